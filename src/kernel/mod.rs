@@ -1,0 +1,3 @@
+//! Loops over slices and planes, on one thread.
+
+pub(crate) mod simd;

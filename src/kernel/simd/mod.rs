@@ -1,0 +1,143 @@
+//! Chooses vector instructions at run time.
+//!
+//! A kernel is an `#[inline(always)]` function, generic over [`Isa`]. [`vectorized!`] compiles it once for each
+//! instruction set of the target and calls the best one that the processor has.
+
+#![allow(unsafe_code)]
+
+/// An instruction set. Holding a value proves that the processor has it.
+pub(crate) trait Isa: Copy {
+    /// Whether `mul_add` is one instruction, rather than a slow library call.
+    const FMA: bool;
+    /// The width of a vector register.
+    const VECTOR_BYTES: usize;
+}
+
+/// What every processor of the target has: SSE2 on x86-64, NEON on AArch64.
+#[derive(Clone, Copy)]
+pub(crate) struct Baseline;
+
+impl Isa for Baseline {
+    const FMA: bool = cfg!(any(all(target_arch = "aarch64", target_feature = "neon"), target_feature = "fma"));
+    const VECTOR_BYTES: usize = 16;
+}
+
+impl Baseline {
+    /// Kept out of line like its siblings, so that a caller holds only the choice between them.
+    #[inline(never)]
+    pub(crate) fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
+        kernel()
+    }
+}
+
+macro_rules! x86_isa {
+    ($name:ident, $bytes:literal, $($feature:tt),+) => {
+        #[cfg(target_arch = "x86_64")]
+        #[derive(Clone, Copy)]
+        pub(crate) struct $name(());
+
+        #[cfg(target_arch = "x86_64")]
+        impl Isa for $name {
+            const FMA: bool = true;
+            const VECTOR_BYTES: usize = $bytes;
+        }
+
+        #[cfg(target_arch = "x86_64")]
+        impl $name {
+            fn is_present() -> bool {
+                #[cfg(feature = "std")]
+                return $(std::arch::is_x86_feature_detected!($feature))&&+;
+                #[cfg(not(feature = "std"))]
+                return cfg!(all($(target_feature = $feature),+));
+            }
+
+            #[inline(always)]
+            pub(crate) fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
+                $(#[target_feature(enable = $feature)])+
+                fn enabled<R>(kernel: impl FnOnce() -> R) -> R {
+                    kernel()
+                }
+                // SAFETY: `level` makes this token only after `is_present` has found these features.
+                unsafe { enabled(kernel) }
+            }
+        }
+    };
+}
+x86_isa!(Avx2, 32, "avx2", "fma");
+x86_isa!(Avx512, 64, "avx2", "fma", "avx512f", "avx512bw", "avx512dq", "avx512vl");
+
+#[derive(Clone, Copy)]
+pub(crate) enum Level {
+    Baseline(Baseline),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(Avx2),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(Avx512),
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+#[inline(always)]
+pub(crate) fn level() -> Level {
+    Level::Baseline(Baseline)
+}
+
+/// The widest instruction set that the processor has and `SHAPEBOUND_SIMD` allows.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub(crate) fn level() -> Level {
+    use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
+    static VECTOR_BYTES: AtomicU8 = AtomicU8::new(0);
+
+    #[cold]
+    fn detect() -> u8 {
+        #[cfg(feature = "std")]
+        let cap = std::env::var_os("SHAPEBOUND_SIMD");
+        #[cfg(feature = "std")]
+        let capped_at = |name: &str| cap.as_deref().is_some_and(|cap| cap == name);
+        #[cfg(not(feature = "std"))]
+        let capped_at = |_: &str| false;
+
+        let bytes = if capped_at("baseline") || !Avx2::is_present() {
+            16
+        } else if capped_at("avx2") || !Avx512::is_present() {
+            32
+        } else {
+            64
+        };
+        VECTOR_BYTES.store(bytes, Relaxed);
+        bytes
+    }
+
+    match match VECTOR_BYTES.load(Relaxed) {
+        0 => detect(),
+        known => known,
+    } {
+        32 => Level::Avx2(Avx2(())),
+        64 => Level::Avx512(Avx512(())),
+        _ => Level::Baseline(Baseline),
+    }
+}
+
+/// Evaluates the body with the best instruction set, whose token it binds: `vectorized!(isa => sum(isa, xs))`.
+/// Only what is inlined into the body is compiled for that set.
+macro_rules! vectorized {
+    ($isa:pat => $body:expr) => {
+        match $crate::kernel::simd::level() {
+            $crate::kernel::simd::Level::Baseline(token) => $crate::kernel::simd::vectorized!(@ token, $isa, $body),
+            #[cfg(target_arch = "x86_64")]
+            $crate::kernel::simd::Level::Avx2(token) => $crate::kernel::simd::vectorized!(@ token, $isa, $body),
+            #[cfg(target_arch = "x86_64")]
+            $crate::kernel::simd::Level::Avx512(token) => $crate::kernel::simd::vectorized!(@ token, $isa, $body),
+        }
+    };
+    (@ $token:ident, $isa:pat, $body:expr) => {
+        $token.enter(
+            #[inline(always)]
+            move || {
+                let $isa = $token;
+                $body
+            },
+        )
+    };
+}
+pub(crate) use vectorized;

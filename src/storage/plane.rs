@@ -1,0 +1,203 @@
+//! Two-dimensional strided borrows: the unit of work that kernels receive.
+
+#![allow(unsafe_code)]
+
+use core::{marker::PhantomData, ops::Range, slice};
+
+/// Rows and columns of borrowed elements. Strides count elements, and may be zero or negative.
+pub(crate) struct Plane<'a, T> {
+    origin: *const T,
+    rows: usize,
+    cols: usize,
+    row_stride: isize,
+    col_stride: isize,
+    borrow: PhantomData<&'a T>,
+}
+
+impl<T> Clone for Plane<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+impl<T> Copy for Plane<'_, T> {}
+// SAFETY: a plane is a set of `&T`.
+unsafe impl<T: Sync> Send for Plane<'_, T> {}
+// SAFETY: as above.
+unsafe impl<T: Sync> Sync for Plane<'_, T> {}
+
+impl<'a, T> Plane<'a, T> {
+    /// # Safety
+    /// Each position within `dims` must address a `T` that may be read for `'a`.
+    #[inline]
+    pub(crate) unsafe fn new(origin: *const T, [rows, cols]: [usize; 2], strides: [isize; 2]) -> Self {
+        Self { origin, rows, cols, row_stride: strides[0], col_stride: strides[1], borrow: PhantomData }
+    }
+
+    /// The first `rows * cols` elements of `data`, in row-major order.
+    #[inline]
+    pub(crate) fn from_slice(data: &'a [T], rows: usize, cols: usize) -> Self {
+        assert!(rows.checked_mul(cols).is_some_and(|len| len <= data.len()));
+        // SAFETY: the assertion keeps every position inside `data`.
+        unsafe { Self::new(data.as_ptr(), [rows, cols], [cols as isize, 1]) }
+    }
+
+    #[inline]
+    pub(crate) fn rows(&self) -> usize {
+        self.rows
+    }
+
+    #[inline]
+    pub(crate) fn cols(&self) -> usize {
+        self.cols
+    }
+
+    #[inline]
+    pub(crate) fn row_stride(&self) -> isize {
+        self.row_stride
+    }
+
+    #[inline]
+    pub(crate) fn col_stride(&self) -> isize {
+        self.col_stride
+    }
+
+    /// The address of a position, which is valid only if the position is inside the plane.
+    #[inline]
+    pub(crate) fn address(&self, row: usize, col: usize) -> *const T {
+        let offset = (row as isize).wrapping_mul(self.row_stride);
+        self.origin.wrapping_offset(offset.wrapping_add((col as isize).wrapping_mul(self.col_stride)))
+    }
+
+    #[inline]
+    pub(crate) fn t(self) -> Self {
+        Self { rows: self.cols, cols: self.rows, row_stride: self.col_stride, col_stride: self.row_stride, ..self }
+    }
+
+    #[inline]
+    pub(crate) fn block(self, rows: Range<usize>, cols: Range<usize>) -> Self {
+        assert!(rows.start <= rows.end && rows.end <= self.rows && cols.start <= cols.end && cols.end <= self.cols);
+        Self { origin: self.address(rows.start, cols.start), rows: rows.len(), cols: cols.len(), ..self }
+    }
+
+    #[inline]
+    pub(crate) fn at(&self, row: usize, col: usize) -> &'a T {
+        assert!(row < self.rows && col < self.cols);
+        // SAFETY: the position is inside the plane.
+        unsafe { &*self.address(row, col) }
+    }
+
+    /// Whether each row is a slice.
+    #[inline]
+    pub(crate) fn has_dense_rows(&self) -> bool {
+        self.col_stride == 1 || self.cols <= 1
+    }
+
+    /// Whether the whole plane is one row-major slice.
+    #[inline]
+    pub(crate) fn is_dense(&self) -> bool {
+        self.has_dense_rows() && (self.row_stride == self.cols as isize || self.rows <= 1)
+    }
+
+    /// One row of a plane that [has dense rows](Self::has_dense_rows).
+    #[inline]
+    pub(crate) fn row(&self, row: usize) -> &'a [T] {
+        assert!(row < self.rows && self.has_dense_rows());
+        // SAFETY: the row's elements are adjacent. An empty row's address is still aligned, though it may dangle.
+        unsafe { slice::from_raw_parts(self.start_of(row), self.cols) }
+    }
+
+    #[inline]
+    pub(crate) fn as_slice(&self) -> Option<&'a [T]> {
+        // SAFETY: a dense plane's elements are adjacent.
+        self.is_dense().then(|| unsafe { slice::from_raw_parts(self.start_of(0), self.rows * self.cols) })
+    }
+
+    /// An empty plane's origin may be anywhere, even null, which no slice may start at.
+    #[inline]
+    fn start_of(&self, row: usize) -> *const T {
+        if self.rows == 0 || self.cols == 0 { core::ptr::dangling() } else { self.address(row, 0) }
+    }
+}
+
+/// A [`Plane`] that may be written. No two of its positions share an address.
+pub(crate) struct PlaneMut<'a, T> {
+    plane: Plane<'a, T>,
+    borrow: PhantomData<&'a mut T>,
+}
+
+// SAFETY: a mutable plane is a set of `&mut T`.
+unsafe impl<T: Send> Send for PlaneMut<'_, T> {}
+
+impl<'a, T> PlaneMut<'a, T> {
+    /// # Safety
+    /// Each position within `dims` must address its own `T`, which nothing else uses during `'a`.
+    #[inline]
+    pub(crate) unsafe fn new(origin: *mut T, dims: [usize; 2], strides: [isize; 2]) -> Self {
+        // SAFETY: the caller's promise includes `Plane`'s.
+        Self::over(unsafe { Plane::new(origin, dims, strides) })
+    }
+
+    #[inline]
+    fn over(plane: Plane<'a, T>) -> Self {
+        Self { plane, borrow: PhantomData }
+    }
+
+    /// The first `rows * cols` elements of `data`, in row-major order.
+    #[inline]
+    pub(crate) fn from_slice(data: &'a mut [T], rows: usize, cols: usize) -> Self {
+        assert!(rows.checked_mul(cols).is_some_and(|len| len <= data.len()));
+        // SAFETY: the assertion keeps every position inside `data`, and row-major positions are distinct.
+        unsafe { Self::new(data.as_mut_ptr(), [rows, cols], [cols as isize, 1]) }
+    }
+
+    /// A shared borrow, which also gives the lengths and strides.
+    #[inline]
+    pub(crate) fn shared(&self) -> Plane<'_, T> {
+        self.plane
+    }
+
+    #[inline]
+    pub(crate) fn reborrow(&mut self) -> PlaneMut<'_, T> {
+        PlaneMut::over(self.plane)
+    }
+
+    /// The address of a position, which is valid only if the position is inside the plane.
+    #[inline]
+    pub(crate) fn address(&mut self, row: usize, col: usize) -> *mut T {
+        self.plane.address(row, col).cast_mut()
+    }
+
+    #[inline]
+    pub(crate) fn t(self) -> Self {
+        Self::over(self.plane.t())
+    }
+
+    #[inline]
+    pub(crate) fn block(self, rows: Range<usize>, cols: Range<usize>) -> Self {
+        Self::over(self.plane.block(rows, cols))
+    }
+
+    #[inline]
+    pub(crate) fn at(&mut self, row: usize, col: usize) -> &mut T {
+        assert!(row < self.plane.rows && col < self.plane.cols);
+        // SAFETY: the position is inside the plane, which is borrowed mutably.
+        unsafe { &mut *self.address(row, col) }
+    }
+
+    /// One row of a plane that [has dense rows](Plane::has_dense_rows).
+    #[inline]
+    pub(crate) fn row(&mut self, row: usize) -> &mut [T] {
+        assert!(row < self.plane.rows && self.plane.has_dense_rows());
+        // SAFETY: the row's elements are adjacent, and the plane is borrowed mutably.
+        unsafe { slice::from_raw_parts_mut(self.plane.start_of(row).cast_mut(), self.plane.cols) }
+    }
+
+    #[inline]
+    pub(crate) fn as_slice(&mut self) -> Option<&mut [T]> {
+        let plane = self.plane;
+        // SAFETY: a dense plane's elements are adjacent, and it is borrowed mutably.
+        plane
+            .is_dense()
+            .then(|| unsafe { slice::from_raw_parts_mut(plane.start_of(0).cast_mut(), plane.rows * plane.cols) })
+    }
+}
