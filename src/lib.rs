@@ -8,4 +8,5 @@ extern crate alloc;
 extern crate std;
 
 mod kernel;
+pub mod shape;
 mod storage;

@@ -1,0 +1,60 @@
+//! Shapes as types, and the rules by which the compiler checks an operation and infers its result.
+//!
+//! A shape is a tuple of zero to six dimensions, spelt with [`shape!`](crate::shape!). Most code needs only [`Dim`],
+//! [`Shape`] and [`Axis`] as bounds. The other traits here are the rules of single operations: they appear in those
+//! operations' signatures, and are sealed.
+
+mod axis;
+mod broadcast;
+mod dim;
+mod text;
+mod tuple;
+
+pub use axis::Axis;
+pub use broadcast::{Broadcast, BroadcastInto, Broadcasted, SameShape};
+pub use dim::{Dim, Dyn, Fixed, Unit};
+pub use tuple::{AnyRank, FixedShape, Shape};
+
+#[allow(unused_imports)]
+pub(crate) use {dim::DimParts, text::ConstText, tuple::ShapeParts};
+
+/// Spells a shape type.
+///
+/// | entry | dimension |
+/// |---|---|
+/// | `784`, `N`, `2 * WIDTH` | [`Fixed`] |
+/// | `dyn Batch` | [`Dyn<Batch>`](Dyn) |
+/// | `Unit` | [`Unit`] |
+/// | `type D` | the dimension type `D` |
+///
+/// ```
+/// use shapebound::shape;
+/// use shapebound::shape::{Dyn, Fixed, Unit};
+/// struct Batch;
+/// let _: shape![dyn Batch, 28 * 28, Unit] = (Dyn::new(64), Fixed::<784>, Unit);
+/// ```
+#[macro_export]
+macro_rules! shape {
+    ($($entries:tt)*) => { $crate::__shape![[] $($entries)*] };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __shape {
+    ([$($done:ty,)*]) => { ($($done,)*) };
+    ([$($done:ty,)*] dyn $name:ty $(, $($rest:tt)*)?) => {
+        $crate::__shape![[$($done,)* $crate::shape::Dyn<$name>,] $($($rest)*)?]
+    };
+    ([$($done:ty,)*] type $dim:ty $(, $($rest:tt)*)?) => {
+        $crate::__shape![[$($done,)* $dim,] $($($rest)*)?]
+    };
+    ([$($done:ty,)*] Unit $(, $($rest:tt)*)?) => {
+        $crate::__shape![[$($done,)* $crate::shape::Unit,] $($($rest)*)?]
+    };
+    ([$($done:ty,)*] _ $(, $($rest:tt)*)?) => {
+        $crate::__shape![[$($done,)* _,] $($($rest)*)?]
+    };
+    ([$($done:ty,)*] $len:expr $(, $($rest:tt)*)?) => {
+        $crate::__shape![[$($done,)* $crate::shape::Fixed<{ $len }>,] $($($rest)*)?]
+    };
+}
