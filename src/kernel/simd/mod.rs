@@ -5,6 +5,8 @@
 
 #![allow(unsafe_code)]
 
+pub(crate) mod shuffle;
+
 /// An instruction set. Holding a value proves that the processor has it.
 pub(crate) trait Isa: Copy {
     /// Whether `mul_add` is one instruction, rather than a slow library call.
@@ -65,6 +67,14 @@ macro_rules! x86_isa {
 }
 x86_isa!(Avx2, 32, "avx2", "fma");
 x86_isa!(Avx512, 64, "avx2", "fma", "avx512f", "avx512bw", "avx512dq", "avx512vl");
+
+#[cfg(target_arch = "x86_64")]
+impl From<Avx512> for Avx2 {
+    #[inline(always)]
+    fn from(_: Avx512) -> Self {
+        Self(())
+    }
+}
 
 #[derive(Clone, Copy)]
 pub(crate) enum Level {
@@ -141,3 +151,23 @@ macro_rules! vectorized {
     };
 }
 pub(crate) use vectorized;
+
+/// Like [`vectorized!`], for kernels that gain nothing from AVX-512 and so are not compiled for it.
+macro_rules! vectorized_to_256 {
+    ($isa:pat => $body:expr) => {{
+        use $crate::kernel::simd::{self, Level};
+        match simd::level() {
+            Level::Baseline(token) => simd::vectorized!(@ token, $isa, $body),
+            #[cfg(target_arch = "x86_64")]
+            wide => {
+                let token = match wide {
+                    Level::Avx2(token) => token,
+                    Level::Avx512(token) => token.into(),
+                    Level::Baseline(_) => unreachable!(),
+                };
+                simd::vectorized!(@ token, $isa, $body)
+            }
+        }
+    }};
+}
+pub(crate) use vectorized_to_256;

@@ -1,0 +1,307 @@
+//! Copies one strided plane into another.
+
+#![allow(unsafe_code)]
+
+#[cfg(test)]
+mod tests;
+mod transpose;
+
+use core::{mem::MaybeUninit, ptr};
+
+use super::simd::vectorized_to_256;
+use crate::storage::{Plane, PlaneMut};
+
+/// Writes every element of `dst` from the same position of `src`, whatever their strides.
+#[inline]
+pub(crate) fn copy_plane<T: Copy>(src: Plane<'_, T>, mut dst: PlaneMut<'_, MaybeUninit<T>>) {
+    let to = dst.address(0, 0).cast::<T>();
+    let dst = dst.shared();
+    assert!(src.rows() == dst.rows() && src.cols() == dst.cols());
+    if src.rows() == 0 || src.cols() == 0 || size_of::<T>() == 0 {
+        return;
+    }
+    let job = Transfer {
+        from: src.address(0, 0),
+        to,
+        rows: Extent { len: src.rows(), from: src.row_stride(), to: dst.row_stride() },
+        cols: Extent { len: src.cols(), from: src.col_stride(), to: dst.col_stride() },
+    };
+    // SAFETY: the planes vouch for every position, and a number is as many initialised bytes as it is wide.
+    unsafe {
+        match size_of::<T>() {
+            1 if is_number::<T>() => copy_1(job.cast()),
+            2 if is_number::<T>() => copy_2(job.cast()),
+            4 if is_number::<T>() => copy_4(job.cast()),
+            8 if is_number::<T>() => copy_8(job.cast()),
+            _ => job.normalized().copy_any(),
+        }
+    }
+}
+
+/// Other types may hold padding or pointers, which must not pass through integer registers.
+#[inline(always)]
+fn is_number<T>() -> bool {
+    let id = typeid::of::<T>();
+    macro_rules! among {
+        ($($number:ty),+) => { $(id == typeid::of::<$number>())||+ };
+    }
+    #[cfg(feature = "half")]
+    if among!(half::f16, half::bf16) {
+        return true;
+    }
+    #[cfg(feature = "complex")]
+    if among!(num_complex::Complex<f32>) {
+        return true;
+    }
+    among!(f32, f64, bool, u8, u16, u32, u64, usize, i8, i16, i32, i64, isize)
+}
+
+/// Entry points that are not generic, so that they are compiled once, in this crate.
+macro_rules! widths {
+    ($($name:ident: $width:literal, $per_lane:literal;)+) => {$(
+        #[inline(never)]
+        unsafe fn $name(job: Transfer<[u8; $width]>) {
+            let job = job.normalized();
+            // SAFETY: the caller vouches for the transfer.
+            unsafe {
+                if job.cols.to == 1 && job.cols.from == 1 {
+                    copy_dense_rows(job.cast(), $width);
+                } else if job.cols.to == 1 && job.rows.from == 1 && job.cols.from != 0 && job.rows.len > 1 {
+                    transpose::transpose::<$width, $per_lane>(job);
+                } else {
+                    vectorized_to_256!(_ => job.copy_stepped());
+                }
+            }
+        }
+    )+};
+}
+widths! {
+    copy_1: 1, 16;
+    copy_2: 2, 8;
+    copy_4: 4, 4;
+    copy_8: 8, 2;
+}
+
+/// One axis of a transfer: its length, and its stride on each side.
+#[derive(Clone, Copy)]
+struct Extent {
+    len: usize,
+    from: isize,
+    to: isize,
+}
+
+/// A copy that is not empty. Its unsafe functions require that every position be readable at `from` and writable at
+/// `to`, and that the two sides not overlap.
+#[derive(Clone, Copy)]
+struct Transfer<T> {
+    from: *const T,
+    to: *mut T,
+    rows: Extent,
+    cols: Extent,
+}
+
+impl<T: Copy> Transfer<T> {
+    #[inline(always)]
+    fn cast<U>(self) -> Transfer<U> {
+        Transfer { from: self.from.cast(), to: self.to.cast(), rows: self.rows, cols: self.cols }
+    }
+
+    #[inline(always)]
+    fn addresses(&self, row: usize, col: usize) -> (*const T, *mut T) {
+        let (row, col) = (row as isize, col as isize);
+        let from = self.from.wrapping_offset(row * self.rows.from + col * self.cols.from);
+        (from, self.to.wrapping_offset(row * self.rows.to + col * self.cols.to))
+    }
+
+    /// At most `rows` by `cols` positions, starting from one that exists.
+    #[inline(always)]
+    fn tile(self, [row, col]: [usize; 2], [rows, cols]: [usize; 2]) -> Self {
+        let (from, to) = self.addresses(row, col);
+        let rows = Extent { len: rows.min(self.rows.len - row), ..self.rows };
+        Self { from, to, rows, cols: Extent { len: cols.min(self.cols.len - col), ..self.cols } }
+    }
+
+    /// The same copy, with the destination's rows as long and dense as they can be, and walked forwards.
+    #[inline(always)]
+    fn normalized(mut self) -> Self {
+        if self.cols.len == 1 || (self.rows.len > 1 && self.rows.to.unsigned_abs() < self.cols.to.unsigned_abs()) {
+            (self.rows, self.cols) = (self.cols, self.rows);
+        }
+        if self.cols.len == 1 {
+            self.cols = Extent { len: 1, from: 1, to: 1 };
+        }
+        if self.rows.len == 1 {
+            self.rows = Extent { len: 1, from: 0, to: 0 };
+        }
+        if self.cols.to < 0 {
+            (self.from, self.to) = self.addresses(0, self.cols.len - 1);
+            (self.cols.from, self.cols.to) = (-self.cols.from, -self.cols.to);
+        }
+        let len = self.cols.len as isize;
+        if self.rows.from == self.cols.from.wrapping_mul(len) && self.rows.to == self.cols.to.wrapping_mul(len) {
+            self.cols.len *= self.rows.len;
+            self.rows = Extent { len: 1, from: 0, to: 0 };
+        } else if self.rows.from == -1 {
+            (self.from, self.to) = self.addresses(self.rows.len - 1, 0);
+            (self.rows.from, self.rows.to) = (1, -self.rows.to);
+        }
+        self
+    }
+
+    unsafe fn copy_any(self) {
+        // SAFETY: the caller vouches for the transfer.
+        unsafe {
+            if self.cols.to == 1 && self.cols.from == 1 {
+                copy_dense_rows(self.cast(), size_of::<T>());
+            } else {
+                self.copy_elements();
+            }
+        }
+    }
+
+    /// Gives the common steps loops of their own, which the compiler vectorizes.
+    #[inline(always)]
+    unsafe fn copy_stepped(self) {
+        // SAFETY: the caller vouches for the transfer, and each arm passes its true strides.
+        unsafe {
+            match (self.cols.from, self.cols.to) {
+                (0, 1) => self.fill_rows(),
+                (-1, 1) if self.cols.len >= 8 => self.copy_rows(-1, 1),
+                (2, 1) if self.cols.len >= 8 => self.copy_rows(2, 1),
+                _ => self.copy_elements(),
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn copy_rows(self, from_step: isize, to_step: isize) {
+        for row in 0..self.rows.len {
+            let (from, to) = self.addresses(row, 0);
+            for col in 0..self.cols.len as isize {
+                // SAFETY: the position is inside the transfer.
+                unsafe { to.offset(col * to_step).write(from.offset(col * from_step).read()) }
+            }
+        }
+    }
+
+    /// Repeats one element along each dense row.
+    #[inline(always)]
+    unsafe fn fill_rows(self) {
+        #[inline(always)]
+        unsafe fn by<T: Copy, const N: usize>(job: Transfer<T>) {
+            for row in 0..job.rows.len {
+                let (from, to) = job.addresses(row, 0);
+                // SAFETY: a row has at least `N` elements, and each piece lies inside it.
+                unsafe {
+                    let piece = [from.read(); N];
+                    to.cast::<[T; N]>().write(piece);
+                    to.add(job.cols.len - N).cast::<[T; N]>().write(piece);
+                }
+            }
+        }
+        // SAFETY: the caller vouches for the transfer, and two pieces cover a row.
+        unsafe {
+            match self.cols.len {
+                2..=4 => by::<T, 2>(self),
+                5..=8 => by::<T, 4>(self),
+                9..=16 => by::<T, 8>(self),
+                17..=32 => by::<T, 16>(self),
+                len => {
+                    for row in 0..self.rows.len {
+                        let (from, to) = self.addresses(row, 0);
+                        core::slice::from_raw_parts_mut(to.cast(), len).fill(MaybeUninit::new(from.read()));
+                    }
+                }
+            }
+        }
+    }
+
+    /// Takes any strides. Works in tiles when the sides disagree on which axis is the near one, or rows are short.
+    #[inline(never)]
+    unsafe fn copy_elements(self) {
+        const TILE: usize = 32;
+        let is_short = self.cols.len < 8 && self.rows.len > self.cols.len;
+        let is_crossed = self.rows.from != 0 && self.rows.from.unsigned_abs() < self.cols.from.unsigned_abs();
+        let size = if is_short {
+            [8 * TILE, TILE]
+        } else if is_crossed {
+            [TILE, TILE]
+        } else {
+            [self.rows.len, self.cols.len]
+        };
+        for row in (0..self.rows.len).step_by(size[0]) {
+            for col in (0..self.cols.len).step_by(size[1]) {
+                let mut tile = self.tile([row, col], size);
+                if is_short {
+                    (tile.rows, tile.cols) = (tile.cols, tile.rows);
+                }
+                // SAFETY: the tile is part of the transfer.
+                unsafe { tile.copy_rows(tile.cols.from, tile.cols.to) }
+            }
+        }
+    }
+}
+
+/// Copies rows that are dense on both sides. Lengths and strides count elements of `width` bytes.
+#[inline(never)]
+unsafe fn copy_dense_rows(job: Transfer<MaybeUninit<u8>>, width: usize) {
+    /// Rows up to this many bytes are copied faster than `memcpy` is called.
+    const SHORT: usize = 512;
+    let len = job.cols.len * width;
+    let rows = Extent { len: job.rows.len, from: job.rows.from * width as isize, to: job.rows.to * width as isize };
+    let job = Transfer { rows, cols: Extent { len, from: 1, to: 1 }, ..job };
+
+    // SAFETY: the caller vouches for the transfer, and no piece is longer than a row.
+    unsafe {
+        if rows.len == 1 || len > SHORT || len == 1 {
+            for row in 0..rows.len {
+                let (from, to) = job.addresses(row, 0);
+                ptr::copy_nonoverlapping(from, to, len);
+            }
+        } else if rows.from == 0 && rows.to == len as isize && rows.len >= 64 && len < 32 {
+            repeat_row(job);
+        } else {
+            vectorized_to_256!(_ => match len {
+                ..4 => copy_ends::<2>(job),
+                4..8 => copy_ends::<4>(job),
+                8..16 => copy_ends::<8>(job),
+                16..32 => copy_ends::<16>(job),
+                32..=64 => copy_ends::<32>(job),
+                65..=128 => copy_ends::<64>(job),
+                129..=256 => copy_ends::<128>(job),
+                _ => copy_ends::<256>(job),
+            });
+        }
+    }
+}
+
+/// Copies rows of `N` to `2 * N` bytes as two pieces, which may overlap.
+#[inline(always)]
+unsafe fn copy_ends<const N: usize>(job: Transfer<MaybeUninit<u8>>) {
+    let last = job.cols.len - N;
+    for row in 0..job.rows.len {
+        let (from, to) = job.addresses(row, 0);
+        // SAFETY: both pieces lie inside the row.
+        unsafe {
+            ptr::copy_nonoverlapping(from, to, N);
+            ptr::copy_nonoverlapping(from.add(last), to.add(last), N);
+        }
+    }
+}
+
+/// Fills a dense destination with copies of one row, by doubling what is written while that stays in the cache.
+unsafe fn repeat_row(job: Transfer<MaybeUninit<u8>>) {
+    let total = job.rows.len * job.cols.len;
+    let (mut done, mut piece) = (job.cols.len, job.cols.len);
+    // SAFETY: the destination is `total` adjacent bytes, and each piece is read from the part already written.
+    unsafe {
+        ptr::copy_nonoverlapping(job.from, job.to, done);
+        while done < total {
+            ptr::copy_nonoverlapping(job.to, job.to.add(done), piece.min(total - done));
+            done += piece;
+            if done <= 8192 {
+                piece = done;
+            }
+        }
+    }
+}

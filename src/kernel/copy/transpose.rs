@@ -1,0 +1,129 @@
+//! Copies whose source is dense down the columns, and whose destination is dense along the rows.
+//!
+//! Elements are `W` bytes wide, and `N` of them fill a 16-byte lane.
+
+use core::mem::MaybeUninit;
+
+use super::{Extent, Transfer, copy_dense_rows};
+use crate::kernel::simd::{Baseline, shuffle::Shuffle, vectorized_to_256};
+
+const STAGE_BYTES: usize = 32 * 1024;
+
+#[repr(align(64))]
+struct Stage(MaybeUninit<[u8; STAGE_BYTES]>);
+
+pub(super) unsafe fn transpose<const W: usize, const N: usize>(job: Transfer<[u8; W]>) {
+    let is_large = job.rows.len * job.cols.len * W > 2 * STAGE_BYTES;
+    // SAFETY: the caller vouches for the transfer.
+    unsafe {
+        if is_large && job.rows.len >= 16 && job.cols.len * W > 64 {
+            transpose_staged::<W, N>(job);
+        } else {
+            transpose_tile::<W, N>(job);
+        }
+    }
+}
+
+/// Passes tiles through a dense buffer, so that both sides are met in long runs. Far-apart rows often share a cache
+/// set, and would evict each other if they were written a register at a time.
+#[inline(never)]
+unsafe fn transpose_staged<const W: usize, const N: usize>(job: Transfer<[u8; W]>) {
+    let mut stage = Stage(MaybeUninit::uninit());
+    let stage = stage.0.as_mut_ptr().cast::<[u8; W]>();
+    let pitch = 576 / W;
+    let size = [48, 512 / W];
+    for row in (0..job.rows.len).step_by(size[0]) {
+        for col in (0..job.cols.len).step_by(size[1]) {
+            let tile = job.tile([row, col], size);
+            let inward = Transfer { to: stage, rows: Extent { to: pitch as isize, ..tile.rows }, ..tile };
+            let outward = Transfer { from: stage, rows: Extent { from: pitch as isize, ..tile.rows }, ..tile };
+            // SAFETY: the tile is part of the transfer, and fits the stage at this pitch.
+            unsafe {
+                transpose_tile::<W, N>(inward);
+                copy_dense_rows(outward.cast(), W);
+            }
+        }
+    }
+}
+
+#[inline(never)]
+unsafe fn transpose_tile<const W: usize, const N: usize>(job: Transfer<[u8; W]>) {
+    let (rows, cols) = (job.rows.len, job.cols.len);
+    let (is_source_dense, is_target_dense) = (job.cols.from == rows as isize, job.rows.to == cols as isize);
+    // SAFETY: the caller vouches for the transfer, and each arm's guard is its function's requirement.
+    unsafe {
+        vectorized_to_256!(isa => match (rows, cols) {
+            (2, _) if is_source_dense => deinterleave::<W, 2>(job),
+            (3, _) if is_source_dense => deinterleave::<W, 3>(job),
+            (4, _) if is_source_dense && N > 4 => deinterleave::<W, 4>(job),
+            (_, 2) if is_target_dense => interleave::<W, 2>(job),
+            (_, 3) if is_target_dense => interleave::<W, 3>(job),
+            (_, 4) if is_target_dense && N > 4 => interleave::<W, 4>(job),
+            _ if rows >= N && cols >= 2 * N => blocks::<_, W, N>(isa, job),
+            _ if rows >= N && cols >= N => blocks::<_, W, N>(Baseline, job),
+            _ => job.copy_elements(),
+        });
+    }
+}
+
+/// Splits a dense source into `K` rows.
+#[inline(always)]
+unsafe fn deinterleave<const W: usize, const K: usize>(job: Transfer<[u8; W]>) {
+    for col in 0..job.cols.len {
+        for row in 0..K {
+            // SAFETY: the position is inside the transfer.
+            unsafe { job.to.offset(row as isize * job.rows.to).add(col).write(job.from.add(col * K + row).read()) }
+        }
+    }
+}
+
+/// Merges `K` columns into a dense destination.
+#[inline(always)]
+unsafe fn interleave<const W: usize, const K: usize>(job: Transfer<[u8; W]>) {
+    for row in 0..job.rows.len {
+        for col in 0..K {
+            // SAFETY: the position is inside the transfer.
+            unsafe { job.to.add(row * K + col).write(job.from.offset(col as isize * job.cols.from).add(row).read()) }
+        }
+    }
+}
+
+/// Covers a transfer of at least one block with blocks. The last along each axis overlaps its neighbour.
+#[inline(always)]
+unsafe fn blocks<I: Shuffle, const W: usize, const N: usize>(isa: I, job: Transfer<[u8; W]>) {
+    let width = N * I::LANES;
+    let (last_row, last_col) = (job.rows.len - N, job.cols.len - width);
+    let steps = [job.cols.from * W as isize, job.rows.to * W as isize];
+    let mut col = 0;
+    loop {
+        let (mut from, mut to) = job.addresses(0, col);
+        // SAFETY: each block lies inside the transfer.
+        unsafe {
+            for _ in 0..last_row.div_ceil(N) {
+                block::<I, W, N>(isa, from.cast(), to.cast(), steps);
+                (from, to) = (from.add(N), to.wrapping_offset(N as isize * job.rows.to));
+            }
+            let (from, to) = job.addresses(last_row, col);
+            block::<I, W, N>(isa, from.cast(), to.cast(), steps);
+        }
+        if col == last_col {
+            break;
+        }
+        col = last_col.min(col + width);
+    }
+}
+
+/// Writes `N` rows of one register each.
+#[inline(always)]
+unsafe fn block<I: Shuffle, const W: usize, const N: usize>(isa: I, from: *const u8, to: *mut u8, steps: [isize; 2]) {
+    // SAFETY: the caller vouches for the block.
+    unsafe {
+        let mut lines = [isa.load_lanes(from, N as isize * steps[0]); N];
+        for (i, line) in lines.iter_mut().enumerate().skip(1) {
+            *line = isa.load_lanes(from.offset(i as isize * steps[0]), N as isize * steps[0]);
+        }
+        for (i, line) in isa.transpose_lanes::<W, N>(lines).into_iter().enumerate() {
+            isa.store(to.offset(i as isize * steps[1]), line);
+        }
+    }
+}
