@@ -7,6 +7,7 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+mod element;
 mod kernel;
 pub mod shape;
 mod storage;

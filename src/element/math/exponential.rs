@@ -1,0 +1,107 @@
+//! exp, ln, and the functions that are a quotient of exponentials.
+
+use core::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI, LN_2, LOG2_E, SQRT_2};
+
+use num_traits::{WrappingAdd, WrappingSub};
+
+use super::format::{Format, at_least, at_most, flip_sign, mul_add, polynomial};
+
+/// Writes `x` as `n ln 2 + r` with `|r| <= ln(2) / 2`. Gives `r`, and bits whose low end holds `n + offset`.
+#[inline(always)]
+fn reduce<T: Format, const FMA: bool>(x: T, offset: f64) -> (T, T::Bits) {
+    let rounder = T::of(T::ROUNDER + offset);
+    let rounded = mul_add::<T, FMA>(x, T::of(LOG2_E), rounder);
+    let n = rounded - rounder;
+    (mul_add::<T, FMA>(n, -T::LN_2[1], mul_add::<T, FMA>(n, -T::LN_2[0], x)), rounded.bits())
+}
+
+/// `1 + r + r^2 P(r)`.
+#[inline(always)]
+fn exp_reduced<T: Format, const FMA: bool>(r: T, coefficients: &[T]) -> T {
+    let one = T::of(1.0);
+    mul_add::<T, FMA>(mul_add::<T, FMA>(polynomial::<T, FMA>(r, coefficients), r, one), r, one)
+}
+
+#[inline(always)]
+pub(super) fn exp<T: Format, const FMA: bool>(x: T) -> T {
+    // 2^n is applied as two factors, which reaches the subnormal numbers and the last binade. At the lower clamp
+    // both are zero, so that a hugely negative argument gives zero with no slow underflow.
+    let x = at_most(at_least(x, T::of(-2.0 * T::BIAS * LN_2)), T::of((T::BIAS + 2.0) * LN_2));
+    let (r, exponents) = reduce::<T, FMA>(x, 2.0 * T::BIAS);
+    let first = (exponents >> 1) << T::FRACTION;
+    let second = (exponents << T::FRACTION).wrapping_sub(&first);
+    exp_reduced::<T, FMA>(r, T::EXP) * T::with_bits(first) * T::with_bits(second)
+}
+
+/// exp with 2^n as one factor: zero where `n` is `-BIAS`, and infinite where it is `BIAS + 1`, which must be its limits.
+#[inline(always)]
+pub(super) fn exp_in_range<T: Format, const FMA: bool>(x: T) -> T {
+    let (r, exponent) = reduce::<T, FMA>(x, T::BIAS);
+    exp_reduced::<T, FMA>(r, T::EXP_QUICK) * T::with_bits(exponent << T::FRACTION)
+}
+
+#[inline(always)]
+pub(super) fn exp_nonpositive<T: Format, const FMA: bool>(x: T) -> T {
+    exp_in_range::<T, FMA>(at_least(x, T::of(-T::BIAS * LN_2)))
+}
+
+/// `1 + e^x`.
+#[inline(always)]
+fn one_plus_exp<T: Format, const FMA: bool>(x: T) -> T {
+    // Below the lower clamp the sum is 1 anyway.
+    let x = at_most(at_least(x, T::of(-64.0)), T::of((T::BIAS + 1.0) * LN_2));
+    let (r, exponent) = reduce::<T, FMA>(x, T::BIAS);
+    mul_add::<T, FMA>(exp_reduced::<T, FMA>(r, T::EXP_QUICK), T::with_bits(exponent << T::FRACTION), T::of(1.0))
+}
+
+#[inline(always)]
+pub(super) fn sigmoid<T: Format, const FMA: bool>(x: T) -> T {
+    T::of(1.0) / one_plus_exp::<T, FMA>(-x)
+}
+
+#[inline(always)]
+pub(super) fn silu<T: Format, const FMA: bool>(x: T) -> T {
+    x / one_plus_exp::<T, FMA>(-x)
+}
+
+/// `x (1 + tanh(u)) / 2` as `x / (1 + e^(-2u))`, which does not cancel for negative `x`.
+#[inline(always)]
+pub(super) fn gelu_tanh<T: Format, const FMA: bool>(x: T) -> T {
+    const LINEAR: f64 = -SQRT_2 * FRAC_2_SQRT_PI;
+    x / one_plus_exp::<T, FMA>(x * mul_add::<T, FMA>(x * x, T::of(0.044715 * LINEAR), T::of(LINEAR)))
+}
+
+/// `m / (m + 2)` with `m = e^(2|x|) - 1`, which is computed without forming the exponential.
+#[inline(always)]
+pub(super) fn tanh<T: Format, const FMA: bool>(x: T) -> T {
+    let a = at_most(x.abs(), T::of(20.0));
+    let (r, exponent) = reduce::<T, FMA>(a + a, T::BIAS);
+    let scale = T::with_bits(exponent << T::FRACTION);
+    let reduced = mul_add::<T, FMA>(polynomial::<T, FMA>(r, T::EXP) * r, r, r);
+    let m = mul_add::<T, FMA>(reduced, scale, scale - T::of(1.0));
+    flip_sign(m / (m + T::of(2.0)), x.bits())
+}
+
+#[inline(always)]
+pub(super) fn ln<T: Format, const FMA: bool>(x: T) -> T {
+    let (zero, one, whole) = (T::of(0.0), T::of(1.0), T::of(T::WHOLE));
+    let subnormal = x < T::min_positive_value();
+    let normal = if subnormal { x * whole } else { x };
+    let bias = if subnormal { T::of(T::WHOLE + T::BIAS + T::FRACTION as f64) } else { T::of(T::WHOLE + T::BIAS) };
+
+    // x = 2^n (1 + f), with 1 + f between sqrt(1/2) and sqrt(2).
+    let lowest = T::of(FRAC_1_SQRT_2).bits();
+    let moved = normal.bits().wrapping_add(&(one.bits() - lowest));
+    let n = T::with_bits((moved >> T::FRACTION) | whole.bits()) - bias;
+    let f = T::with_bits((moved & !T::neg_infinity().bits()) + lowest) - one;
+
+    // ln(1 + f) = 2 atanh(s) = f - s (f - s^2 P(s^2)), in which the exact f carries most of the value.
+    let s = f / (f + T::of(2.0));
+    let z = s * s;
+    let rest = mul_add::<T, FMA>(z, polynomial::<T, FMA>(z, T::LN), -f);
+    let finite = mul_add::<T, FMA>(n, T::LN_2[0], f + mul_add::<T, FMA>(s, rest, n * T::LN_2[1]));
+
+    let not_positive = if x == zero { T::neg_infinity() } else { T::nan() };
+    let positive = if x < T::infinity() { finite } else { x };
+    if x <= zero { not_positive } else { positive }
+}

@@ -1,0 +1,122 @@
+//! Maths functions of one float, with no branches or calls, so that a plain loop over a slice becomes vector code.
+//!
+//! `FMA` says whether `mul_add` is one instruction. The bounds below hold either way; they are in units in the last
+//! place (ULP) of the exact result, and docs/accuracy.md has them in full.
+
+mod exponential;
+mod format;
+mod gaussian;
+mod rounding;
+mod tables;
+#[cfg(test)]
+mod tests;
+mod trigonometric;
+
+/// The maths functions of `f32` and `f64`. NaN always gives NaN.
+pub trait Math: Copy {
+    /// The largest magnitude for which `sin_of` and `cos_of` are right.
+    const TRIG_LIMIT: Self;
+
+    /// `a * b + c`, rounded once or twice, whichever is faster.
+    fn mul_add_of<const FMA: bool>(a: Self, b: Self, c: Self) -> Self;
+    /// Within 1.5 ULP, subnormal results included.
+    fn exp_of<const FMA: bool>(x: Self) -> Self;
+    /// A cheaper exp for `x <= 0`, within 3 ULP. Subnormal results may be zero.
+    fn exp_nonpositive_of<const FMA: bool>(x: Self) -> Self;
+    /// Within 1.5 ULP.
+    fn ln_of<const FMA: bool>(x: Self) -> Self;
+    /// Within 3 ULP.
+    fn tanh_of<const FMA: bool>(x: Self) -> Self;
+    /// Within 2.5 ULP.
+    fn erf_of<const FMA: bool>(x: Self) -> Self;
+    /// Within 4 ULP. Subnormal results may be zero.
+    fn sigmoid_of<const FMA: bool>(x: Self) -> Self;
+    /// Within 4.5 ULP, and zero where the sigmoid is.
+    fn silu_of<const FMA: bool>(x: Self) -> Self;
+    /// Within 5 ULP above zero and `10 + x^2` below, and zero where `e^(-x^2 / 2)` is subnormal.
+    fn gelu_of<const FMA: bool>(x: Self) -> Self;
+    /// Within 3 ULP above zero and `5 + 5 |x| + |x|^3 / 4` below, and zero where its factor is subnormal.
+    fn gelu_tanh_of<const FMA: bool>(x: Self) -> Self;
+    /// Within 3 ULP up to `TRIG_LIMIT`, and meaningless beyond.
+    fn sin_of<const FMA: bool>(x: Self) -> Self;
+    /// Within 3 ULP up to `TRIG_LIMIT`, and meaningless beyond.
+    fn cos_of<const FMA: bool>(x: Self) -> Self;
+    /// The sine of any angle, by a library call.
+    fn sin_far_of(x: Self) -> Self;
+    /// The cosine of any angle, by a library call.
+    fn cos_far_of(x: Self) -> Self;
+    /// Exact.
+    fn floor_of<const FMA: bool>(x: Self) -> Self;
+    /// Exact.
+    fn ceil_of<const FMA: bool>(x: Self) -> Self;
+    /// Exact. Halves go to the even neighbour.
+    fn round_of<const FMA: bool>(x: Self) -> Self;
+    /// Correctly rounded.
+    fn sqrt_of<const FMA: bool>(x: Self) -> Self;
+}
+
+macro_rules! forward {
+    ($($name:ident => $module:ident::$function:ident),+ $(,)?) => {$(
+        #[inline(always)]
+        fn $name<const FMA: bool>(x: Self) -> Self {
+            $module::$function::<Self, FMA>(x)
+        }
+    )+};
+}
+
+/// Every processor with a fused multiply-add can also round a vector, but only std gives access to that.
+macro_rules! forward_rounding {
+    ($($name:ident => $native:ident or $function:ident),+ $(,)?) => {$(
+        #[inline(always)]
+        fn $name<const FMA: bool>(x: Self) -> Self {
+            #[cfg(feature = "std")]
+            if FMA {
+                return x.$native();
+            }
+            rounding::$function(x)
+        }
+    )+};
+}
+
+macro_rules! impl_math {
+    ($($float:ty),+) => {$(
+        impl Math for $float {
+            const TRIG_LIMIT: Self = <Self as format::Tables>::REDUCIBLE;
+
+            forward! {
+                exp_of => exponential::exp,
+                exp_nonpositive_of => exponential::exp_nonpositive,
+                ln_of => exponential::ln,
+                tanh_of => exponential::tanh,
+                sigmoid_of => exponential::sigmoid,
+                silu_of => exponential::silu,
+                gelu_tanh_of => exponential::gelu_tanh,
+                erf_of => gaussian::erf,
+                gelu_of => gaussian::gelu,
+                sin_of => trigonometric::sin,
+                cos_of => trigonometric::cos,
+            }
+            forward_rounding! {
+                floor_of => floor or floor,
+                ceil_of => ceil or ceil,
+                round_of => round_ties_even or round,
+            }
+
+            #[inline(always)]
+            fn mul_add_of<const FMA: bool>(a: Self, b: Self, c: Self) -> Self {
+                format::mul_add::<Self, FMA>(a, b, c)
+            }
+            #[inline(always)]
+            fn sqrt_of<const FMA: bool>(x: Self) -> Self {
+                num_traits::Float::sqrt(x)
+            }
+            fn sin_far_of(x: Self) -> Self {
+                libm::Libm::<Self>::sin(x)
+            }
+            fn cos_far_of(x: Self) -> Self {
+                libm::Libm::<Self>::cos(x)
+            }
+        }
+    )+};
+}
+impl_math!(f32, f64);

@@ -1,0 +1,133 @@
+//! Reference values to about 100 bits, from series in double-double arithmetic. Shares nothing with the code under test.
+
+use core::f64::consts;
+use core::ops::{Add, Div, Mul, Neg, Sub};
+
+/// The sum of a float and a far smaller one.
+#[derive(Clone, Copy, Debug)]
+pub struct Wide(pub f64, pub f64);
+
+const ONE: Wide = Wide(1.0, 0.0);
+const LN_2: Wide = Wide(consts::LN_2, 2.3190468138462996e-17);
+const TWO_OVER_ROOT_PI: Wide = Wide(consts::FRAC_2_SQRT_PI, 1.533545961316588e-17);
+const ROOT_HALF: Wide = Wide(consts::FRAC_1_SQRT_2, -4.833646656726457e-17);
+const HALF_PI: [f64; 3] = [consts::FRAC_PI_2, 6.123233995736766e-17, -1.4973849048591698e-33];
+
+pub fn wide(x: f64) -> Wide {
+    Wide(x, 0.0)
+}
+
+fn exact_sum(a: f64, b: f64) -> Wide {
+    let sum = a + b;
+    let from_b = sum - a;
+    Wide(sum, (a - (sum - from_b)) + (b - from_b))
+}
+
+impl Add for Wide {
+    type Output = Wide;
+    fn add(self, other: Wide) -> Wide {
+        let (high, low) = (exact_sum(self.0, other.0), exact_sum(self.1, other.1));
+        let partial = exact_sum(high.0, high.1 + low.0);
+        exact_sum(partial.0, partial.1 + low.1)
+    }
+}
+
+impl Neg for Wide {
+    type Output = Wide;
+    fn neg(self) -> Wide {
+        Wide(-self.0, -self.1)
+    }
+}
+
+impl Sub for Wide {
+    type Output = Wide;
+    fn sub(self, other: Wide) -> Wide {
+        self + -other
+    }
+}
+
+impl Mul for Wide {
+    type Output = Wide;
+    fn mul(self, other: Wide) -> Wide {
+        let product = self.0 * other.0;
+        exact_sum(product, self.0.mul_add(other.0, -product) + self.0 * other.1 + self.1 * other.0)
+    }
+}
+
+impl Div for Wide {
+    type Output = Wide;
+    fn div(self, other: Wide) -> Wide {
+        let first = self.0 / other.0;
+        exact_sum(first, (self - other * wide(first)).0 / other.0)
+    }
+}
+
+/// Sums terms, each `ratio(k)` times the one before, until they no longer matter.
+fn series(first: Wide, ratio: impl Fn(f64) -> Wide) -> Wide {
+    let (mut sum, mut term, mut k) = (first, first, 1.0);
+    while term.0.abs() > sum.0.abs() * 1e-30 {
+        term = term * ratio(k);
+        sum = sum + term;
+        k += 1.0;
+    }
+    sum
+}
+
+fn exp_minus_one(x: Wide) -> Wide {
+    if x.0.abs() < 0.5 { series(x, |k| x / wide(k + 1.0)) } else { exp(x) - ONE }
+}
+
+pub fn exp(x: Wide) -> Wide {
+    let n = (x.0 / LN_2.0).round();
+    let reduced = ONE + exp_minus_one(x - LN_2 * wide(n));
+    Wide(libm::scalbn(reduced.0, n as i32), libm::scalbn(reduced.1, n as i32))
+}
+
+pub fn ln(x: Wide) -> Wide {
+    let n = x.0.log2().round();
+    let m = wide(libm::scalbn(x.0, -n as i32));
+    let s = (m - ONE) / (m + ONE);
+    LN_2 * wide(n) + series(s + s, |k| s * s * wide(2.0 * k - 1.0) / wide(2.0 * k + 1.0))
+}
+
+pub fn tanh(x: Wide) -> Wide {
+    let m = exp_minus_one(x + x);
+    m / (m + wide(2.0))
+}
+
+pub fn sigmoid(x: Wide) -> Wide {
+    if x.0 < 0.0 { exp(x) / (ONE + exp(x)) } else { ONE / (ONE + exp(-x)) }
+}
+
+pub fn erf(x: Wide) -> Wide {
+    TWO_OVER_ROOT_PI * exp(-x * x) * series(x, |k| x * x / wide(k + 0.5))
+}
+
+fn erfc(x: Wide) -> Wide {
+    if x.0 < -4.0 {
+        wide(2.0) - erfc(-x)
+    } else if x.0 <= 4.0 {
+        ONE - erf(x)
+    } else {
+        let fraction = (1..50).rev().fold(x, |below, k| x + wide(f64::from(k) / 2.0) / below);
+        TWO_OVER_ROOT_PI / (fraction + fraction) * exp(-x * x)
+    }
+}
+
+pub fn gelu(x: Wide) -> Wide {
+    x * (wide(0.5) * erfc(-x * ROOT_HALF))
+}
+
+pub fn gelu_tanh(x: Wide) -> Wide {
+    x * sigmoid(wide(2.0) * TWO_OVER_ROOT_PI * ROOT_HALF * (x + x * x * x * wide(44715.0) / wide(1e6)))
+}
+
+/// The sine of `x` plus `extra` quarter turns.
+pub fn turned_sine(x: Wide, extra: i64) -> Wide {
+    let quarters = (x.0 / HALF_PI[0]).round();
+    let r = HALF_PI.iter().fold(x, |r, &part| r - wide(quarters) * wide(part));
+    let quadrant = quarters as i64 + extra;
+    let (first, odd) = if quadrant & 1 == 0 { (r, 1.0) } else { (ONE, -1.0) };
+    let value = series(first, |k| -r * r / wide(2.0 * k * (2.0 * k + odd)));
+    if quadrant & 2 == 0 { value } else { -value }
+}

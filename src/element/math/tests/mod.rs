@@ -1,0 +1,156 @@
+//! Holds each function to the bound that it states. `SHAPEBOUND_SWEEP=N` takes `N` arguments a function.
+
+mod exact;
+
+use core::f64::consts::{FRAC_PI_2, LN_2};
+use std::vec::Vec;
+
+use self::exact::{Wide, wide};
+use super::Math;
+use super::format::Format;
+
+trait Tested: Math + Format + Into<f64> + core::fmt::Debug {}
+impl Tested for f32 {}
+impl Tested for f64 {}
+
+/// A function without and with fused multiplication.
+macro_rules! both {
+    ($name:ident) => {
+        (stringify!($name), [T::$name::<false> as fn(T) -> T, T::$name::<true>])
+    };
+}
+type Both<T> = (&'static str, [fn(T) -> T; 2]);
+
+/// The ends, and a mix of arguments spread evenly over the range, over -4 to 4, and over all bit patterns.
+fn arguments<T: Tested>(low: f64, high: f64) -> Vec<T> {
+    let count = std::env::var("SHAPEBOUND_SWEEP").map_or(3000, |count| count.parse().unwrap());
+    let spread = (1..count).map(|index: u64| {
+        let bits = index.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let share = bits as f64 / u64::MAX as f64;
+        match index % 3 {
+            0 => low + share * (high - low),
+            1 => share * 8.0 - 4.0,
+            _ if T::WIDTH == 32 => f32::from_bits((bits >> 32) as u32).into(),
+            _ => f64::from_bits(bits),
+        }
+    });
+    spread.chain([low, high]).filter(|x| (low..=high).contains(x)).map(T::of).collect()
+}
+
+fn hold<T: Tested>((name, forms): Both<T>, arguments: &[T], exact: fn(Wide) -> Wide, bound: impl Fn(f64) -> f64) {
+    let mut worst = (0.0, 0.0, 0.0);
+    for &argument in arguments {
+        let x: f64 = argument.into();
+        let want = exact(wide(x));
+        let binade = libm::ilogb(want.0.abs().max(T::min_positive_value().into()));
+        for form in forms {
+            let error = (wide(form(argument).into()) - want).0.abs() / libm::scalbn(1.0, binade - T::FRACTION as i32);
+            assert!(error.is_finite(), "{name}({argument:?}) is {:?}, not {want:?}", form(argument));
+            if error / bound(x) > worst.0 {
+                worst = (error / bound(x), error, x);
+            }
+        }
+    }
+    let (share, error, x) = worst;
+    std::println!("f{} {name}: {error:.2} ULP at {x:e}, {share:.2} of the bound", T::WIDTH);
+    assert!(share <= 1.0, "{name}({x:e}) is {error} ULP off");
+}
+
+fn bounds_hold<T: Tested>() {
+    let (largest, smallest): (f64, f64) = (T::max_value().into(), T::min_positive_value().into());
+    let (overflow, underflow) = (largest.ln() - 1e-5, smallest.ln());
+    let (gelu_end, gelu_tanh_end) = if T::WIDTH == 32 { (-13.2, -10.0) } else { (-37.6, -21.1) };
+    let over = arguments::<T>;
+
+    hold(both!(exp_of), &over(3.0 * underflow, overflow), exact::exp, |_| 1.5);
+    hold(both!(exp_nonpositive_of), &over(underflow, 0.0), exact::exp, |_| 3.0);
+    hold(both!(ln_of), &over(smallest * T::epsilon().into(), largest), exact::ln, |_| 1.5);
+    hold(both!(tanh_of), &over(-25.0, 25.0), exact::tanh, |_| 3.0);
+    hold(both!(erf_of), &over(-7.0, 7.0), exact::erf, |_| 2.5);
+    hold(both!(sigmoid_of), &over(underflow, 100.0), exact::sigmoid, |_| 4.0);
+    hold(both!(silu_of), &over(underflow, 100.0), |x| x * exact::sigmoid(x), |_| 4.5);
+    hold(both!(gelu_of), &over(0.0, 50.0), exact::gelu, |_| 5.0);
+    hold(both!(gelu_of), &over(gelu_end, 0.0), exact::gelu, |x| 10.0 + x * x);
+    hold(both!(gelu_tanh_of), &over(0.0, 50.0), exact::gelu_tanh, |_| 3.0);
+    hold(both!(gelu_tanh_of), &over(gelu_tanh_end, 0.0), exact::gelu_tanh, |x| 5.0 - 5.0 * x - x * x * x / 4.0);
+
+    // The floats nearest to multiples of pi / 2 are the hardest to reduce.
+    let limit: f64 = T::TRIG_LIMIT.into();
+    let mut angles = over(-limit, limit);
+    let hardest = angles.iter().map(|&x| T::of((x.into() / FRAC_PI_2).trunc() * FRAC_PI_2)).collect::<Vec<_>>();
+    angles.extend(hardest);
+    hold(both!(sin_of), &angles, |x| exact::turned_sine(x, 0), |_| 3.0);
+    hold(both!(cos_of), &angles, |x| exact::turned_sine(x, 1), |_| 3.0);
+}
+
+#[test]
+fn f32_bounds_hold() {
+    bounds_hold::<f32>();
+}
+
+#[test]
+fn f64_bounds_hold() {
+    bounds_hold::<f64>();
+}
+
+/// Compares bits, so that the sign of a zero counts.
+fn gives<T: Tested>((name, forms): Both<T>, cases: &[(f64, f64)]) {
+    for (form, &(x, want)) in forms.iter().flat_map(|form| cases.iter().map(move |case| (form, case))) {
+        let got = form(T::of(x));
+        assert!(got.bits() == T::of(want).bits() || got.is_nan() && want.is_nan(), "{name}({x:e}) is {got:?}");
+    }
+    // Payload bits pass through the integer steps, and must not turn a NaN into a number.
+    for nan in [T::nan(), -T::nan(), T::with_bits(!T::zero().bits()), T::with_bits(!T::neg_zero().bits())] {
+        assert!(forms.iter().all(|form| form(nan).is_nan()), "{name} loses NaN");
+    }
+}
+
+fn special_values<T: Tested>() {
+    let (inf, nan, max) = (f64::INFINITY, f64::NAN, T::max_value().into());
+    let tiny: f64 = (T::min_positive_value() * T::epsilon()).into();
+    let (overflow, flushed) = (max.ln() + 1e-5, -(T::BIAS + 1.0) * LN_2);
+
+    gives(both!(exp_of), &[(0.0, 1.0), (-0.0, 1.0), (tiny, 1.0), (tiny.ln(), tiny), (overflow, inf), (inf, inf)]);
+    gives(both!(exp_of), &[(max, inf), (-1e4, 0.0), (-1e30, 0.0), (-inf, 0.0)]);
+    gives(both!(exp_nonpositive_of), &[(0.0, 1.0), (-0.0, 1.0), (flushed, 0.0), (-1e30, 0.0), (-inf, 0.0)]);
+    gives(both!(ln_of), &[(1.0, 0.0), (0.0, -inf), (-0.0, -inf), (-tiny, nan), (-1.0, nan), (-inf, nan), (inf, inf)]);
+    gives(both!(sigmoid_of), &[(0.0, 0.5), (40.0, 1.0), (inf, 1.0), (flushed, 0.0), (-max, 0.0), (-inf, 0.0)]);
+    for odd in [both!(tanh_of), both!(erf_of)] {
+        gives(odd, &[(0.0, 0.0), (-0.0, -0.0), (tiny, tiny), (20.0, 1.0), (max, 1.0), (inf, 1.0), (-inf, -1.0)]);
+    }
+    for gate in [both!(silu_of), both!(gelu_of), both!(gelu_tanh_of)] {
+        gives(gate, &[(0.0, 0.0), (-0.0, -0.0), (max, max), (inf, inf), (-1e4, -0.0), (-max, -0.0)]);
+    }
+    gives(both!(silu_of), &[(-inf, nan)]);
+    gives(both!(gelu_tanh_of), &[(-inf, nan)]);
+    gives(both!(gelu_of), &[(-inf, -0.0)]);
+    gives(both!(sin_of), &[(0.0, 0.0), (-0.0, -0.0), (-tiny, -tiny), (FRAC_PI_2, 1.0)]);
+    gives(both!(cos_of), &[(0.0, 1.0), (-0.0, 1.0), (2.0 * FRAC_PI_2, -1.0)]);
+    gives(both!(sqrt_of), &[(9.0, 3.0), (-0.0, -0.0), (-1.0, nan), (inf, inf)]);
+    assert!(T::sin_far_of(T::infinity()).is_nan() && T::cos_far_of(T::neg_infinity()).is_nan());
+    let far = T::TRIG_LIMIT * T::of(1000.0);
+    hold(("sin_far_of", [T::sin_far_of; 2]), &[far], |x| exact::turned_sine(x, 0), |_| 1.0);
+    hold(("cos_far_of", [T::cos_far_of; 2]), &[far], |x| exact::turned_sine(x, 1), |_| 1.0);
+}
+
+#[test]
+fn special_values_are_exact() {
+    special_values::<f32>();
+    special_values::<f64>();
+}
+
+fn rounding<T: Tested>() {
+    let edges = [0.0, 0.3, 0.5, 0.7, 1.0, 1.5, 2.5, T::WHOLE - 0.5, T::WHOLE, T::WHOLE + 1.0, 1e30, f64::INFINITY];
+    let values = arguments::<T>(-2.0 * T::WHOLE, 2.0 * T::WHOLE).into_iter().map(Into::into);
+    for x in values.chain(edges).chain(edges.map(|x| -x)) {
+        gives(both!(floor_of), &[(x, x.floor())]);
+        gives(both!(ceil_of), &[(x, x.ceil())]);
+        gives(both!(round_of), &[(x, x.round_ties_even())]);
+    }
+}
+
+#[test]
+fn rounding_is_exact() {
+    rounding::<f32>();
+    rounding::<f64>();
+}

@@ -1,0 +1,3 @@
+//! Element types and their scalar rules.
+
+pub(crate) mod math;
