@@ -2,6 +2,7 @@
 
 use super::broadcast::{Broadcast, BroadcastInto};
 use super::dim::{Dim, Unit};
+use super::require::{After, Claim, SameDims, requirements, terms};
 use super::tuple::Shape;
 
 /// A shape that has axis `AXIS`. A negative axis counts from the end. This trait is sealed.
@@ -33,10 +34,70 @@ pub trait Axis<const AXIS: isize>: Shape + Broadcast<<Self as Axis<AXIS>>::Kept,
     type Kept: Shape + Broadcast<Self, Out = Self> + BroadcastInto<Self>;
 }
 
-macro_rules! axes {
+/// A shape that can take a new axis at position `AXIS` of the result: the rule of `unsqueeze`, `new_axis`, `stack`
+/// and `one_hot`. This trait is sealed.
+///
+/// ```
+/// use shapebound::shape;
+/// use shapebound::shape::{Fixed, FixedShape, NewAxis};
+/// let _: <shape![2, 3] as NewAxis<-1>>::With<Fixed<4>> = <shape![2, 3, 4]>::SHAPE;
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "cannot add an axis to shape `{Self}` at position {AXIS}",
+    label = "a shape of rank R takes one at 0 to R, or at -R - 1 to -1 from the end, while R is below 6",
+    note = "`DynTensor` takes any rank"
+)]
+pub trait NewAxis<const AXIS: isize>: Shape {
+    /// The new axis's position, counted from the front.
+    const INDEX: usize;
+
+    /// The shape with `New` inserted.
+    type With<New: Dim>: Shape;
+}
+
+/// The position of an axis, as a type.
+pub struct Position<const INDEX: usize>;
+
+/// What rules need to know of an axis, beyond [`Axis`].
+pub trait Locate<const AXIS: isize>: Axis<AXIS> {
+    type Position;
+    /// The axes before it.
+    type Before: Shape;
+    /// The axis and those after it.
+    type Onward: Shape;
+}
+
+requirements! {
+    #[diagnostic::on_unimplemented(
+        message = "shape `{S}` has no axis {AXIS}",
+        label = "the axes of a shape of rank R are 0 to R - 1, or -R to -1 from the end",
+        note = "a generic shape needs the bound `Axis<{AXIS}>`"
+    )]
+    HasAxis<S; const AXIS: isize>;
+}
+
+terms! {
+    /// The claim that `S` has the axis. It gives `S`.
+    AxisOf<S; const AXIS: isize>;
+    /// The claim that `R` has the axis, and equals `L` on all others. It gives `R`'s dimension there.
+    SameOffAxis<L, R; const AXIS: isize>;
+}
+
+impl<S: Axis<AXIS, Dim = X>, X, const AXIS: isize> Claim for AxisOf<S, AXIS> {
+    type Out = After<X, S>;
+}
+
+impl<L: Axis<AXIS>, R: Axis<AXIS>, Proved, const AXIS: isize> Claim for SameOffAxis<L, R, AXIS>
+where
+    SameDims<L::Without, R::Without>: Claim<Out = Proved>,
+{
+    type Out = After<Proved, R::Dim>;
+}
+
+macro_rules! positions {
     ($($front:literal $back:literal: $before:tt $dim:ident $after:tt;)*) => {$(
-        axes!(@ $front $front $before $dim $after);
-        axes!(@ $back $front $before $dim $after);
+        positions!(@ $front $front $before $dim $after);
+        positions!(@ $back $front $before $dim $after);
     )*};
     (@ $axis:literal $index:literal [$($before:ident)*] $dim:ident [$($after:ident)*]) => {
         #[diagnostic::do_not_recommend]
@@ -47,10 +108,22 @@ macro_rules! axes {
             type With<New: Dim> = ($($before,)* New, $($after,)*);
             type Kept = ($($before,)* Unit, $($after,)*);
         }
+
+        impl<$($before: Dim,)* $dim: Dim, $($after: Dim,)*> Locate<$axis> for ($($before,)* $dim, $($after,)*) {
+            type Position = Position<$index>;
+            type Before = ($($before,)*);
+            type Onward = ($dim, $($after,)*);
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<$($before: Dim,)* $($after: Dim,)*> NewAxis<$axis> for ($($before,)* $($after,)*) {
+            const INDEX: usize = $index;
+            type With<New: Dim> = ($($before,)* New, $($after,)*);
+        }
     };
 }
 
-axes! {
+positions! {
     0 -1: [] A [];
     0 -2: [] A [B];
     1 -1: [A] B [];

@@ -1,6 +1,8 @@
 //! NumPy's broadcasting rule, two-sided and one-sided.
 
 use super::dim::{Dim, DimParts, Dyn, Fixed, Unit};
+use super::number::{NotU1, Tabled};
+use super::require::{After, Claim, Done, Never, Same, Yes, requirements, terms};
 use super::tuple::{Init, Last, Push, Shape, ShapeParts};
 
 /// Shapes that broadcast together, by NumPy's rule. This trait is sealed.
@@ -57,95 +59,229 @@ pub trait BroadcastInto<Target>: ShapeParts {}
 )]
 pub trait SameShape<Rhs>: Shape {}
 
+#[doc(hidden)]
 #[diagnostic::do_not_recommend]
 impl<L: Shape<Plain: Same<R::Plain>>, R: Shape> SameShape<R> for L {}
 
-pub trait Same<Rhs> {}
-impl<T> Same<T> for T {}
+/// The dimension types other than `Fixed<1>`. The compiler can tell that only of numbers in the table.
+pub trait NotOne: Dim {
+    /// `Self`, for a later requirement to wait for.
+    type Out: Dim;
+}
 
-pub trait NotOne: Dim {}
-impl<Name> NotOne for Dyn<Name> {}
-impl NotOne for Unit {}
+impl NotOne for Unit {
+    type Out = Self;
+}
 
+impl<Name> NotOne for Dyn<Name> {
+    type Out = Self;
+}
+
+impl<const N: usize> NotOne for Fixed<N>
+where
+    Self: Tabled<Num: NotU1>,
+{
+    type Out = Self;
+}
+
+// A second candidate makes the compiler stop at `NotOne`, as in `requirements!`.
+impl<const N: usize> NotOne for Fixed<N>
+where
+    Never<Self>: Claim,
+{
+    type Out = Self;
+}
+
+/// `Y` if `X` is `Unit`, else `X`.
 type Or<X, Y> = <X as DimParts>::Or<Y>;
 
+/// Declares the requirement that dimensions `X` and `Y` of shapes `L` and `R` broadcast; `Left` and `Right` are
+/// the same two after `Or`. A second requirement explains a literal 1 against a length outside the table.
+///
+/// The impls ask for `NotOne` beside the second, because coherence cannot see through a trait with open parameters.
+/// As its supertrait, `NotOne` gets no error of its own.
+macro_rules! stretch_requirements {
+    ($(#[$attr:meta])* $name:ident; $(#[$one_attr:meta])* $one:ident; $($side:ident)*) => {
+        $(#[$attr])*
+        pub trait $name<L, R, X, Y, Left, Right> {
+            type Out: Dim;
+        }
+
+        impl<Step, L, R, X, Y, D: Dim> $name<L, R, X, Y, D, D> for Step {
+            type Out = D;
+        }
+
+        impl<Step, L, R, X, Y, D: $one<L, R> + NotOne> $name<L, R, X, Y, Fixed<1>, D> for Step {
+            type Out = D::Out;
+        }
+
+        $(impl<Step, L, R, X, Y, $side: $one<L, R> + NotOne> $name<L, R, X, Y, $side, Fixed<1>> for Step {
+            type Out = $side::Out;
+        })*
+
+        $(#[$one_attr])*
+        pub trait $one<L, R>: NotOne {}
+
+        #[diagnostic::do_not_recommend]
+        impl<L, R> $one<L, R> for Unit {}
+        #[diagnostic::do_not_recommend]
+        impl<L, R, Name> $one<L, R> for Dyn<Name> {}
+        #[diagnostic::do_not_recommend]
+        impl<L, R, const N: usize> $one<L, R> for Fixed<N> where Self: Tabled<Num: NotU1> {}
+        #[diagnostic::do_not_recommend]
+        impl<L, R, const N: usize> $one<L, R> for Fixed<N> where Never<Self>: Claim {}
+    };
+}
+pub(super) use stretch_requirements;
+
+stretch_requirements! {
+    #[diagnostic::on_unimplemented(
+        message = "cannot broadcast shape `{L}` with `{R}`",
+        label = "`{X}` meets `{Y}`",
+        note = "counted from the last axis, lengths must be equal or one of them 1; `permute` or `new_axis` can line them up"
+    )]
+    Meets;
+    #[diagnostic::on_unimplemented(
+        message = "cannot broadcast shape `{L}` with `{R}`: a length is generic or beyond the number table",
+        label = "a literal 1 stretches only to `dyn` lengths and to numbers in the table",
+        note = "`Unit` stretches to any length: make that axis with `new_axis` or `_keepdim`, or retype it with `fit`"
+    )]
+    MeetsOne;
+    Stretched
+}
+
+stretch_requirements! {
+    #[diagnostic::on_unimplemented(
+        message = "cannot broadcast shape `{L}` to `{R}`",
+        label = "`{X}` would have to become `{Y}`",
+        note = "the target keeps its shape: counted from the last axis, each length must equal the target's or be 1"
+    )]
+    Becomes;
+    #[diagnostic::on_unimplemented(
+        message = "cannot broadcast shape `{L}` to `{R}`: a length is generic or beyond the number table",
+        label = "a literal 1 stretches only to `dyn` lengths and to numbers in the table",
+        note = "`Unit` stretches to any length: make that axis with `new_axis` or `_keepdim`, or retype it with `fit`"
+    )]
+    OneBecomes;
+}
+
+requirements! {
+    #[diagnostic::on_unimplemented(
+        message = "cannot broadcast shape `{S}` to `{Target}`",
+        label = "the target needs at least as many axes",
+        note = "the target keeps its shape: drop leading axes of length 1 with `squeeze`"
+    )]
+    NoMoreAxes<S, Target>;
+    #[diagnostic::on_unimplemented(
+        message = "cannot broadcast shape `{S}` with `{R}`",
+        label = "nothing is known of the axes of a generic shape",
+        note = "spell out the axes, as in `shape![type B, N]`, or add a `Broadcast` bound"
+    )]
+    Spelt<S, R>;
+}
+
+terms! {
+    /// The claim that a shape has an axis.
+    NotScalar<S>;
+    /// The claim that a shape is a tuple, and not a type parameter.
+    IsTuple<S>;
+}
+
+/// Stands before the requirements on single axes, so that each can wait for the last.
+pub struct Lengths;
+
+pub type Init2<S> = Init<Init<S>>;
+pub type Init3<S> = Init<Init2<S>>;
+pub type Init4<S> = Init<Init3<S>>;
+pub type Init5<S> = Init<Init4<S>>;
+
+/// A shape that is spelt out, and not a type parameter.
 #[diagnostic::on_unimplemented(
-    message = "cannot broadcast shape `{Self}` with `{R}`",
-    label = "`{X}` meets `{Y}`",
-    note = "counted from the last axis, each pair of lengths must be equal, or one of them 1"
+    message = "cannot broadcast the generic shape `{Self}` with a different shape",
+    label = "nothing is known of the axes of a generic shape",
+    note = "spell out the axes, as in `shape![type B, N]`, or add a `Broadcast` bound"
 )]
-pub trait Stretches<R, X, Y> {
-    type Out: Dim;
-    type Then;
+pub trait Tuple: ShapeParts {
+    /// The claim that enough is known of `R`: a scalar broadcasts with any shape.
+    type Knows<R>;
+    /// The claim that `R` has at least as many axes as this shape.
+    type Within<R: Shape>;
+    /// The axes of `R` before this shape's first, and then as many of `A` (the last) to `F` as this shape has.
+    type Joined<R: Shape, A: Dim, B: Dim, C: Dim, D: Dim, E: Dim, F: Dim>: Shape;
 }
-impl<L, R, D: Dim> Stretches<R, D, D> for L {
-    type Out = D;
-    type Then = L;
-}
-impl<L, R, D: NotOne> Stretches<R, D, Fixed<1>> for L {
-    type Out = D;
-    type Then = L;
-}
-impl<L, R, D: NotOne> Stretches<R, Fixed<1>, D> for L {
-    type Out = D;
-    type Then = L;
-}
-
-#[diagnostic::on_unimplemented(
-    message = "cannot broadcast shape `{Self}` to `{Target}`",
-    label = "`{X}` would have to become `{Y}`",
-    note = "counted from the last axis, each length must equal the target's, or be 1"
-)]
-pub trait StretchesTo<Target, X, Y> {
-    type Then;
-}
-impl<S, Target, D: Dim> StretchesTo<Target, D, D> for S {
-    type Then = S;
-}
-impl<S, Target, D: NotOne> StretchesTo<Target, Fixed<1>, D> for S {
-    type Then = S;
-}
-
-#[diagnostic::do_not_recommend]
-impl<R: Shape> Broadcast<R> for () {
-    type Out = R;
-}
-
-#[diagnostic::do_not_recommend]
-impl<Target: Shape> BroadcastInto<Target> for () {}
 
 macro_rules! pushed {
     ($front:ty;) => { $front };
-    ($front:ty; $last:ident $($rest:ident)*) => { Push<pushed!($front; $($rest)*), $last> };
+    ($front:ty; $next:ident $($rest:ident)*) => { pushed!(Push<$front, $next>; $($rest)*) };
 }
 
-type Init2<S> = Init<Init<S>>;
-type Init4<S> = Init2<Init2<S>>;
-
-macro_rules! broadcasts {
-    ($(($($axis:ident)*) $front:ty: $($dim:ident $other:ty, $gate:ident $out:ident $next:ident),*;)*) => {$(
-        impl<$($dim: Dim, $out: Dim, $next,)* R: Shape> Broadcast<R> for ($($axis,)*)
-        where
-            $($gate: Stretches<R, Or<$dim, Last<$other>>, Or<Last<$other>, $dim>, Out = $out, Then = $next>,)*
-        {
-            type Out = pushed!($front; $($out)*);
+macro_rules! ranks {
+    ($(($($dim:ident)*) $at_first:ty, $($out:ident)*;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($dim: Dim),*> Tuple for ($($dim,)*) {
+            type Knows<R> = IsTuple<R>;
+            type Within<R: Shape> = NotScalar<$at_first>;
+            type Joined<R: Shape, A: Dim, B: Dim, C: Dim, D: Dim, E: Dim, F: Dim> = pushed!(Init<$at_first>; $($out)*);
         }
 
-        impl<$($dim: Dim, $next,)* R: Shape> BroadcastInto<R> for ($($axis,)*)
-        where
-            $($gate: StretchesTo<R, Or<$dim, Last<$other>>, Last<$other>, Then = $next>,)*
-        {
+        impl<$($dim),*> Claim for NotScalar<($($dim,)*)> {
+            type Out = Done;
         }
     )*};
 }
 
+ranks! {
+    (U) R, A;
+    (U V) Init<R>, B A;
+    (U V W) Init2<R>, C B A;
+    (U V W X) Init3<R>, D C B A;
+    (U V W X Y) Init4<R>, E D C B A;
+    (U V W X Y Z) Init5<R>, F E D C B A;
+}
+
+#[diagnostic::do_not_recommend]
+impl Tuple for () {
+    type Knows<R> = Yes;
+    type Within<R: Shape> = Yes;
+    type Joined<R: Shape, A: Dim, B: Dim, C: Dim, D: Dim, E: Dim, F: Dim> = R;
+}
+
+impl<S: Tuple> Claim for IsTuple<S> {
+    type Out = Done;
+}
+
+/// The last axis of `A`, or that of `B` in place of a `Unit`.
+pub type Met<A, B> = Or<Last<A>, Last<B>>;
+
+/// Implements both rules. Each row is an axis, from the last: what is left of `L` and `R` there, the output that it
+/// waits for, and its own output.
+macro_rules! broadcasts {
+    ($($l:ty, $r:ty, $wait:ident $out:ident;)*) => {
+        #[doc(hidden)]
+        impl<L: Tuple, R: Shape, Start, $($out: Dim),*> Broadcast<R> for L
+        where
+            After<R, L::Knows<R>>: Spelt<L, R, Out = Start>,
+            $(After<$wait, Lengths>: Meets<L, R, Last<$l>, Last<$r>, Met<$l, $r>, Met<$r, $l>, Out = $out>,)*
+        {
+            type Out = After<F, L::Joined<R, $($out),*>>;
+        }
+
+        #[doc(hidden)]
+        impl<L: Tuple, R: Shape, Known, Start, $($out),*> BroadcastInto<R> for L
+        where
+            After<R, L::Knows<R>>: Spelt<L, R, Out = Known>,
+            After<Known, L::Within<R>>: NoMoreAxes<L, R, Out = Start>,
+            $(After<$wait, Lengths>: Becomes<L, R, Last<$l>, Last<$r>, Met<$l, $r>, Last<$r>, Out = $out>,)*
+        {
+        }
+    };
+}
+
 broadcasts! {
-    (A) Init<R>: A R, Self OA GA;
-    (B A) Init2<R>: A R, Self OA GA, B Init<R>, GA OB GB;
-    (C B A) Init<Init2<R>>: A R, Self OA GA, B Init<R>, GA OB GB, C Init2<R>, GB OC GC;
-    (D C B A) Init4<R>: A R, Self OA GA, B Init<R>, GA OB GB, C Init2<R>, GB OC GC, D Init<Init2<R>>, GC OD GD;
-    (E D C B A) Init<Init4<R>>: A R, Self OA GA, B Init<R>, GA OB GB, C Init2<R>, GB OC GC, D Init<Init2<R>>, GC OD GD,
-        E Init4<R>, GD OE GE;
-    (F E D C B A) (): A R, Self OA GA, B Init<R>, GA OB GB, C Init2<R>, GB OC GC, D Init<Init2<R>>, GC OD GD,
-        E Init4<R>, GD OE GE, F Init<Init4<R>>, GE OF GF;
+    L, R, Start A;
+    Init<L>, Init<R>, A B;
+    Init2<L>, Init2<R>, B C;
+    Init3<L>, Init3<R>, C D;
+    Init4<L>, Init4<R>, D E;
+    Init5<L>, Init5<R>, E F;
 }

@@ -56,7 +56,9 @@ pub struct Unit;
     note = "in `shape![..]`, write `dyn Name` for a run-time length, and `type D` for a parameter `D: Dim`"
 )]
 #[allow(clippy::len_without_is_empty)]
-pub trait Dim: Copy + Debug + Eq + Hash + Send + Sync + DimParts<Or<Self> = Self, Or<Unit> = Self> {
+pub trait Dim:
+    Copy + Debug + Eq + Hash + Send + Sync + DimParts<Or<Self> = Self, Or<Unit> = Self, Fitted<Self> = Self>
+{
     /// The length, if the compiler knows it.
     const LEN: Option<usize>;
 
@@ -70,6 +72,8 @@ pub trait DimParts: Sized {
     type Or<Other: Dim>: Dim;
     /// `Fixed<1>` if this is `Unit`, else `Self`. Two lengths match when their `Plain` types are equal.
     type Plain: Dim;
+    /// What `From` is when `fit` retypes it to `Self`: a `Dyn` takes any length, and the others must match.
+    type Fitted<From: Dim>: Dim;
     /// Inline storage for one `X` per position. A `Dyn` axis has none.
     type Array<X: Copy>: Copy;
     /// `L`, one longer if this is a `Dyn`.
@@ -108,6 +112,7 @@ impl<const N: usize> Dim for Fixed<N> {
 impl<const N: usize> DimParts for Fixed<N> {
     type Or<Other: Dim> = Self;
     type Plain = Self;
+    type Fitted<From: Dim> = From;
     type Array<X: Copy> = [X; N];
     type Counted<L: Lens> = L;
     #[cfg(feature = "alloc")]
@@ -142,6 +147,7 @@ impl<Name> Dim for Dyn<Name> {
 impl<Name> DimParts for Dyn<Name> {
     type Or<Other: Dim> = Self;
     type Plain = Self;
+    type Fitted<From: Dim> = Self;
     type Array<X: Copy> = [X; 0];
     type Counted<L: Lens> = L::Longer;
     #[cfg(feature = "alloc")]
@@ -181,6 +187,7 @@ impl Dim for Unit {
 impl DimParts for Unit {
     type Or<Other: Dim> = Other;
     type Plain = Fixed<1>;
+    type Fitted<From: Dim> = From;
     type Array<X: Copy> = [X; 1];
     type Counted<L: Lens> = L;
     #[cfg(feature = "alloc")]

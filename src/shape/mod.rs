@@ -4,16 +4,33 @@
 //! [`Shape`] and [`Axis`] as bounds. The other traits here are the rules of single operations: they appear in those
 //! operations' signatures, and are sealed.
 
+mod along;
+pub(crate) mod at_build;
+mod axes;
 mod axis;
 mod broadcast;
+mod cut;
 mod dim;
+mod join;
+mod number;
+mod product;
+mod require;
+mod reshape;
 mod text;
 mod tuple;
+mod window;
 
-pub use axis::Axis;
+pub use along::{AxisWeight, Gather};
+pub use axes::{At, Axes, Permute, Transpose};
+pub use axis::{Axis, NewAxis};
 pub use broadcast::{Broadcast, BroadcastInto, Broadcasted, SameShape};
+pub use cut::{Chunk, Narrow, Split};
 pub use dim::{Dim, Dyn, Fixed, Unit};
+pub use join::{Cat, CatAll, CatAllAs, Pad, Repeat, Stack};
+pub use product::{Cross, Dot, MatMul, Outer, Solve, Square};
+pub use reshape::{Fit, Flatten, Reshape, Resize, Squeeze};
 pub use tuple::{AnyRank, FixedShape, Shape};
+pub use window::{Conv1d, Conv1dAs, Conv2d, Conv2dAs, Pool2d, Pool2dAs};
 
 #[allow(unused_imports)]
 pub(crate) use {dim::DimParts, text::ConstText, tuple::ShapeParts};

@@ -7,8 +7,8 @@ pub(crate) struct ConstText {
 }
 
 impl ConstText {
-    /// Room for three shapes of six 20-digit lengths, and a few sentences.
-    const CAPACITY: usize = 768;
+    /// Room for nine shapes of six 20-digit lengths, and a sentence.
+    const CAPACITY: usize = 1536;
 
     pub(crate) const fn new(start: &str) -> Self {
         Self { bytes: [0; Self::CAPACITY], len: 0 }.str(start)

@@ -1,0 +1,56 @@
+//! Writes the number table, the bridge between const generics and typenum. See `src/shape/number.rs`.
+//!
+//! A script and not a macro, because literals are cheaper for the compiler than constant expressions.
+
+use std::collections::BTreeSet;
+use std::fmt::{self, Write};
+use std::path::PathBuf;
+use std::{env, fs};
+
+/// Vocabularies of common models, and other lengths that the ranges below miss.
+const EXTRA: [usize; 24] = [
+    21_128, 21_843, 28_996, 30_522, 32_001, 50_257, 50_265, 50_277, 50_280, 51_865, 51_866, 100_000, 100_277, 119_547,
+    128_256, 150_528, 151_643, 151_936, 152_064, 200_019, 250_002, 256_000, 262_208, 1_000_000,
+];
+
+/// The compiler compares every two impls of a trait on one self type, so the way back from typenum is spread over
+/// this many self types, by a number's low bits.
+const BUCKET_BITS: usize = 5;
+
+fn numbers() -> BTreeSet<usize> {
+    let multiples = |step| (0..=65_536).step_by(step);
+    (0..=4096).chain(multiples(64)).chain(multiples(1000)).chain((0..32).map(|bit| 1 << bit)).chain(EXTRA).collect()
+}
+
+/// `n` as a typenum type, from the alias of its leading bits.
+fn spell(n: usize, low_bits: usize) -> String {
+    match (n, low_bits) {
+        (0, _) => "UTerm".into(),
+        (_, 0) => format!("High{n}"),
+        _ => format!("UInt<{}, B{}>", spell(n >> 1, low_bits - 1), n & 1),
+    }
+}
+
+fn table() -> Result<String, fmt::Error> {
+    let mut out = String::new();
+    let numbers = numbers();
+    for high in numbers.iter().map(|n| n >> BUCKET_BITS).filter(|&high| high > 0).collect::<BTreeSet<_>>() {
+        writeln!(out, "type High{high} = {};", spell(high, usize::MAX))?;
+    }
+    for low in 0..1 << BUCKET_BITS {
+        let bits: String = (0..BUCKET_BITS).map(|bit| format!("B{},", low >> bit & 1)).collect();
+        writeln!(out, "pub struct Low{low}; impl Bucketed for ({bits}) {{ type Bucket = Low{low}; }}")?;
+    }
+    for n in numbers {
+        let (high, low) = (spell(n >> BUCKET_BITS, 0), n % (1 << BUCKET_BITS));
+        writeln!(out, "impl Tabled for Fixed<{n}> {{ type Num = {}; }}", spell(n, BUCKET_BITS))?;
+        writeln!(out, "impl Entry<{high}> for Low{low} {{ type Dim = Fixed<{n}>; }}")?;
+    }
+    Ok(out)
+}
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    println!("cargo::rerun-if-changed=build.rs");
+    let out_dir = PathBuf::from(env::var_os("OUT_DIR").ok_or("cargo did not set OUT_DIR")?);
+    Ok(fs::write(out_dir.join("number_table.rs"), table()?)?)
+}

@@ -1,0 +1,64 @@
+//! Rules for an operand that lines up with one axis of a tensor.
+
+use super::axis::{Axis, AxisOf, HasAxis, SameOffAxis};
+use super::require::{After, SameDims, requirements};
+use super::tuple::Shape;
+
+/// A shape that equals `Index` on every axis but `AXIS`: the rule of `gather` and `spread`. This trait is sealed.
+///
+/// ```
+/// use shapebound::shape;
+/// fn check<S: shape::Gather<shape![8, 1], -1>>() {}
+/// check::<shape![8, 10]>();
+/// ```
+pub trait Gather<Index, const AXIS: isize>: Shape {
+    /// The axis's position, counted from the front.
+    const AXIS_INDEX: usize;
+}
+
+/// A shape whose axis `AXIS` is as long as the vector `Weight`: the rule of `layer_norm` and `rms_norm`. This trait
+/// is sealed.
+///
+/// ```
+/// use shapebound::shape;
+/// fn check<S: shape::AxisWeight<shape![384], -1>>() {}
+/// check::<shape![8, 384]>();
+/// ```
+pub trait AxisWeight<Weight, const AXIS: isize>: Shape {
+    /// The axis's position, counted from the front.
+    const AXIS_INDEX: usize;
+}
+
+requirements! {
+    #[diagnostic::on_unimplemented(
+        message = "cannot gather or spread along axis {AXIS} of shape `{S}` with an index of shape `{Index}`",
+        label = "the index must have the same rank, and the same length on every other axis",
+        note = "to take whole slices by a list of positions, use `index_select`"
+    )]
+    IndexMatches<S, Index; const AXIS: isize>;
+    #[diagnostic::on_unimplemented(
+        message = "cannot normalise axis {AXIS} of shape `{S}` with a weight or bias of shape `{Weight}`",
+        label = "it must be a vector as long as that axis"
+    )]
+    WeightMatches<S, Weight; const AXIS: isize>;
+}
+
+#[doc(hidden)]
+impl<S: Shape, Found, X, Index, const AXIS: isize> Gather<Index, AXIS> for S
+where
+    AxisOf<S, AXIS>: HasAxis<S, AXIS, Out = Found>,
+    Found: Axis<AXIS, Dim = X>,
+    After<X, SameOffAxis<S, Index, AXIS>>: IndexMatches<S, Index, AXIS>,
+{
+    const AXIS_INDEX: usize = Found::INDEX;
+}
+
+#[doc(hidden)]
+impl<S: Shape, Found, X, Weight, const AXIS: isize> AxisWeight<Weight, AXIS> for S
+where
+    AxisOf<S, AXIS>: HasAxis<S, AXIS, Out = Found>,
+    Found: Axis<AXIS, Dim = X>,
+    After<X, SameDims<(X,), Weight>>: WeightMatches<S, Weight, AXIS>,
+{
+    const AXIS_INDEX: usize = Found::INDEX;
+}

@@ -1,0 +1,240 @@
+//! The checks of the `_as` forms, which take any number but run only under `cargo build`.
+//!
+//! Each is called as `const { at_build::reshape(S::LENS, To::LENS) }`, in the body of the public method itself, so
+//! that the compiler's note points at the user's call. `None` is a `Dyn` length, which is left to run time.
+
+use super::text::ConstText;
+
+type Lens = &'static [Option<usize>];
+
+/// Whether the result's dimension can hold the computed length: a `Dyn` holds any, and nothing else holds a `Dyn`.
+const fn holds(out: Option<usize>, computed: Option<usize>) -> bool {
+    match (out, computed) {
+        (None, _) => true,
+        (Some(out), Some(computed)) => out == computed,
+        (Some(_), None) => false,
+    }
+}
+
+/// Ends `start` with the length that an axis gets, if the result cannot hold that.
+#[track_caller]
+const fn expect_len(start: ConstText, out: Lens, axis: usize, computed: Option<usize>) {
+    if !holds(out[axis], computed) {
+        start.str(" gives length ").dim(computed).str(" on axis ").num(axis).str(", not shape ").shape(out).fail()
+    }
+}
+
+/// The product of the fixed lengths, and the number of `Dyn` ones.
+const fn factors(lens: Lens) -> (usize, usize) {
+    let (mut product, mut dyns, mut axis) = (1usize, 0, 0);
+    while axis < lens.len() {
+        match lens[axis] {
+            Some(len) => product = product.saturating_mul(len),
+            None => dyns += 1,
+        }
+        axis += 1;
+    }
+    (product, dyns)
+}
+
+/// The last fixed length above or below 1 before `end`, and its position.
+const fn previous_factor(lens: Lens, mut end: usize) -> Option<(usize, usize)> {
+    while end > 0 {
+        end -= 1;
+        match lens[end] {
+            Some(1) | None => {}
+            Some(len) => return Some((len, end)),
+        }
+    }
+    None
+}
+
+/// Whether one shape's fixed lengths, ones aside, end the other's.
+const fn one_ends_the_other(a: Lens, b: Lens) -> bool {
+    let (mut a_end, mut b_end) = (a.len(), b.len());
+    while let (Some((x, i)), Some((y, j))) = (previous_factor(a, a_end), previous_factor(b, b_end)) {
+        if x != y {
+            return false;
+        }
+        (a_end, b_end) = (i, j);
+    }
+    true
+}
+
+/// Constant evaluation cannot compare the names of `Dyn` axes. So with as many on each side, it takes them to be the
+/// same ones, unless whole fixed axes move into or out of a run-time length.
+#[track_caller]
+pub(crate) const fn reshape(from: Lens, to: Lens) {
+    let ((from_count, from_dyns), (to_count, to_dyns)) = (factors(from), factors(to));
+    if from_dyns != to_dyns || from_count == to_count {
+        return;
+    }
+    let start = ConstText::new("cannot reshape ").shape(from).str(" into ").shape(to).str(": ");
+    if from_dyns == 0 {
+        start.num(from_count).str(" elements are not ").num(to_count).fail()
+    }
+    if !one_ends_the_other(from, to) {
+        let cause = start.str("the fixed lengths multiply to ").num(from_count).str(" and ").num(to_count);
+        cause.str("; if a `dyn` length makes up the difference, use `reshape_in`").fail()
+    }
+}
+
+/// `parts` holds every part's shape, or one shape for all `count` of them.
+#[track_caller]
+pub(crate) const fn cat(parts: &[Lens], count: usize, axis: usize, out: Lens) {
+    let mut text = ConstText::new("concatenating ");
+    let (mut total, mut part) = (Some(0usize), 0);
+    while part < parts.len() {
+        text = text.str(if part > 0 { " with " } else { "" }).shape(parts[part]);
+        total = match (total, parts[part][axis]) {
+            (Some(total), Some(len)) => Some(total.saturating_add(len.saturating_mul(count / parts.len()))),
+            _ => None,
+        };
+        part += 1;
+    }
+    if count != parts.len() {
+        text = text.str(" ").num(count).str(" times");
+    }
+    expect_len(text, out, axis, total);
+}
+
+/// The length of an axis that is to be cut at fixed positions.
+#[track_caller]
+const fn fixed_len(verb: &str, lens: Lens, axis: usize) -> usize {
+    match lens[axis] {
+        Some(len) => len,
+        None => cannot(verb, lens, axis).str(" at fixed positions: it is `dyn`; use `narrow_in` or `slice`").fail(),
+    }
+}
+
+const fn cannot(verb: &str, lens: Lens, axis: usize) -> ConstText {
+    ConstText::new("cannot ").str(verb).str(" axis ").num(axis).str(" of shape ").shape(lens)
+}
+
+#[track_caller]
+pub(crate) const fn narrow(from: Lens, axis: usize, start: usize, out: Lens) {
+    let available = fixed_len("narrow", from, axis);
+    let text = cannot("narrow", from, axis);
+    match out[axis] {
+        None => text.str(" to a `dyn` length with `narrow_as`: use `narrow_in` or `slice`").fail(),
+        Some(len) if start > available || len > available - start => {
+            text.str(" to ").num(len).str(" positions from ").num(start).str(": that is past the end").fail()
+        }
+        Some(_) => {}
+    }
+}
+
+#[track_caller]
+pub(crate) const fn split(from: Lens, axis: usize, lens: Lens) {
+    let available = fixed_len("split", from, axis);
+    let (mut total, mut part) = (0usize, 0);
+    while part < lens.len() {
+        if let Some(len) = lens[part] {
+            total = total.saturating_add(len);
+        }
+        part += 1;
+    }
+    if total != available {
+        cannot("split", from, axis).str(" into the lengths ").shape(lens).str(": they add up to ").num(total).fail()
+    }
+}
+
+#[track_caller]
+pub(crate) const fn chunk(from: Lens, axis: usize, chunks: usize, out: Lens) {
+    let len = fixed_len("chunk", from, axis);
+    if chunks == 0 || len % chunks != 0 {
+        cannot("cut", from, axis).str(" into ").num(chunks).str(" equal chunks; `split` takes any lengths").fail()
+    }
+    let text = ConstText::new("cutting ").shape(from).str(" into ").num(chunks).str(" chunks");
+    expect_len(text, out, axis, Some(len / chunks));
+}
+
+#[track_caller]
+pub(crate) const fn repeat(from: Lens, counts: Lens, out: Lens) {
+    if counts.len() != from.len() || out.len() != from.len() {
+        let text = ConstText::new("cannot repeat ").shape(from).str(" by ").shape(counts).str(" into ").shape(out);
+        text.str(": the ranks must be equal").fail()
+    }
+    let mut axis = 0;
+    while axis < from.len() {
+        let len = match (from[axis], counts[axis]) {
+            (Some(len), Some(count)) => Some(len.saturating_mul(count)),
+            _ => None,
+        };
+        expect_len(ConstText::new("repeating ").shape(from).str(" by ").shape(counts), out, axis, len);
+        axis += 1;
+    }
+}
+
+#[track_caller]
+pub(crate) const fn pad(from: Lens, axis: usize, before: usize, after: usize, out: Lens) {
+    let len = match from[axis] {
+        Some(len) => Some(len.saturating_add(before).saturating_add(after)),
+        None => None,
+    };
+    expect_len(ConstText::new("padding ").shape(from).str(" by ").num(before).str(" and ").num(after), out, axis, len);
+}
+
+#[track_caller]
+pub(crate) const fn top_k(from: Lens, axis: usize, k: usize) {
+    if matches!(from[axis], Some(len) if k > len) {
+        let text = ConstText::new("cannot take the top ").num(k).str(" along axis ").num(axis).str(" of shape ");
+        text.shape(from).str(": the axis is shorter than that").fail()
+    }
+}
+
+/// How many places a window takes along an axis: `Err` if it does not fit, and `Ok(None)` if only run time can tell.
+const fn steps(len: Option<usize>, window: Option<usize>, by: [usize; 3]) -> Result<Option<usize>, ()> {
+    let [stride, padding, dilation] = by;
+    let (Some(len), Some(window)) = (len, window) else { return Ok(None) };
+    if window == 0 {
+        return Err(());
+    }
+    match len.saturating_add(padding.saturating_mul(2)).checked_sub(dilation.saturating_mul(window - 1)) {
+        None | Some(0) => Err(()),
+        Some(room) => Ok(Some((room - 1) / stride + 1)),
+    }
+}
+
+/// For `conv1d_as` and `conv2d_as`, beside the bound `Conv1dAs` or `Conv2dAs`. `settings` is stride, padding, dilation
+/// and groups.
+#[track_caller]
+pub(crate) const fn conv(input: Lens, weight: Lens, settings: [usize; 4], out: Lens) {
+    let [stride, padding, dilation, groups] = settings;
+    let refusal = ConstText::new("cannot convolve ").shape(input).str(" with ").shape(weight).str(": ");
+    if stride == 0 || dilation == 0 || groups == 0 {
+        refusal.str("stride, dilation and groups must each be at least 1").fail()
+    }
+    if matches!((input[1], weight[1]), (Some(all), Some(each)) if all != each.saturating_mul(groups)) {
+        refusal.str("the input's channels (axis 1) must be ").num(groups).str(" times the weight's").fail()
+    }
+    if matches!(weight[0], Some(outputs) if outputs % groups != 0) {
+        refusal.str("the weight's outputs (axis 0) must be a multiple of the ").num(groups).str(" groups").fail()
+    }
+    let mut axis = 2;
+    while axis < input.len() {
+        let Ok(len) = steps(input[axis], weight[axis], [stride, padding, dilation]) else {
+            refusal.str("the window is empty, or larger than the padded input").fail()
+        };
+        expect_len(ConstText::new("convolving ").shape(input).str(" with ").shape(weight), out, axis, len);
+        axis += 1;
+    }
+}
+
+/// For the `_as` forms of pooling, beside the bound `Pool2dAs`. `settings` is window, stride and padding.
+#[track_caller]
+pub(crate) const fn pool(input: Lens, settings: [usize; 3], out: Lens) {
+    let [window, stride, padding] = settings;
+    let refusal = ConstText::new("cannot pool ").shape(input).str(" with a window of ").num(window).str(": ");
+    if window == 0 || stride == 0 || padding > window / 2 {
+        refusal.str("window and stride must be at least 1, and the padding at most half the window").fail()
+    }
+    let mut axis = 2;
+    while axis < input.len() {
+        let Ok(len) = steps(input[axis], Some(window), [stride, padding, 1]) else {
+            refusal.str("the window is larger than the padded input").fail()
+        };
+        expect_len(ConstText::new("pooling ").shape(input).str(" with a window of ").num(window), out, axis, len);
+        axis += 1;
+    }
+}

@@ -1,0 +1,146 @@
+//! Rules for cutting an axis into pieces.
+
+use super::axis::{Axis, AxisOf, HasAxis};
+use super::dim::{Dim, Fixed, Unit};
+use super::number::{AtMost, Equal, Length, Multiple, Over, Plus, Total};
+use super::require::{After, Claim, Done, requirements, terms};
+use super::tuple::Shape;
+
+/// A shape whose axis `AXIS` holds the positions `START..START + LEN`: the rule of `narrow`. This trait is sealed.
+///
+/// ```
+/// use shapebound::shape;
+/// use shapebound::shape::{FixedShape, Narrow};
+/// let _: <shape![5, 3] as Narrow<0, 1, 2>>::Out = <shape![2, 3]>::SHAPE;
+/// ```
+pub trait Narrow<const AXIS: isize, const START: usize, const LEN: usize>: Shape {
+    /// The axis's position, counted from the front.
+    const AXIS_INDEX: usize;
+
+    /// The result's shape.
+    type Out: Shape;
+}
+
+/// A shape whose axis `AXIS` is as long as the lengths in `Lens` together: the rule of `split`. This trait is sealed.
+///
+/// ```
+/// use shapebound::shape;
+/// fn check<S: shape::Split<0, shape![2, 0, 3]>>() {}
+/// check::<shape![5, 3]>();
+/// ```
+pub trait Split<const AXIS: isize, Lens>: Shape {}
+
+/// A shape whose axis `AXIS` divides into `CHUNKS` equal pieces: the rule of `chunk`. This trait is sealed.
+///
+/// ```
+/// use shapebound::shape;
+/// use shapebound::shape::{Chunk, FixedShape};
+/// let _: <shape![2, 6] as Chunk<1, 3>>::Out = <shape![2, 2]>::SHAPE;
+/// ```
+pub trait Chunk<const AXIS: isize, const CHUNKS: usize>: Shape {
+    /// The axis's position, counted from the front.
+    const AXIS_INDEX: usize;
+
+    /// The shape of each piece.
+    type Out: Shape;
+}
+
+requirements! {
+    #[diagnostic::on_unimplemented(
+        message = "cannot cut axis {AXIS} of shape `{S}` at fixed positions",
+        label = "its length may be known only at run time",
+        note = "use `narrow_in` or `slice`, which check the bounds at run time"
+    )]
+    FixedAxis<S; const AXIS: isize>;
+    #[diagnostic::on_unimplemented(
+        message = "cannot narrow axis {AXIS} of shape `{S}` to {LEN} from {START}: a number is generic or beyond the number table",
+        label = "`cargo check` compares only numbers in the table",
+        note = "`narrow_as` takes any number, and is checked by `cargo build`"
+    )]
+    NarrowInTable<S; const AXIS: isize, const START: usize, const LEN: usize>;
+    #[diagnostic::on_unimplemented(
+        message = "cannot narrow axis {AXIS} of shape `{S}` to {LEN} positions from {START}",
+        label = "{START} + {LEN} is past the end of the axis",
+        note = "the arguments are `narrow::<AXIS, START, LEN>`"
+    )]
+    NarrowInBounds<S; const AXIS: isize, const START: usize, const LEN: usize>;
+    #[diagnostic::on_unimplemented(
+        message = "cannot split axis {AXIS} of shape `{S}` into `{Lens}`: a length is not fixed, or is beyond the number table",
+        label = "`cargo check` adds only numbers in the table",
+        note = "`split_as` takes any fixed length, generic ones too, and is checked by `cargo build`"
+    )]
+    SplitInTable<S, Lens; const AXIS: isize>;
+    #[diagnostic::on_unimplemented(
+        message = "cannot split axis {AXIS} of shape `{S}` into the lengths `{Lens}`",
+        label = "they must add up to the length of the axis",
+        note = "to take only a part, use `narrow`"
+    )]
+    SplitAddsUp<S, Lens; const AXIS: isize>;
+    #[diagnostic::on_unimplemented(
+        message = "cannot cut axis {AXIS} of shape `{S}` into {CHUNKS} chunks: a number is generic or beyond the number table",
+        label = "`cargo check` divides only numbers in the table",
+        note = "`chunk_as` takes any number, and is checked by `cargo build`"
+    )]
+    ChunkInTable<S; const AXIS: isize, const CHUNKS: usize>;
+    #[diagnostic::on_unimplemented(
+        message = "cannot cut axis {AXIS} of shape `{S}` into {CHUNKS} equal chunks",
+        label = "the count must be at least 1, and divide the length of the axis",
+        note = "for pieces of different lengths, use `split`"
+    )]
+    ChunksAreEqual<S; const AXIS: isize, const CHUNKS: usize>;
+}
+
+terms! {
+    /// The claim that the compiler knows the length of `X`.
+    IsFixed<X>;
+}
+
+impl<const N: usize> Claim for IsFixed<Fixed<N>> {
+    type Out = Done;
+}
+
+impl Claim for IsFixed<Unit> {
+    type Out = Done;
+}
+
+#[doc(hidden)]
+impl<S: Shape, Found, X, Known, Verdict, Fits, const AXIS: isize, const START: usize, const LEN: usize>
+    Narrow<AXIS, START, LEN> for S
+where
+    AxisOf<S, AXIS>: HasAxis<S, AXIS, Out = Found>,
+    Found: Axis<AXIS, Dim = X>,
+    After<X, IsFixed<X>>: FixedAxis<S, AXIS, Out = Known>,
+    After<Known, AtMost<Plus<Fixed<START>, Fixed<LEN>>, X>>: NarrowInTable<S, AXIS, START, LEN, Out = Verdict>,
+    Verdict: NarrowInBounds<S, AXIS, START, LEN, Out = Fits>,
+{
+    const AXIS_INDEX: usize = Found::INDEX;
+    type Out = After<Fits, Found::With<Fixed<LEN>>>;
+}
+
+#[doc(hidden)]
+impl<S: Shape, Found, X, Lens, Known, Verdict, const AXIS: isize> Split<AXIS, Lens> for S
+where
+    AxisOf<S, AXIS>: HasAxis<S, AXIS, Out = Found>,
+    Found: Axis<AXIS, Dim = X>,
+    After<X, IsFixed<X>>: FixedAxis<S, AXIS, Out = Known>,
+    After<Known, Equal<Total<Lens>, X>>: SplitInTable<S, Lens, AXIS, Out = Verdict>,
+    Verdict: SplitAddsUp<S, Lens, AXIS>,
+{
+}
+
+#[doc(hidden)]
+impl<S: Shape, Found, X, Known, AnyChunks, Nonzero, Whole, Even, Piece: Dim, const AXIS: isize, const CHUNKS: usize>
+    Chunk<AXIS, CHUNKS> for S
+where
+    AxisOf<S, AXIS>: HasAxis<S, AXIS, Out = Found>,
+    Found: Axis<AXIS, Dim = X>,
+    After<X, IsFixed<X>>: FixedAxis<S, AXIS, Out = Known>,
+    After<Known, AtMost<Unit, Fixed<CHUNKS>>>: ChunkInTable<S, AXIS, CHUNKS, Out = AnyChunks>,
+    AnyChunks: ChunksAreEqual<S, AXIS, CHUNKS, Out = Nonzero>,
+    After<Nonzero, Multiple<X, Fixed<CHUNKS>>>: ChunkInTable<S, AXIS, CHUNKS, Out = Whole>,
+    Whole: ChunksAreEqual<S, AXIS, CHUNKS, Out = Even>,
+    After<Even, Length<Over<X, Fixed<CHUNKS>>>>: ChunkInTable<S, AXIS, CHUNKS, Out = Piece>,
+{
+    const AXIS_INDEX: usize = Found::INDEX;
+    type Out = Found::With<Piece>;
+}

@@ -1,0 +1,268 @@
+//! The rules of matrix products and linear algebra.
+
+use super::broadcast::{Broadcast, Init2, Init3, Init4, Init5, Lengths, Met, NotOne, stretch_requirements};
+use super::dim::{Dim, Dyn, Fixed, Unit};
+use super::number::{NotU1, Tabled};
+use super::require::{After, Claim, Done, Never, SameDim, SameDims, requirements, terms};
+use super::tuple::{Last, Push, Shape};
+
+/// Shapes that multiply as matrices, by NumPy's rule. This trait is sealed.
+///
+/// The last two axes are the matrix, and those before them broadcast. A vector is a row on the left and a column on
+/// the right, and the result lacks that axis.
+///
+/// ```
+/// use shapebound::shape;
+/// use shapebound::shape::{FixedShape, MatMul};
+/// let _: <shape![8, 2, 3] as MatMul<shape![3, 4]>>::Out = <shape![8, 2, 4]>::SHAPE;
+/// ```
+pub trait MatMul<Rhs>: Shape {
+    /// The product's shape.
+    type Out: Shape;
+}
+
+/// The shape of a square matrix. This trait is sealed.
+///
+/// ```
+/// use shapebound::shape;
+/// use shapebound::shape::{Dim, Square};
+/// assert_eq!(<shape![3, 3] as Square>::Side::LEN, Some(3));
+/// ```
+pub trait Square: Shape {
+    /// The dimension of both axes.
+    type Side: Dim;
+}
+
+/// Two vectors of one length: the rule of `dot`. This trait is sealed.
+///
+/// ```
+/// use shapebound::shape;
+/// fn check<S: shape::Dot<shape![3]>>() {}
+/// check::<shape![3]>();
+/// ```
+pub trait Dot<Rhs>: Shape {}
+
+/// Two vectors: the rule of `outer`. This trait is sealed.
+///
+/// ```
+/// use shapebound::shape;
+/// use shapebound::shape::{FixedShape, Outer};
+/// let _: <shape![2] as Outer<shape![3]>>::Out = <shape![2, 3]>::SHAPE;
+/// ```
+pub trait Outer<Rhs>: Shape {
+    /// The product's shape.
+    type Out: Shape;
+}
+
+/// Two vectors of length 3: the rule of `cross`. This trait is sealed.
+///
+/// ```
+/// use shapebound::shape;
+/// fn check<S: shape::Cross<shape![3]>>() {}
+/// check::<shape![3]>();
+/// ```
+pub trait Cross<Rhs>: Shape {}
+
+/// A square matrix, and a vector or matrix with as many rows: the rule of `solve`, whose result has the shape `Rhs`.
+/// This trait is sealed.
+///
+/// ```
+/// use shapebound::shape;
+/// fn check<S: shape::Solve<shape![3, 5]>>() {}
+/// check::<shape![3, 3]>();
+/// ```
+pub trait Solve<Rhs>: Shape {}
+
+requirements! {
+    #[diagnostic::on_unimplemented(
+        message = "cannot multiply shape `{S}` by `{R}` as matrices",
+        label = "each side needs at least one axis, and a rank that is not generic",
+        note = "to scale by a scalar, use `*`"
+    )]
+    BothHaveAxes<S, R>;
+    #[diagnostic::on_unimplemented(
+        message = "cannot multiply shape `{S}` by `{R}` as matrices",
+        label = "the left has `{Columns}` columns, but the right has `{Rows}` rows",
+        note = "`[.., M, K]` times `[.., K, N]` gives `[.., M, N]`; `t()` swaps an operand's last two axes"
+    )]
+    Inner<S, R, Columns, Rows>;
+    #[diagnostic::on_unimplemented(
+        message = "shape `{S}` is not a square matrix",
+        label = "this needs two axes of one length"
+    )]
+    IsSquare<S>;
+    #[diagnostic::on_unimplemented(
+        message = "cannot take the dot product of shapes `{S}` and `{R}`",
+        label = "this needs two vectors of one length",
+        note = "for matrices, use `matmul`"
+    )]
+    EqualVectors<S, R>;
+    #[diagnostic::on_unimplemented(
+        message = "cannot take the outer product of shapes `{S}` and `{R}`",
+        label = "this needs two vectors",
+        note = "for other ranks, add axes with `new_axis` and use `*`"
+    )]
+    TwoVectors<S, R>;
+    #[diagnostic::on_unimplemented(
+        message = "cannot take the cross product of shapes `{S}` and `{R}`",
+        label = "this needs two vectors of length 3"
+    )]
+    SpaceVectors<S, R>;
+    #[diagnostic::on_unimplemented(
+        message = "cannot solve a system of shape `{S}` for a right-hand side of shape `{R}`",
+        label = "an `[N, N]` matrix needs a right-hand side of `[N]` or `[N, K]`"
+    )]
+    RightHandSide<S, R>;
+}
+
+stretch_requirements! {
+    #[diagnostic::on_unimplemented(
+        message = "cannot multiply shape `{L}` by `{R}` as matrices",
+        label = "the batch axes do not broadcast: `{X}` meets `{Y}`",
+        note = "before the last two axes, each pair of lengths must be equal or one of them 1"
+    )]
+    Batch;
+    #[diagnostic::on_unimplemented(
+        message = "cannot multiply shape `{L}` by `{R}`: a batch length is generic or beyond the number table",
+        label = "a literal 1 stretches only to `dyn` lengths and to numbers in the table",
+        note = "`Unit` stretches to any length: make that axis with `new_axis`, or drop it with `squeeze`"
+    )]
+    BatchOne;
+    Stretched
+}
+
+/// A shape with at least one axis, as one side of a product.
+pub trait Factor: Shape {
+    /// The length that is summed over when this is on the right.
+    type Rows: Dim;
+    /// `Front`, and then the axis that this gives the product from the left, if any.
+    type AsLeft<Front: Shape>: Shape;
+    /// Likewise from the right.
+    type AsRight<Front: Shape>: Shape;
+}
+
+impl<K: Dim> Factor for (K,) {
+    type Rows = K;
+    type AsLeft<Front: Shape> = Front;
+    type AsRight<Front: Shape> = Front;
+}
+
+macro_rules! factors {
+    ($([$($batch:ident)*])*) => {$(
+        impl<$($batch: Dim,)* M: Dim, N: Dim> Factor for ($($batch,)* M, N) {
+            type Rows = M;
+            type AsLeft<Front: Shape> = Push<Front, M>;
+            type AsRight<Front: Shape> = Push<Front, N>;
+        }
+    )*};
+}
+factors!([] [A] [A B] [A B C] [A B C D]);
+
+terms! {
+    /// The claim that both shapes have axes. It gives itself.
+    Factors<L, R>;
+    /// The claim that `S` is a square matrix. It gives the side.
+    Sides<S>;
+    /// The claim that both shapes are vectors. It gives the pair of their dimensions.
+    Vectors<L, R>;
+    /// The claim that `S` is a vector or matrix with `N` rows.
+    HasRows<S, N>;
+}
+
+impl<L: Factor, R: Factor> Claim for Factors<L, R> {
+    type Out = Self;
+}
+
+/// Names the two sides of `Factors` only once that claim holds, so that no bound on them fails a second time.
+pub trait Sided {
+    type Left: Factor;
+    type Right: Factor;
+}
+
+impl<L: Factor, R: Factor> Sided for Factors<L, R> {
+    type Left = L;
+    type Right = R;
+}
+
+impl<M: Dim, N: Dim> Claim for Sides<(M, N)>
+where
+    SameDim<M, N>: Claim,
+{
+    type Out = M;
+}
+
+impl<M, N> Claim for Vectors<(M,), (N,)> {
+    type Out = (M, N);
+}
+
+impl<M, N> Claim for HasRows<(M,), N>
+where
+    SameDim<M, N>: Claim,
+{
+    type Out = Done;
+}
+
+impl<M, K, N> Claim for HasRows<(M, K), N>
+where
+    SameDim<M, N>: Claim,
+{
+    type Out = Done;
+}
+
+/// Each row is a batch axis, from the last: what is left of `L` and `R` there, the output that it waits for, and its
+/// own. These requirements find the error, if there is one; `Broadcast` then gives the batch shape.
+macro_rules! matmul {
+    ($($l:ty, $r:ty, $wait:ident $out:ident;)*) => {
+        #[doc(hidden)]
+        impl<L: Shape, R: Shape, Both, Left: Factor, Right, K, Start, $($out,)* Front: Shape> MatMul<R> for L
+        where
+            After<R, Factors<L, R>>: BothHaveAxes<L, R, Out = Both>,
+            Both: Sided<Left = Left, Right = Right>,
+            Right: Factor<Rows = K>,
+            After<K, SameDim<Last<L>, K>>: Inner<L, R, Last<L>, K, Out = Start>,
+            $(After<$wait, Lengths>: Batch<L, R, Last<$l>, Last<$r>, Met<$l, $r>, Met<$r, $l>, Out = $out>,)*
+            After<D, Init2<L>>: Broadcast<Init2<R>, Out = Front>,
+        {
+            type Out = Right::AsRight<Left::AsLeft<Front>>;
+        }
+    };
+}
+
+matmul! {
+    Init2<L>, Init2<R>, Start A;
+    Init3<L>, Init3<R>, A B;
+    Init4<L>, Init4<R>, B C;
+    Init5<L>, Init5<R>, C D;
+}
+
+#[doc(hidden)]
+impl<S: Shape, Side: Dim> Square for S
+where
+    Sides<S>: IsSquare<S, Out = Side>,
+{
+    type Side = Side;
+}
+
+#[doc(hidden)]
+impl<L: Shape, R: Shape> Dot<R> for L where (Vectors<L, R>, SameDims<L, R>): EqualVectors<L, R> {}
+
+#[doc(hidden)]
+impl<L: Shape, R: Shape, Out: Shape> Outer<R> for L
+where
+    Vectors<L, R>: TwoVectors<L, R, Out = Out>,
+{
+    type Out = Out;
+}
+
+type Space = (Fixed<3>,);
+
+#[doc(hidden)]
+impl<L: Shape, R: Shape> Cross<R> for L where (SameDims<L, Space>, SameDims<R, Space>): SpaceVectors<L, R> {}
+
+#[doc(hidden)]
+impl<L: Shape, R: Shape, Side> Solve<R> for L
+where
+    Sides<L>: IsSquare<L, Out = Side>,
+    After<Side, HasRows<R, Side>>: RightHandSide<L, R>,
+{
+}

@@ -1,0 +1,277 @@
+//! Rules for convolutions and pooling. Inputs are `[batch, channels, positions..]`, as in PyTorch.
+//!
+//! A `Dyn` axis of positions keeps its name, and whether the window fits it is checked at run time.
+
+use super::dim::{Dim, Dyn, Fixed, Unit};
+use super::number::{AtMost, Count, Minus, Multiple, Over, Plus, Resized, Scaled, Times, Total};
+use super::require::{After, Claim, Done, SameDim, SameDims, Yes, requirements, terms};
+use super::tuple::Shape;
+
+/// An input `[N, C, L]` that convolves with a weight `[O, C / GROUPS, K]`. This trait is sealed.
+///
+/// ```
+/// use shapebound::shape;
+/// use shapebound::shape::{Conv1d, FixedShape};
+/// let _: <shape![1, 3, 10] as Conv1d<shape![8, 3, 3], 2, 1, 1, 1>>::Out = <shape![1, 8, 5]>::SHAPE;
+/// ```
+pub trait Conv1d<Weight, const STRIDE: usize, const PADDING: usize, const DILATION: usize, const GROUPS: usize>:
+    Shape
+{
+    /// The result's shape.
+    type Out: Shape;
+}
+
+/// An input `[N, C, H, W]` that convolves with a weight `[O, C / GROUPS, KH, KW]`. This trait is sealed.
+///
+/// ```
+/// use shapebound::shape;
+/// use shapebound::shape::{Conv2d, FixedShape};
+/// let _: <shape![1, 3, 224, 224] as Conv2d<shape![64, 3, 7, 7], 2, 3, 1, 1>>::Out = <shape![1, 64, 112, 112]>::SHAPE;
+/// ```
+pub trait Conv2d<Weight, const STRIDE: usize, const PADDING: usize, const DILATION: usize, const GROUPS: usize>:
+    Shape
+{
+    /// The result's shape.
+    type Out: Shape;
+}
+
+/// An input `[N, C, H, W]` that pools with a square window. This trait is sealed.
+///
+/// ```
+/// use shapebound::shape;
+/// use shapebound::shape::{FixedShape, Pool2d};
+/// let _: <shape![1, 64, 112, 112] as Pool2d<3, 2, 1>>::Out = <shape![1, 64, 56, 56]>::SHAPE;
+/// ```
+pub trait Pool2d<const KERNEL: usize, const STRIDE: usize, const PADDING: usize>: Shape {
+    /// The result's shape.
+    type Out: Shape;
+}
+
+/// What `cargo check` sees of `conv1d_as`: the ranks, and the batch and channels of `Out`. This trait is sealed.
+///
+/// ```
+/// use shapebound::shape;
+/// fn check<S: shape::Conv1dAs<shape![8, 3, 3], shape![1, 8, 5001]>>() {}
+/// check::<shape![1, 3, 5003]>();
+/// ```
+pub trait Conv1dAs<Weight, Out>: Shape {}
+
+/// What `cargo check` sees of `conv2d_as`: the ranks, and the batch and channels of `Out`. This trait is sealed.
+///
+/// ```
+/// use shapebound::shape;
+/// fn check<S: shape::Conv2dAs<shape![8, 3, 3, 3], shape![1, 8, 5001, 2]>>() {}
+/// check::<shape![1, 3, 5003, 4]>();
+/// ```
+pub trait Conv2dAs<Weight, Out>: Shape {}
+
+/// What `cargo check` sees of the `_as` forms of pooling: the ranks, and the batch and channels of `Out`. This trait
+/// is sealed.
+///
+/// ```
+/// use shapebound::shape;
+/// fn check<S: shape::Pool2dAs<shape![1, 3, 2501, 2]>>() {}
+/// check::<shape![1, 3, 5003, 4]>();
+/// ```
+pub trait Pool2dAs<Out>: Shape {}
+
+requirements! {
+    #[diagnostic::on_unimplemented(
+        message = "cannot convolve shape `{S}` with a weight of shape `{Weight}`",
+        label = "`conv1d` needs 3 axes on each, and `conv2d` 4",
+        note = "the input is `[batch, channels, positions..]`, and the weight `[outputs, channels / groups, window..]`"
+    )]
+    ConvRanks<S, Weight>;
+    #[diagnostic::on_unimplemented(
+        message = "cannot convolve shape `{S}` with `{Weight}`: a number is generic or beyond the number table",
+        label = "`cargo check` computes only with fixed numbers in the table",
+        note = "`conv1d_as` and `conv2d_as` take any number, and are checked by `cargo build`"
+    )]
+    ConvInTable<S, Weight>;
+    #[diagnostic::on_unimplemented(
+        message = "cannot convolve shape `{S}` with `{Weight}` at stride {STRIDE} and dilation {DILATION} in {GROUPS} groups",
+        label = "stride, dilation and groups must each be at least 1"
+    )]
+    ConvSettings<S, Weight; const STRIDE: usize, const DILATION: usize, const GROUPS: usize>;
+    #[diagnostic::on_unimplemented(
+        message = "cannot convolve shape `{S}` with a weight of shape `{Weight}` in {GROUPS} group(s)",
+        label = "the input's channels (axis 1) must be {GROUPS} times the weight's (axis 1)",
+        note = "the input is `[batch, channels, positions..]`, and the weight `[outputs, channels / groups, window..]`"
+    )]
+    ConvChannels<S, Weight; const GROUPS: usize>;
+    #[diagnostic::on_unimplemented(
+        message = "cannot convolve shape `{S}` with a weight of shape `{Weight}` in {GROUPS} groups",
+        label = "the weight's outputs (axis 0) must be a multiple of {GROUPS}"
+    )]
+    ConvOutputs<S, Weight; const GROUPS: usize>;
+    #[diagnostic::on_unimplemented(
+        message = "cannot convolve shape `{S}` with `{Weight}` at padding {PADDING} and dilation {DILATION}",
+        label = "the window is empty, or larger than the padded input",
+        note = "a window of K spans dilation * (K - 1) + 1 positions"
+    )]
+    ConvFits<S, Weight; const PADDING: usize, const DILATION: usize>;
+    #[diagnostic::on_unimplemented(
+        message = "convolving shape `{S}` with a weight of shape `{Weight}` cannot give shape `{Out}`",
+        label = "the result has the input's rank and batch, and the weight's outputs (axis 0) as channels"
+    )]
+    ConvResult<S, Weight, Out>;
+    #[diagnostic::on_unimplemented(
+        message = "cannot pool shape `{S}`",
+        label = "this needs 4 axes: `[batch, channels, height, width]`",
+        note = "add a batch axis with `unsqueeze::<0>()`"
+    )]
+    PoolRank<S>;
+    #[diagnostic::on_unimplemented(
+        message = "cannot pool shape `{S}` with a window of {KERNEL}: a number is generic or beyond the number table",
+        label = "`cargo check` computes only with numbers in the table",
+        note = "`max_pool2d_as` and `avg_pool2d_as` take any number, and are checked by `cargo build`"
+    )]
+    PoolInTable<S; const KERNEL: usize>;
+    #[diagnostic::on_unimplemented(
+        message = "cannot pool shape `{S}` with a window of {KERNEL} at stride {STRIDE} and padding {PADDING}",
+        label = "window and stride must be at least 1, and the padding at most half the window"
+    )]
+    PoolSettings<S; const KERNEL: usize, const STRIDE: usize, const PADDING: usize>;
+    #[diagnostic::on_unimplemented(
+        message = "cannot pool shape `{S}` with a window of {KERNEL} at padding {PADDING}",
+        label = "the window is larger than the padded input"
+    )]
+    PoolFits<S; const KERNEL: usize, const PADDING: usize>;
+    #[diagnostic::on_unimplemented(
+        message = "pooling shape `{S}` cannot give shape `{Out}`",
+        label = "the result keeps the rank, the batch and the channels"
+    )]
+    PoolResult<S, Out>;
+}
+
+terms! {
+    /// The claim that `S` has `RANK` axes. It gives `S`, so that they can be named.
+    Ranked<S; const RANK: usize>;
+    /// The claim that `S` has `RANK` axes, of which the first two are `Front`.
+    Begins<S, Front; const RANK: usize>;
+    /// The claim that the compiler can tell whether a window of `K`, dilated by `D`, fits `X` padded by `P`.
+    Spans<X, K, P, D>;
+}
+
+impl<A, B, C> Claim for Ranked<(A, B, C), 3> {
+    type Out = (A, B, C);
+}
+
+impl<A, B, C, D> Claim for Ranked<(A, B, C, D), 4> {
+    type Out = (A, B, C, D);
+}
+
+impl<A, B, C, Front> Claim for Begins<(A, B, C), Front, 3>
+where
+    SameDims<(A, B), Front>: Claim,
+{
+    type Out = Done;
+}
+
+impl<A, B, C, D, Front> Claim for Begins<(A, B, C, D), Front, 4>
+where
+    SameDims<(A, B), Front>: Claim,
+{
+    type Out = Done;
+}
+
+type Positive<X> = AtMost<Unit, X>;
+
+/// `D * (K - 1) + 1 <= X + 2 * P`, with nothing subtracted.
+type Fits<X, K, P, D> = (Positive<K>, AtMost<Plus<Times<D, K>, Unit>, Total<(X, P, P, D)>>);
+
+/// `(X + 2 * P - D * (K - 1) - 1) / S + 1`.
+type Steps<X, K, S, P, D> = Resized<X, Plus<Over<Minus<Total<(X, P, P, D)>, Plus<Times<D, K>, Unit>>, S>, Unit>>;
+
+impl<Name, K, P, D> Claim for Spans<Dyn<Name>, K, P, D> {
+    type Out = Yes;
+}
+
+impl<const N: usize, K, P, D> Claim for Spans<Fixed<N>, K, P, D>
+where
+    Fits<Fixed<N>, K, P, D>: Claim,
+{
+    type Out = <Fits<Fixed<N>, K, P, D> as Claim>::Out;
+}
+
+impl<K, P, D> Claim for Spans<Unit, K, P, D>
+where
+    Fits<Unit, K, P, D>: Claim,
+{
+    type Out = <Fits<Unit, K, P, D> as Claim>::Out;
+}
+
+/// A pair, or just the first.
+macro_rules! both {
+    ($first:ty) => {
+        $first
+    };
+    ($first:ty, $second:ty) => {
+        ($first, $second)
+    };
+}
+
+/// Implements the rules of one rank. Each row gives an axis of positions, its window, and the result's axis.
+macro_rules! convolutions {
+    ($rule:ident $rule_as:ident $rank:literal: $($x:ident $k:ident $y:ident),*) => {
+        #[doc(hidden)]
+        impl<
+            S: Shape, Weight, N: Dim, C, O: Dim, PerGroup, $($x, $k, $y: Dim,)*
+            Positives, Valid, Channels, Matched, Whole, Grouped, Spanned, Fitted,
+            const STRIDE: usize, const PADDING: usize, const DILATION: usize, const GROUPS: usize,
+        > $rule<Weight, STRIDE, PADDING, DILATION, GROUPS> for S
+        where
+            (Ranked<S, $rank>, Ranked<Weight, $rank>): ConvRanks<S, Weight, Out = ((N, C, $($x),*), (O, PerGroup, $($k),*))>,
+            After<N, Positive<Count<(Fixed<STRIDE>, Fixed<DILATION>, Fixed<GROUPS>)>>>: ConvInTable<S, Weight, Out = Positives>,
+            Positives: ConvSettings<S, Weight, STRIDE, DILATION, GROUPS, Out = Valid>,
+            After<Valid, Scaled<PerGroup, Fixed<GROUPS>>>: ConvInTable<S, Weight, Out = Channels>,
+            After<Channels, SameDim<C, Channels>>: ConvChannels<S, Weight, GROUPS, Out = Matched>,
+            After<Matched, Multiple<O, Fixed<GROUPS>>>: ConvInTable<S, Weight, Out = Whole>,
+            Whole: ConvOutputs<S, Weight, GROUPS, Out = Grouped>,
+            After<Grouped, both!($(Spans<$x, $k, Fixed<PADDING>, Fixed<DILATION>>),*)>: ConvInTable<S, Weight, Out = Spanned>,
+            Spanned: ConvFits<S, Weight, PADDING, DILATION, Out = Fitted>,
+            After<Fitted, both!($(Steps<$x, $k, Fixed<STRIDE>, Fixed<PADDING>, Fixed<DILATION>>),*)>: ConvInTable<S, Weight, Out = both!($($y),*)>,
+        {
+            type Out = (N, O, $($y),*);
+        }
+
+        #[doc(hidden)]
+        impl<S: Shape, Weight, Out, N, C, O, PerGroup, $($x, $k,)*> $rule_as<Weight, Out> for S
+        where
+            (Ranked<S, $rank>, Ranked<Weight, $rank>): ConvRanks<S, Weight, Out = ((N, C, $($x),*), (O, PerGroup, $($k),*))>,
+            After<N, Begins<Out, (N, O), $rank>>: ConvResult<S, Weight, Out>,
+        {
+        }
+    };
+}
+
+convolutions!(Conv1d Conv1dAs 3: L KernelL OutL);
+convolutions!(Conv2d Conv2dAs 4: H KernelH OutH, W KernelW OutW);
+
+type PoolSpans<X, const KERNEL: usize, const PADDING: usize> = Spans<X, Fixed<KERNEL>, Fixed<PADDING>, Unit>;
+type PoolSteps<X, const KERNEL: usize, const STRIDE: usize, const PADDING: usize> =
+    Steps<X, Fixed<KERNEL>, Fixed<STRIDE>, Fixed<PADDING>, Unit>;
+type PoolValid<K, S, P> = (Positive<Times<K, S>>, AtMost<Plus<P, P>, K>);
+
+#[doc(hidden)]
+impl<S: Shape, N, C, H, W, OutH, OutW, Verdict, Valid, Spanned, Fitted, const K: usize, const BY: usize, const P: usize>
+    Pool2d<K, BY, P> for S
+where
+    Ranked<S, 4>: PoolRank<S, Out = (N, C, H, W)>,
+    After<N, PoolValid<Fixed<K>, Fixed<BY>, Fixed<P>>>: PoolInTable<S, K, Out = Verdict>,
+    Verdict: PoolSettings<S, K, BY, P, Out = Valid>,
+    After<Valid, (PoolSpans<H, K, P>, PoolSpans<W, K, P>)>: PoolInTable<S, K, Out = Spanned>,
+    Spanned: PoolFits<S, K, P, Out = Fitted>,
+    After<Fitted, (PoolSteps<H, K, BY, P>, PoolSteps<W, K, BY, P>)>: PoolInTable<S, K, Out = (OutH, OutW)>,
+    (N, C, OutH, OutW): Shape,
+{
+    type Out = (N, C, OutH, OutW);
+}
+
+#[doc(hidden)]
+impl<S: Shape, Out, N, C, H, W> Pool2dAs<Out> for S
+where
+    Ranked<S, 4>: PoolRank<S, Out = (N, C, H, W)>,
+    After<N, Begins<Out, (N, C), 4>>: PoolResult<S, Out>,
+{
+}
