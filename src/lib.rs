@@ -8,6 +8,37 @@ extern crate alloc;
 extern crate std;
 
 mod element;
+mod error;
+mod exec;
 mod kernel;
+mod layout;
+mod ops;
 pub mod shape;
 mod storage;
+mod tensor;
+
+pub use element::{Bits, DType, Element, Float, Inexact, Integer, Number, Ordered, Real};
+pub use error::{Error, ErrorKind, Rejected, Result};
+#[doc(no_inline)]
+pub use shape::{Axis, Dim, Dyn, Fixed, FixedShape, Shape, Unit};
+#[cfg(feature = "alloc")]
+pub use tensor::{DynBase, DynTensor, DynView, DynViewMut, Tensor};
+pub use tensor::{Inline, Operand, Scalar, TensorBase, View, ViewMut, kinds};
+
+/// The iterators that tensors return.
+pub mod iter {
+    pub use crate::storage::{Iter, IterMut};
+}
+
+/// Everything that most programs need: `use shapebound::prelude::*`.
+pub mod prelude {
+    #[doc(no_inline)]
+    pub use crate::{Axis, Dim, Dyn, Fixed, FixedShape, Inline, Scalar, Shape, Unit, View, ViewMut};
+    #[doc(no_inline)]
+    pub use crate::{Bits, Element, Float, Inexact, Integer, Number, Ordered, Real};
+    #[cfg(feature = "alloc")]
+    #[doc(no_inline)]
+    pub use crate::{DynTensor, DynView, DynViewMut, Tensor, tensor};
+    #[doc(no_inline)]
+    pub use crate::{axes, inline, shape};
+}

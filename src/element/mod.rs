@@ -1,3 +1,168 @@
 //! Element types and their scalar rules.
 
+mod arithmetic;
+mod convert;
+mod dtype;
 pub(crate) mod math;
+mod plain;
+
+use core::fmt::{Debug, Display};
+use core::ops::{BitAnd, BitOr, BitXor, Not};
+
+pub(crate) use arithmetic::{Arithmetic, Floating, Order, RealRules, Shift};
+pub(crate) use convert::{Convert, cast};
+pub use dtype::DType;
+pub(crate) use plain::{downcast_ref, is_plain};
+
+/// An element type that the kernels know: `bool`, the 8- to 64-bit integers, `usize`, `f32` and `f64`; `f16` and
+/// `bf16` with the feature `half`; `Complex<f32>` and `Complex<f64>` with `complex`.
+///
+/// Making, viewing, permuting, joining and `map` work for any other type too. This trait and its subtraits are sealed.
+///
+/// ```
+/// # use shapebound::prelude::*;
+/// fn count_equal<T: Element, S: Shape>(x: &Tensor<T, S>, value: T) -> usize {
+///     x.equal(value).cast::<usize>().sum_all()
+/// }
+/// assert_eq!(count_equal(&tensor![1, 2, 1], 1), 2);
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a built-in element type",
+    label = "this operation needs a number or `bool`",
+    note = "`map` and `zip_map` work for any type"
+)]
+pub trait Element: Copy + Default + PartialEq + Debug + Display + Send + Sync + 'static + Convert {
+    /// This type's name at run time.
+    const DTYPE: DType;
+}
+
+/// An element with an order: every one but the complex numbers.
+///
+/// ```
+/// # use shapebound::prelude::*;
+/// fn best<T: Ordered, const N: usize>(scores: &Tensor<T, shape![N]>) -> usize {
+///     scores.argmax_all()
+/// }
+/// assert_eq!(best(&tensor![false, true]), 1);
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` elements have no order",
+    label = "this needs real numbers or `bool`"
+)]
+pub trait Ordered: Element + PartialOrd + Order {}
+
+/// An element with `+`, `-`, `*` and `/`: every one but `bool`.
+///
+/// ```
+/// # use shapebound::prelude::*;
+/// fn double<T: Number, S: Shape>(x: &Tensor<T, S>) -> Tensor<T, S> {
+///     x * T::lit(2.0)
+/// }
+/// assert_eq!(double(&tensor![1, 2]), tensor![2, 4]);
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` elements have no arithmetic",
+    label = "this needs numbers",
+    note = "convert with `cast`, such as `.cast::<f32>()`"
+)]
+pub trait Number: Element + num_traits::NumAssign + Arithmetic {
+    /// A literal in code that is generic over the element type. It converts as `as` does.
+    #[inline(always)]
+    fn lit(value: f64) -> Self {
+        cast(value)
+    }
+}
+
+/// An integer or a float.
+///
+/// ```
+/// # use shapebound::prelude::*;
+/// fn l1<T: Real, S: Shape>(x: &Tensor<T, S>) -> T {
+///     x.abs().sum_all()
+/// }
+/// assert_eq!(l1(&tensor![1, -2]), 3);
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` elements are not real numbers",
+    label = "this needs integers or floats",
+    note = "convert with `cast`, such as `.cast::<f32>()`"
+)]
+pub trait Real: Number + Ordered + RealRules {}
+
+/// A float or a complex number: what a mean needs.
+///
+/// ```
+/// # use shapebound::prelude::*;
+/// fn centre<T: Inexact, S: Shape>(x: &Tensor<T, S>) -> Tensor<T, S> {
+///     x - x.mean_all()
+/// }
+/// assert_eq!(centre(&tensor![1.0, 3.0]), tensor![-1.0, 1.0]);
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` elements cannot hold fractions",
+    label = "this needs floats or complex numbers",
+    note = "convert with `cast`, such as `.cast::<f32>()`"
+)]
+pub trait Inexact: Number {}
+
+/// `f32`, `f64`, `f16` or `bf16`. The last two compute in `f32`.
+///
+/// ```
+/// # use shapebound::prelude::*;
+/// fn decay<T: Float, S: Shape>(x: &Tensor<T, S>) -> Tensor<T, S> {
+///     Scalar(T::one()) - (x * T::lit(-0.5)).exp()
+/// }
+/// assert_eq!(decay(&tensor![0.0f32]), tensor![0.0]);
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` elements are not floats",
+    label = "this needs `f32`, `f64`, `f16` or `bf16`",
+    note = "convert with `cast`, such as `.cast::<f32>()`"
+)]
+pub trait Float: Real + Inexact + num_traits::Float + Floating {}
+
+/// An integer or `bool`: what `&`, `|`, `^` and `!` need.
+///
+/// ```
+/// # use shapebound::prelude::*;
+/// fn nand<T: Bits, S: Shape>(a: &Tensor<T, S>, b: &Tensor<T, S>) -> Tensor<T, S> {
+///     !(a & b)
+/// }
+/// assert_eq!(nand(&tensor![true], &tensor![false]), tensor![true]);
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` elements have no bit operations",
+    label = "this needs integers or `bool`"
+)]
+pub trait Bits:
+    Ordered + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self>
+{
+}
+
+/// An 8- to 64-bit integer or `usize`. Arithmetic on tensors of them wraps, in debug and release alike.
+///
+/// ```
+/// # use shapebound::prelude::*;
+/// fn halve<T: Integer, S: Shape>(x: &Tensor<T, S>) -> Tensor<T, S> {
+///     x >> T::one()
+/// }
+/// assert_eq!(halve(&tensor![8u8]), tensor![4]);
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` elements are not integers",
+    label = "this needs integers",
+    note = "convert with `cast`, such as `.cast::<i64>()`"
+)]
+pub trait Integer: Real + Bits + num_traits::PrimInt + Shift {}
+
+macro_rules! classify {
+    ($($trait:ident),+: $types:tt) => { $(classify!(@ $trait $types);)+ };
+    (@ $trait:ident [$($type:ty),+]) => { $(#[diagnostic::do_not_recommend] impl $trait for $type {})+ };
+}
+classify!(Ordered, Bits: [bool]);
+classify!(Ordered, Number, Real, Bits, Integer: [i8, i16, i32, i64, u8, u16, u32, u64, usize]);
+classify!(Ordered, Number, Real, Inexact, Float: [f32, f64]);
+#[cfg(feature = "half")]
+classify!(Ordered, Number, Real, Inexact, Float: [half::f16, half::bf16]);
+#[cfg(feature = "complex")]
+classify!(Number, Inexact: [num_complex::Complex<f32>, num_complex::Complex<f64>]);

@@ -1,4 +1,8 @@
 //! Loops over slices and planes, on one thread.
 
 pub(crate) mod copy;
+pub(crate) mod elementwise;
+pub(crate) mod functions;
+pub(crate) mod lanes;
+pub(crate) mod reduce;
 pub(crate) mod simd;

@@ -41,6 +41,13 @@ impl<'a, T> Plane<'a, T> {
         unsafe { Self::new(data.as_ptr(), [rows, cols], [cols as isize, 1]) }
     }
 
+    /// One row of `cols` positions that all hold `value`.
+    #[inline]
+    pub(crate) fn repeated(value: &'a T, cols: usize) -> Self {
+        // SAFETY: with no strides, every position is `value`.
+        unsafe { Self::new(value, [1, cols], [0, 0]) }
+    }
+
     #[inline]
     pub(crate) fn rows(&self) -> usize {
         self.rows
@@ -110,6 +117,14 @@ impl<'a, T> Plane<'a, T> {
     pub(crate) fn as_slice(&self) -> Option<&'a [T]> {
         // SAFETY: a dense plane's elements are adjacent.
         self.is_dense().then(|| unsafe { slice::from_raw_parts(self.start_of(0), self.rows * self.cols) })
+    }
+
+    /// A dense plane as one row.
+    #[inline]
+    pub(crate) fn flattened(self) -> Option<Self> {
+        let repeats = self.row_stride == 0 && self.col_stride == 0;
+        let col_stride = isize::from(!repeats);
+        (repeats || self.is_dense()).then(|| Self { rows: 1, cols: self.rows * self.cols, col_stride, ..self })
     }
 
     /// An empty plane's origin may be anywhere, even null, which no slice may start at.

@@ -1,0 +1,103 @@
+//! Copies between layouts.
+
+#![allow(unsafe_code)]
+
+use core::mem::MaybeUninit;
+
+use super::{Job, job, tiles};
+use crate::element::{Element, is_plain};
+use crate::error::Result;
+use crate::layout::{per_axis, rules};
+use crate::storage::{Strided, StridedMut, fresh};
+
+/// A row-major copy with the lengths `dims`, which must hold as many elements as `src`.
+pub(crate) fn cloned<'a, T: Clone>(op: &'static str, src: Strided<'a, T>, dims: &[usize]) -> impl Job<T> + use<'a, T> {
+    job(op, per_axis(dims), move |out| clone_into(out, &src))
+}
+
+/// Writes all of `out` with clones of `src`'s elements, in row-major order.
+pub(crate) fn clone_into<T: Clone>(out: &mut [MaybeUninit<T>], src: &Strided<'_, T>) {
+    if !copy_if_plain(StridedMut::from_slice(out, src.dims()), src) {
+        match src.as_slice() {
+            Some(dense) => fresh::write_all(out, dense.iter().cloned()),
+            None => fresh::write_all(out, src.iter().cloned()),
+        }
+    }
+}
+
+/// Writes every element of `dst` from `src`, which must broadcast to it, on the parallel kernels.
+/// Does nothing and returns `false` unless `T` [`is_plain`].
+pub(crate) fn copy_if_plain<T>(dst: StridedMut<'_, MaybeUninit<T>>, src: &Strided<'_, T>) -> bool {
+    /// # Safety
+    /// `T` must be plain, and exactly as wide and at least as aligned as `Word`.
+    unsafe fn as_words<T, Word>(
+        dst: StridedMut<'_, MaybeUninit<T>>,
+        src: &Strided<'_, T>,
+        copy: fn(StridedMut<'_, MaybeUninit<Word>>, &Strided<'_, Word>),
+    ) {
+        let (to, from) = (dst.shared().layout(), src.layout());
+        let rebased = |layout: &crate::layout::Layout| crate::layout::Layout::new(layout.dims(), layout.strides());
+        // SAFETY: the same elements, as words that hold all of their bits.
+        unsafe {
+            let dst = StridedMut::new(dst.shared().origin().cast_mut().cast(), rebased(to));
+            copy(dst, &Strided::new(src.origin().cast(), rebased(from)));
+        }
+    }
+
+    if !is_plain::<T>() {
+        return false;
+    }
+    // SAFETY: `T` is plain, and each arm checks the width and alignment.
+    unsafe {
+        match const { (size_of::<T>(), align_of::<T>()) } {
+            (1, _) => as_words(dst, src, copy_1),
+            (2, 2) => as_words(dst, src, copy_2),
+            (4, 4) => as_words(dst, src, copy_4),
+            (8, align) if align == align_of::<u64>() => as_words(dst, src, copy_8),
+            #[cfg(feature = "complex")]
+            (8, 4) => as_words(dst, src, tiles::copy::<num_complex::Complex<f32>>),
+            #[cfg(feature = "complex")]
+            (16, align) if align == align_of::<f64>() => as_words(dst, src, tiles::copy::<num_complex::Complex<f64>>),
+            _ => return false,
+        }
+    }
+    true
+}
+
+/// Not generic, so that they are compiled once, in this crate.
+macro_rules! widths {
+    ($($name:ident $word:ty),+) => {$(
+        #[inline(never)]
+        fn $name(dst: StridedMut<'_, MaybeUninit<$word>>, src: &Strided<'_, $word>) {
+            tiles::copy(dst, src);
+        }
+    )+};
+}
+widths!(copy_1 u8, copy_2 u16, copy_4 u32, copy_8 u64);
+
+/// Writes every element of `dst` from `src`, which must broadcast to it.
+pub(crate) fn copy<T: Element>(dst: StridedMut<'_, MaybeUninit<T>>, src: &Strided<'_, T>) {
+    assert!(copy_if_plain(dst, src));
+}
+
+/// Replaces the elements of `dst` by clones of those of `src`.
+pub(crate) fn assign<T: Clone>(op: &'static str, dst: StridedMut<'_, T>, mut src: Strided<'_, T>) -> Result<()> {
+    rules::broadcast_into(op, src.dims(), dst.dims())?;
+    if is_plain::<T>() {
+        // SAFETY: a copy writes only initialised values.
+        assert!(copy_if_plain(unsafe { dst.into_uninit() }, &src));
+    } else {
+        src.broadcast_to(op, dst.dims())?;
+        dst.into_elements().zip(src.iter()).for_each(|(old, new)| old.clone_from(new));
+    }
+    Ok(())
+}
+
+/// Writes all of `out` with clones of one value.
+pub(crate) fn fill<T: Clone>(out: &mut [MaybeUninit<T>], value: &T) {
+    let len = out.len();
+    let large = size_of_val(out) >= super::parallel::PARALLEL_FROM;
+    if !(large && copy_if_plain(StridedMut::from_slice(out, &[len]), &Strided::scalar(value))) {
+        fresh::write_all(out, (0..len).map(|_| value.clone()));
+    }
+}

@@ -1,0 +1,96 @@
+//! Element-wise operations. Sources must already be known to broadcast to the destination.
+//!
+//! The `_small` forms are for operands that need no loop planning and no threads.
+
+use core::mem::MaybeUninit;
+
+use super::parallel::PARALLEL_FROM;
+use super::tiles::{self, Sources};
+use crate::element::Element;
+use crate::kernel::elementwise as kernel;
+pub(crate) use crate::kernel::elementwise::{Binary, Unary};
+use crate::storage::{Plane, PlaneMut, Strided, StridedMut};
+
+/// The bound keeps every inline tensor, of at most 16,384 elements, off the thread pool.
+const fn work_per_element(bytes: usize, cost: usize) -> usize {
+    if bytes * cost < 96 { bytes * cost } else { 96 }
+}
+
+const fn unary_work<T: Element, F: Unary<T>>() -> usize {
+    work_per_element(size_of::<T>() + size_of::<F::Out>(), F::COST)
+}
+
+const fn binary_work<T: Element, F: Binary<T>>() -> usize {
+    work_per_element(2 * size_of::<T>() + size_of::<F::Out>(), F::COST)
+}
+
+/// Whether [`map_small`] suits this many elements.
+#[inline]
+pub(crate) fn is_small_map<T: Element, F: Unary<T>>(len: usize) -> bool {
+    len < const { PARALLEL_FROM / unary_work::<T, F>() }
+}
+
+/// Whether [`zip_small`] and [`update_small`] suit this many elements.
+#[inline]
+pub(crate) fn is_small_zip<T: Element, F: Binary<T>>(len: usize) -> bool {
+    len < const { PARALLEL_FROM / binary_work::<T, F>() }
+}
+
+/// A slice of `len` elements, or of one that stands for them all.
+#[inline]
+fn row<T>(elements: &[T], len: usize) -> Plane<'_, T> {
+    match elements {
+        [only] => Plane::repeated(only, len),
+        _ => Plane::from_slice(elements, 1, len),
+    }
+}
+
+#[inline]
+pub(crate) fn map_small<T: Element, F: Unary<T>>(f: F, out: &mut [MaybeUninit<F::Out>], src: &[T]) {
+    kernel::map(f, PlaneMut::from_slice(out, 1, out.len()), Plane::from_slice(src, 1, src.len()));
+}
+
+#[inline]
+pub(crate) fn zip_small<T: Element, F: Binary<T>>(f: F, out: &mut [MaybeUninit<F::Out>], a: &[T], b: &[T]) {
+    let len = out.len();
+    kernel::zip(f, PlaneMut::from_slice(out, 1, len), row(a, len), row(b, len));
+}
+
+#[inline]
+pub(crate) fn update_small<T: Element, F: Binary<T, Out = T>>(f: F, dst: &mut [T], src: &[T]) {
+    let len = dst.len();
+    kernel::update(f, PlaneMut::from_slice(dst, 1, len), row(src, len));
+}
+
+pub(crate) fn map<T: Element, F: Unary<T>>(f: F, out: &mut [MaybeUninit<F::Out>], src: &Strided<'_, T>) {
+    let none = &Strided::scalar(&());
+    let sources = Sources { a: src, b: none, c: none, may_repeat: false, work_per_element: unary_work::<T, F>() };
+    tiles::write(StridedMut::from_slice(out, src.dims()), sources, &|out, src, _, _| kernel::map(f, out, src));
+}
+
+pub(crate) fn zip<T: Element, F: Binary<T>>(
+    f: F,
+    out: StridedMut<'_, MaybeUninit<F::Out>>,
+    a: &Strided<'_, T>,
+    b: &Strided<'_, T>,
+) {
+    let sources = Sources { a, b, c: &Strided::scalar(&()), may_repeat: true, work_per_element: binary_work::<T, F>() };
+    tiles::write(out, sources, &|out, a, b, _| kernel::zip(f, out, a, b));
+}
+
+pub(crate) fn update<T: Element, F: Binary<T, Out = T>>(f: F, dst: StridedMut<'_, T>, src: &Strided<'_, T>) {
+    let none = &Strided::scalar(&());
+    let sources = Sources { a: src, b: none, c: none, may_repeat: true, work_per_element: binary_work::<T, F>() };
+    tiles::update(dst, sources, &|dst, src, _, _| kernel::update(f, dst, src));
+}
+
+pub(crate) fn select<C: Element, T: Element, F: Unary<C, Out = bool>>(
+    test: F,
+    out: StridedMut<'_, MaybeUninit<T>>,
+    condition: &Strided<'_, C>,
+    [yes, no]: [&Strided<'_, T>; 2],
+) {
+    let work_per_element = size_of::<C>() + 3 * size_of::<T>();
+    let sources = Sources { a: condition, b: yes, c: no, may_repeat: false, work_per_element };
+    tiles::write(out, sources, &|out, condition, yes, no| kernel::select(test, out, condition, [yes, no]));
+}

@@ -1,0 +1,135 @@
+//! Borrows threads from the caller's rayon pool, without ever waiting for one to wake.
+//!
+//! A rayon scope blocks until each spawned job has run, so a sleeping or busy worker makes a short operation slower than
+//! on one thread. Here the caller works through the tasks itself, and waits only for helpers that have joined in. A
+//! helper then stays a moment, since one operation is usually followed by another.
+
+#![allow(unsafe_code)]
+
+use core::any::Any;
+use core::hint::spin_loop;
+use core::panic::AssertUnwindSafe;
+use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::boxed::Box;
+use std::panic::{catch_unwind, resume_unwind};
+use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockWriteGuard};
+use std::thread::{self, ThreadId};
+use std::time::{Duration, Instant};
+
+/// How long a thread spins before it sleeps: about twice the cost of waking it.
+const PATIENCE: Duration = Duration::from_micros(100);
+
+/// The tasks of one operation.
+struct Batch<'a> {
+    task: &'a (dyn Fn(usize) + Sync),
+    count: usize,
+    claimed: AtomicUsize,
+    claimed_from_back: AtomicUsize,
+    panic: Mutex<Option<Box<dyn Any + Send>>>,
+}
+
+impl Batch<'_> {
+    /// The caller takes tasks from the front and helpers from the back, so that across operations each tends to meet
+    /// the data that is already in its cache.
+    fn drain(&self, is_caller: bool) {
+        let work = || {
+            let mut front = 0..;
+            while self.claimed.fetch_add(1, Relaxed) < self.count {
+                let from_back = || self.count - 1 - self.claimed_from_back.fetch_add(1, Relaxed);
+                (self.task)(front.next().filter(|_| is_caller).unwrap_or_else(from_back));
+            }
+        };
+        if let Err(payload) = catch_unwind(AssertUnwindSafe(work)) {
+            self.claimed.fetch_max(self.count, Relaxed);
+            self.panic.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(payload);
+        }
+    }
+}
+
+/// One calling thread's helpers.
+struct Crew {
+    caller: ThreadId,
+    /// A helper holds the read lock for as long as it uses the batch.
+    batch: RwLock<Option<&'static Batch<'static>>>,
+    batches_posted: AtomicUsize,
+    /// Helpers that are queued in the pool, working or lingering.
+    helpers: AtomicUsize,
+    busy: AtomicBool,
+}
+
+std::thread_local! {
+    static CREW: Arc<Crew> = Arc::new(Crew {
+        caller: thread::current().id(),
+        batch: RwLock::new(None),
+        batches_posted: AtomicUsize::new(0),
+        helpers: AtomicUsize::new(0),
+        busy: AtomicBool::new(false),
+    });
+}
+
+impl Crew {
+    fn help(&self) {
+        // A caller inside a pool may find its own request still queued, once it is done.
+        if thread::current().id() != self.caller {
+            let (mut seen, mut idle_since) = (0, Instant::now());
+            while idle_since.elapsed() < PATIENCE {
+                let posted = self.batches_posted.load(core::sync::atomic::Ordering::Acquire);
+                if posted != seen
+                    && let Ok(batch) = self.batch.try_read()
+                {
+                    batch.inspect(|batch| batch.drain(false));
+                    (seen, idle_since) = (posted, Instant::now());
+                }
+                spin_loop();
+            }
+        }
+        self.helpers.fetch_sub(1, Relaxed);
+    }
+
+    fn lock(&self) -> RwLockWriteGuard<'_, Option<&'static Batch<'static>>> {
+        let mut waiting_since = None;
+        loop {
+            if let Ok(guard) = self.batch.try_write() {
+                return guard;
+            }
+            if waiting_since.get_or_insert_with(Instant::now).elapsed() > 10 * PATIENCE {
+                return self.batch.write().unwrap_or_else(PoisonError::into_inner);
+            }
+            spin_loop();
+        }
+    }
+
+    fn share(self: &Arc<Self>, threads: usize, batch: &Batch<'_>) {
+        struct Posted<'a>(&'a Crew);
+        impl Drop for Posted<'_> {
+            fn drop(&mut self) {
+                *self.0.lock() = None;
+                self.0.busy.store(false, Relaxed);
+            }
+        }
+
+        let _posted = Posted(self);
+        // SAFETY: helpers use the batch only under the read lock, and `Posted` takes it back under the write lock
+        // before this function returns or unwinds.
+        *self.lock() = Some(unsafe { core::mem::transmute::<&Batch<'_>, &'static Batch<'static>>(batch) });
+        self.batches_posted.fetch_add(1, core::sync::atomic::Ordering::Release);
+        for _ in self.helpers.load(Relaxed)..threads - 1 {
+            self.helpers.fetch_add(1, Relaxed);
+            let crew = Arc::clone(self);
+            rayon::spawn(move || crew.help());
+        }
+        batch.drain(true);
+    }
+}
+
+pub(super) fn run(threads: usize, count: usize, task: &(dyn Fn(usize) + Sync)) {
+    let batch = Batch { task, count, claimed: 0.into(), claimed_from_back: 0.into(), panic: Mutex::new(None) };
+    // A task that starts another operation, or a thread that is shutting down, works alone.
+    match CREW.try_with(Arc::clone) {
+        Ok(crew) if !crew.busy.swap(true, Relaxed) => crew.share(threads, &batch),
+        _ => batch.drain(true),
+    }
+    if let Some(payload) = batch.panic.into_inner().unwrap_or_else(PoisonError::into_inner) {
+        resume_unwind(payload);
+    }
+}

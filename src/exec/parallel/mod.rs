@@ -1,0 +1,60 @@
+//! Splits work among threads.
+//!
+//! `work` is always the size of the whole operation, as the number of bytes that a core streams from cache in the same
+//! time: about 80 to the nanosecond.
+
+#![allow(unsafe_code)]
+
+#[cfg(feature = "rayon")]
+mod crew;
+
+use core::ops::Range;
+
+use crate::storage::Disjoint;
+
+/// Below this, waking a thread costs more than it saves. No operation on inline tensors reaches it.
+pub(crate) const PARALLEL_FROM: usize = 2 << 20;
+
+/// How many threads will share this much work. For small work it is one, and rayon is not touched.
+#[inline]
+pub(crate) fn threads(work: usize) -> usize {
+    #[cfg(feature = "rayon")]
+    if work >= PARALLEL_FROM {
+        return rayon::current_num_threads().min(work / (PARALLEL_FROM / 2));
+    }
+    let _ = work;
+    1
+}
+
+/// Runs each task once, on up to `threads` threads, the caller's among them.
+pub(crate) fn tasks(threads: usize, count: usize, task: &(dyn Fn(usize) + Sync)) {
+    #[cfg(feature = "rayon")]
+    if threads > 1 && count > 1 {
+        return crew::run(threads.min(count), count, task);
+    }
+    let _ = threads;
+    (0..count).for_each(task);
+}
+
+/// Covers `0..len` with ranges. Where they are cut depends on the thread count, so results must not depend on it.
+pub(crate) fn ranges(len: usize, work: usize, body: &(dyn Fn(Range<usize>) + Sync)) {
+    let threads = threads(work);
+    if threads == 1 || len <= 1 {
+        return body(0..len);
+    }
+    // Many more pieces than threads, so that one that starts late or runs slowly delays little.
+    let piece = len.div_ceil((work / (PARALLEL_FROM / 8)).min(threads * 16));
+    tasks(threads, len.div_ceil(piece), &|task| body(task * piece..len.min((task + 1) * piece)));
+}
+
+/// Covers `out` with runs of whole units of `unit` elements. The body also gets the number of its first unit.
+pub(crate) fn chunks<T: Send>(out: &mut [T], unit: usize, work: usize, body: &(dyn Fn(usize, &mut [T]) + Sync)) {
+    let len = out.len();
+    let shared = Disjoint::from_slice(out);
+    ranges(len.div_ceil(unit), work, &|units| {
+        let (start, end) = (units.start * unit, len.min(units.end * unit));
+        // SAFETY: the ranges are inside `out` and do not overlap.
+        let mut run = unsafe { shared.plane(start as isize, [1, end - start], [0, 1]) };
+        body(units.start, run.row(0));
+    });
+}

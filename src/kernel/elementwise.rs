@@ -1,0 +1,134 @@
+//! Element-wise loops, which the compiler vectorises for each instruction set.
+//!
+//! Destinations have dense rows. A source's rows are dense too, unless a function says that they may repeat one element.
+
+use core::mem::MaybeUninit;
+
+use super::simd::{Isa, vectorized};
+use crate::storage::{Plane, PlaneMut};
+
+/// A function of one element. It is a type of its own, not a closure, so that it does not depend on any shape.
+pub(crate) trait Unary<T: Copy>: Copy + Sync {
+    type Out: Copy + Send + Sync;
+    /// Its time, as a multiple of a copy's.
+    const COST: usize = 1;
+    /// Whether it is a few instructions, with one result on every instruction set, so that it may be inlined anywhere.
+    const SIMPLE: bool = false;
+
+    fn apply<const FMA: bool>(self, x: T) -> Self::Out;
+
+    /// Whether `apply` is wrong for this rare input, which then goes to [`Self::apply_slowly`].
+    #[inline(always)]
+    fn is_special(_: T) -> bool {
+        false
+    }
+
+    fn apply_slowly(self, x: T) -> Self::Out {
+        self.apply::<false>(x)
+    }
+}
+
+/// A function of two elements.
+pub(crate) trait Binary<A: Copy, B: Copy = A>: Copy + Sync {
+    type Out: Copy + Send + Sync;
+    /// Its time, as a multiple of an addition's.
+    const COST: usize = 1;
+    /// Whether a zero on the right must be refused.
+    const DIVIDES_INTEGERS: bool = false;
+
+    fn apply(self, a: A, b: B) -> Self::Out;
+}
+
+pub(crate) fn map<T: Copy, F: Unary<T>>(f: F, mut out: PlaneMut<'_, MaybeUninit<F::Out>>, src: Plane<'_, T>) {
+    vectorized!(isa => {
+        for row in 0..src.rows() {
+            map_row(isa, f, out.row(row), src.row(row));
+        }
+    })
+}
+
+#[inline(always)]
+fn map_row<I: Isa, T: Copy, F: Unary<T>>(_: I, f: F, out: &mut [MaybeUninit<F::Out>], src: &[T]) {
+    assert!(out.len() == src.len());
+    let mut any_special = false;
+    for (out, &x) in out.iter_mut().zip(src) {
+        out.write(if I::FMA { f.apply::<true>(x) } else { f.apply::<false>(x) });
+        any_special |= F::is_special(x);
+    }
+    if any_special {
+        for (out, &x) in out.iter_mut().zip(src).filter(|(_, x)| F::is_special(**x)) {
+            out.write(f.apply_slowly(x));
+        }
+    }
+}
+
+/// The rows of `a` or of `b` may repeat.
+pub(crate) fn zip<A: Copy, B: Copy, F: Binary<A, B>>(
+    f: F,
+    mut out: PlaneMut<'_, MaybeUninit<F::Out>>,
+    a: Plane<'_, A>,
+    b: Plane<'_, B>,
+) {
+    assert!(a.cols() == out.shared().cols() && b.cols() == a.cols());
+    vectorized!(_ => {
+        for row in 0..out.shared().rows() {
+            if !b.has_dense_rows() {
+                let b = *b.at(row, 0);
+                each(out.row(row), a.row(row), #[inline(always)] |out, a| _ = out.write(f.apply(a, b)));
+            } else if !a.has_dense_rows() {
+                let a = *a.at(row, 0);
+                each(out.row(row), b.row(row), #[inline(always)] |out, b| _ = out.write(f.apply(a, b)));
+            } else {
+                zip_row(f, out.row(row), a.row(row), b.row(row));
+            }
+        }
+    })
+}
+
+#[inline(always)]
+fn zip_row<A: Copy, B: Copy, F: Binary<A, B>>(f: F, out: &mut [MaybeUninit<F::Out>], a: &[A], b: &[B]) {
+    for ((out, &a), &b) in out.iter_mut().zip(a).zip(b) {
+        out.write(f.apply(a, b));
+    }
+}
+
+/// Replaces each element of `dst` by `f` of it and the source's. The source's rows may repeat.
+pub(crate) fn update<T: Copy, B: Copy, F: Binary<T, B, Out = T>>(f: F, mut dst: PlaneMut<'_, T>, src: Plane<'_, B>) {
+    vectorized!(_ => {
+        for row in 0..src.rows() {
+            if src.has_dense_rows() {
+                each(dst.row(row), src.row(row), #[inline(always)] |dst, src| *dst = f.apply(*dst, src));
+            } else {
+                let src = *src.at(row, 0);
+                for dst in dst.row(row) {
+                    *dst = f.apply(*dst, src);
+                }
+            }
+        }
+    })
+}
+
+#[inline(always)]
+fn each<D, T: Copy>(dst: &mut [D], src: &[T], f: impl Fn(&mut D, T)) {
+    for (dst, &src) in dst.iter_mut().zip(src) {
+        f(dst, src);
+    }
+}
+
+/// Takes from `yes` where `test` holds of the condition, and else from `no`.
+pub(crate) fn select<C: Copy, T: Copy, F: Unary<C, Out = bool>>(
+    test: F,
+    mut out: PlaneMut<'_, MaybeUninit<T>>,
+    condition: Plane<'_, C>,
+    [yes, no]: [Plane<'_, T>; 2],
+) {
+    assert!([condition.cols(), yes.cols(), no.cols()] == [out.shared().cols(); 3]);
+    vectorized!(_ => {
+        for row in 0..out.shared().rows() {
+            let choices = yes.row(row).iter().zip(no.row(row));
+            for ((out, &condition), (&yes, &no)) in out.row(row).iter_mut().zip(condition.row(row)).zip(choices) {
+                out.write(core::hint::select_unpredictable(test.apply::<false>(condition), yes, no));
+            }
+        }
+    })
+}

@@ -1,0 +1,167 @@
+//! Functions of whole rows. Rows are dense and not empty.
+
+#![allow(unsafe_code)]
+
+use core::mem::MaybeUninit;
+
+use num_traits::{Float as _, One, Zero};
+
+use super::reduce::{PAIRWISE_RUN, fold_run};
+use super::simd::{Isa, vectorized};
+use crate::element::math::Math;
+use crate::element::{Arithmetic, Float, Number, cast};
+use crate::storage::{Plane, PlaneMut};
+
+/// Sums in blocks, and the blocks in `f64`, so that long rows stay accurate.
+#[inline(always)]
+fn total<T: Float>(row: &[T], term: impl Fn(T::Work) -> T::Work + Copy) -> f64 {
+    let mut total = 0.0;
+    for block in row.chunks(PAIRWISE_RUN) {
+        total += cast::<_, f64>(fold_run(
+            block,
+            T::Work::zero(),
+            #[inline(always)]
+            |x| term(cast(x)),
+            T::Work::plus,
+        ));
+    }
+    total
+}
+
+/// The largest element. It may miss a NaN, which spoils the sum of exponentials anyway.
+#[inline(always)]
+fn peak<T: Float>(row: &[T]) -> T::Work {
+    fold_run(row, cast(row[0]), cast::<T, T::Work>, |best, x| if best > x { best } else { x })
+}
+
+#[inline(always)]
+fn exp<I: Isa, W: Math>(x: W) -> W {
+    if I::FMA { W::exp_nonpositive_of::<true>(x) } else { W::exp_nonpositive_of::<false>(x) }
+}
+
+#[inline(always)]
+fn mul_add<I: Isa, W: Math>(a: W, b: W, c: W) -> W {
+    if I::FMA { W::mul_add_of::<true>(a, b, c) } else { W::mul_add_of::<false>(a, b, c) }
+}
+
+#[inline(always)]
+fn write<'o, T: Float>(out: &'o mut [MaybeUninit<T>], row: &[T], f: impl Fn(T::Work) -> T::Work) -> &'o mut [T] {
+    assert!(out.len() == row.len());
+    for (out, &x) in out.iter_mut().zip(row) {
+        out.write(cast(f(cast(x))));
+    }
+    // SAFETY: just written.
+    unsafe { out.assume_init_mut() }
+}
+
+macro_rules! each_row {
+    ($out:ident, $src:ident, $row_function:ident $(, $argument:ident)*) => {
+        vectorized!(isa => {
+            for row in 0..$src.rows() {
+                $row_function(isa, $out.row(row), $src.row(row) $(, $argument)*);
+            }
+        })
+    };
+}
+
+pub(crate) fn softmax<T: Float>(mut out: PlaneMut<'_, MaybeUninit<T>>, src: Plane<'_, T>) {
+    each_row!(out, src, softmax_row);
+}
+
+#[inline(always)]
+fn softmax_row<I: Isa, T: Float>(_: I, out: &mut [MaybeUninit<T>], row: &[T]) {
+    let peak = peak(row);
+    if const { size_of::<T>() < size_of::<T::Work>() } {
+        // Storing the exponentials in half precision would round them twice.
+        let scale: T::Work = cast(
+            1.0 / total(
+                row,
+                #[inline(always)]
+                |x| exp::<I, _>(x - peak),
+            ),
+        );
+        write(
+            out,
+            row,
+            #[inline(always)]
+            |x| exp::<I, _>(x - peak) * scale,
+        );
+    } else {
+        let weights = write(
+            out,
+            row,
+            #[inline(always)]
+            |x| exp::<I, _>(x - peak),
+        );
+        let scale: T = cast(1.0 / total(weights, core::convert::identity));
+        for weight in weights {
+            *weight *= scale;
+        }
+    }
+}
+
+pub(crate) fn log_softmax<T: Float>(mut out: PlaneMut<'_, MaybeUninit<T>>, src: Plane<'_, T>) {
+    each_row!(out, src, log_softmax_row);
+}
+
+#[inline(always)]
+fn log_softmax_row<I: Isa, T: Float>(_: I, out: &mut [MaybeUninit<T>], row: &[T]) {
+    let peak = peak(row);
+    let log_total: T::Work = cast(f64::ln_of::<false>(total(
+        row,
+        #[inline(always)]
+        |x| exp::<I, _>(x - peak),
+    )));
+    write(out, row, |x| x - peak - log_total);
+}
+
+pub(crate) fn layer_norm<T: Float>(
+    mut out: PlaneMut<'_, MaybeUninit<T>>,
+    src: Plane<'_, T>,
+    weight: &[T],
+    bias: &[T],
+    eps: f64,
+) {
+    each_row!(out, src, layer_norm_row, weight, bias, eps);
+}
+
+/// Distances are taken from the first element, so that a large mean costs no precision.
+#[inline(always)]
+fn layer_norm_row<I: Isa, T: Float>(_: I, out: &mut [MaybeUninit<T>], row: &[T], weight: &[T], bias: &[T], eps: f64) {
+    assert!([row.len(), weight.len(), bias.len()] == [out.len(); 3]);
+    let (pivot, per_element) = (cast::<T, T::Work>(row[0]), 1.0 / row.len() as f64);
+    let shift: T::Work = cast(total(row, |x| x - pivot) * per_element);
+    let variance = total(row, |x| (x - pivot - shift) * (x - pivot - shift)) * per_element;
+    let scale = T::Work::one() / cast::<_, T::Work>(variance + eps).sqrt();
+    for (((out, &x), &weight), &bias) in out.iter_mut().zip(row).zip(weight).zip(bias) {
+        out.write(cast(mul_add::<I, T::Work>(
+            (cast::<T, T::Work>(x) - pivot - shift) * scale,
+            cast(weight),
+            cast(bias),
+        )));
+    }
+}
+
+pub(crate) fn rms_norm<T: Float>(mut out: PlaneMut<'_, MaybeUninit<T>>, src: Plane<'_, T>, weight: &[T], eps: f64) {
+    each_row!(out, src, rms_norm_row, weight, eps);
+}
+
+#[inline(always)]
+fn rms_norm_row<I: Isa, T: Float>(_: I, out: &mut [MaybeUninit<T>], row: &[T], weight: &[T], eps: f64) {
+    assert!([row.len(), weight.len()] == [out.len(); 2]);
+    let scale = T::Work::one() / cast::<_, T::Work>(total(row, |x| x * x) / row.len() as f64 + eps).sqrt();
+    for ((out, &x), &weight) in out.iter_mut().zip(row).zip(weight) {
+        out.write(cast(cast::<T, T::Work>(x) * scale * cast(weight)));
+    }
+}
+
+pub(crate) fn cumsum<T: Number>(mut out: PlaneMut<'_, MaybeUninit<T>>, src: Plane<'_, T>) {
+    assert!(out.shared().cols() == src.cols());
+    for row in 0..src.rows() {
+        let mut total = T::Running::zero();
+        for (out, &x) in out.row(row).iter_mut().zip(src.row(row)) {
+            total = T::Running::plus(total, cast(x));
+            out.write(cast(total));
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Reductions of one block of elements. The order of their arithmetic depends only on the block's lengths.
+
+mod fold;
+mod position;
+mod simple;
+mod statistics;
+
+use core::mem::MaybeUninit;
+
+pub(crate) use fold::fold_run;
+pub(crate) use position::{ArgMax, ArgMin};
+pub(crate) use simple::{All, Any, Max, Mean, Min, Norm, Prod, Sum};
+pub(crate) use statistics::{LogSumExp, Std, Var};
+
+use super::simd::{Baseline, Isa, vectorized};
+use crate::storage::{Plane, PlaneMut};
+
+/// The longest run that is summed without splitting: 64 additions in each of 32 lanes keep `f32` within 1e-6.
+pub(crate) const PAIRWISE_RUN: usize = 2048;
+
+/// Where a block's elements stand among all that are reduced to one result: at `first`, `first + step`, and so on.
+#[derive(Clone, Copy)]
+pub(crate) struct Positions {
+    pub(crate) first: usize,
+    pub(crate) step: usize,
+}
+
+/// A reduction, as partial results that can be merged. No block is empty.
+pub(crate) trait Reducer<T: Copy> {
+    type Partial: Copy + Default + Send + Sync;
+    type Out: Copy + Send + Sync;
+    /// Whether the arithmetic is free of rounding, so that blocks may be long.
+    const EXACT: bool;
+    /// Whether it is a few instructions, with one result on every instruction set, so that it may be inlined anywhere.
+    const SIMPLE: bool = true;
+    /// Its time, as a multiple of a sum's.
+    const COST: usize = 1;
+
+    /// The result for no elements, if there is one.
+    fn of_nothing() -> Option<Self::Out>;
+    fn of_run<I: Isa>(isa: I, run: &[T], at: Positions) -> Self::Partial;
+    /// Reduces each column of a plane with dense rows.
+    fn of_columns<I: Isa>(isa: I, plane: Plane<'_, T>, at: Positions, out: &mut [Self::Partial]);
+    fn merge(a: Self::Partial, b: Self::Partial) -> Self::Partial;
+    fn finish(partial: Self::Partial, count: usize) -> Self::Out;
+}
+
+/// A reducer's loops behind pointers, so that the code that drives them is shared among reducers.
+pub(crate) struct Loops<T, Partial, Out> {
+    pub(crate) rows: fn(Plane<'_, T>, Positions, &mut [Partial]),
+    pub(crate) columns: fn(Plane<'_, T>, Positions, &mut [Partial]),
+    pub(crate) merge: fn(&mut [Partial], &[Partial]),
+    pub(crate) finish: fn(&[Partial], usize, PlaneMut<'_, MaybeUninit<Out>>),
+    pub(crate) exact: bool,
+    pub(crate) cost: usize,
+}
+
+pub(crate) fn loops<T: Copy, R: Reducer<T>>() -> Loops<T, R::Partial, R::Out> {
+    Loops {
+        rows: of_rows::<T, R>,
+        columns: |plane, at, out| vectorized!(isa => R::of_columns(isa, plane, at, out)),
+        merge: |into, from| vectorized!(_ => merge_all::<T, R>(into, from)),
+        finish: |partials, count, mut out| match out.as_slice() {
+            Some(out) => {
+                out.iter_mut().zip(partials).for_each(|(out, &partial)| _ = out.write(R::finish(partial, count)))
+            }
+            None => partials
+                .iter()
+                .enumerate()
+                .for_each(|(at, &partial)| _ = out.at(0, at).write(R::finish(partial, count))),
+        },
+        exact: R::EXACT,
+        cost: R::COST,
+    }
+}
+
+#[inline(always)]
+fn merge_all<T: Copy, R: Reducer<T>>(into: &mut [R::Partial], from: &[R::Partial]) {
+    for (into, &from) in into.iter_mut().zip(from) {
+        *into = R::merge(*into, from);
+    }
+}
+
+fn of_rows<T: Copy, R: Reducer<T>>(plane: Plane<'_, T>, at: Positions, out: &mut [R::Partial]) {
+    vectorized!(isa => {
+        for (row, out) in out.iter_mut().enumerate() {
+            *out = R::of_run(isa, plane.row(row), at);
+        }
+    })
+}
+
+/// The whole reduction of at most [`PAIRWISE_RUN`] elements. `INLINED` trades vector width for the cost of a call.
+#[inline(always)]
+pub(crate) fn of_short_run<T: Copy, R: Reducer<T>, const INLINED: bool>(run: &[T]) -> R::Out {
+    let at = Positions { first: 0, step: 1 };
+    if const { INLINED && R::SIMPLE } {
+        return R::finish(R::of_run(Baseline, run, at), run.len());
+    }
+    let mut partial = [R::Partial::default()];
+    of_rows::<T, R>(Plane::from_slice(run, 1, run.len()), at, &mut partial);
+    R::finish(partial[0], run.len())
+}

@@ -1,0 +1,114 @@
+//! The position of the first NaN, or else of the first extreme element.
+
+use super::fold::fold_run;
+use super::{Positions, Reducer};
+use crate::element::Ordered;
+use crate::kernel::simd::Isa;
+use crate::storage::{Plane, Scratch, TILE_BYTES};
+
+pub(crate) struct Extreme<const MAX: bool>;
+pub(crate) type ArgMax = Extreme<true>;
+pub(crate) type ArgMin = Extreme<false>;
+
+/// A run is searched in blocks of this size: only the best block is read twice.
+const BLOCK_BYTES: usize = 2048;
+
+impl<const MAX: bool> Extreme<MAX> {
+    /// Whether `x`, coming later, displaces `best`. It has no branches, so that loops over it vectorise.
+    #[inline(always)]
+    #[allow(clippy::neg_cmp_op_on_partial_ord, reason = "a NaN must count as better")]
+    fn beats<T: Ordered>(x: T, best: T) -> bool {
+        (if MAX { !(x <= best) } else { !(x >= best) }) & !T::unordered(best)
+    }
+
+    #[inline(always)]
+    fn better<T: Ordered>(a: T, b: T) -> T {
+        if MAX { T::larger(a, b) } else { T::smaller(a, b) }
+    }
+
+    #[inline(always)]
+    fn challenge<T: Ordered, const ROWS: usize>(best: &mut [T], best_row: &mut [u32], rows: [&[T]; ROWS], first: u32) {
+        let cols = best.len();
+        assert!(best_row.len() == cols && rows.iter().all(|row| row.len() == cols));
+        for col in 0..cols {
+            let (mut value, mut row) = (best[col], best_row[col]);
+            for (offset, elements) in rows.iter().enumerate() {
+                let beats = Self::beats(elements[col], value);
+                value = core::hint::select_unpredictable(beats, elements[col], value);
+                row = core::hint::select_unpredictable(beats, first + offset as u32, row);
+            }
+            (best[col], best_row[col]) = (value, row);
+        }
+    }
+}
+
+/// The first position in `run` that matches, which must exist.
+#[inline(always)]
+fn find<T: Copy>(run: &[T], matches: impl Fn(T) -> bool) -> usize {
+    let mut start = 0;
+    for chunk in run.as_chunks::<32>().0 {
+        if chunk.iter().fold(false, |any, &x| any | matches(x)) {
+            break;
+        }
+        start += 32;
+    }
+    start + run[start..].iter().take_while(|&&x| !matches(x)).count()
+}
+
+impl<T: Ordered, const MAX: bool> Reducer<T> for Extreme<MAX> {
+    type Partial = (T, usize);
+    type Out = usize;
+    const EXACT: bool = true;
+
+    fn of_nothing() -> Option<usize> {
+        None
+    }
+
+    #[inline(always)]
+    fn of_run<I: Isa>(_: I, run: &[T], at: Positions) -> (T, usize) {
+        let block_len = BLOCK_BYTES / size_of::<T>();
+        let (mut best, mut start) = (run[0], 0);
+        for (number, block) in run.chunks(block_len).enumerate() {
+            let candidate = fold_run(block, block[0], core::convert::identity, Self::better);
+            if Self::beats(candidate, best) {
+                (best, start) = (candidate, number * block_len);
+            }
+        }
+        let within =
+            if T::unordered(best) { find(&run[start..], T::unordered) } else { find(&run[start..], |x| x == best) };
+        (best, at.first + (start + within) * at.step)
+    }
+
+    #[inline(always)]
+    fn of_columns<I: Isa>(_: I, plane: Plane<'_, T>, at: Positions, out: &mut [(T, usize)]) {
+        let rows = u32::try_from(plane.rows()).expect("a block of rows") as usize;
+        let mut values = Scratch::<T, { TILE_BYTES / 2 }>::new();
+        let mut positions = Scratch::<u32, { TILE_BYTES / 2 }>::new();
+        let (best, best_row) = (values.filled(out.len(), T::default()), positions.filled(out.len(), 0));
+        best.copy_from_slice(plane.row(0));
+        let mut next = 1;
+        while next + 4 <= rows {
+            let four = [plane.row(next), plane.row(next + 1), plane.row(next + 2), plane.row(next + 3)];
+            Self::challenge(best, best_row, four, next as u32);
+            next += 4;
+        }
+        for row in next..rows {
+            Self::challenge(best, best_row, [plane.row(row)], row as u32);
+        }
+        for ((out, &value), &row) in out.iter_mut().zip(&*best).zip(&*best_row) {
+            *out = (value, at.first + row as usize * at.step);
+        }
+    }
+
+    /// Blocks of a permuted view arrive in the order of memory, so a tie goes by position, not by arrival.
+    #[inline(always)]
+    fn merge(a: (T, usize), b: (T, usize)) -> (T, usize) {
+        let (earlier, later) = if a.1 <= b.1 { (a, b) } else { (b, a) };
+        if Self::beats(later.0, earlier.0) { later } else { earlier }
+    }
+
+    #[inline(always)]
+    fn finish((_, position): (T, usize), _: usize) -> usize {
+        position
+    }
+}

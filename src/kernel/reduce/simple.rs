@@ -1,0 +1,122 @@
+//! Reductions whose partial result is one number.
+
+use num_traits::{One, Zero};
+
+use super::fold::{fold_columns, fold_run};
+use super::{Positions, Reducer};
+use crate::element::{Arithmetic, Bits, Float, Inexact, Number, Ordered, cast};
+use crate::kernel::simd::Isa;
+use crate::storage::Plane;
+
+macro_rules! folds {
+    ($($name:ident<T: $bound:ident> in $partial:ty {
+        exact: $exact:expr,
+        nothing: $nothing:expr,
+        neutral: $neutral:expr,
+        lift: $lift:expr,
+        merge: $merge:expr,
+        finish: $finish:expr,
+    })+) => {$(
+        pub(crate) struct $name;
+
+        impl<T: $bound> Reducer<T> for $name {
+            type Partial = $partial;
+            type Out = T;
+            const EXACT: bool = $exact;
+
+            #[inline]
+            fn of_nothing() -> Option<T> {
+                $nothing
+            }
+            #[inline(always)]
+            fn of_run<I: Isa>(_: I, run: &[T], _: Positions) -> $partial {
+                fold_run(run, ($neutral)(run[0]), $lift, $merge)
+            }
+            #[inline(always)]
+            fn of_columns<I: Isa>(_: I, plane: Plane<'_, T>, _: Positions, out: &mut [$partial]) {
+                fold_columns(plane, out, #[inline(always)] |x, _| ($lift)(x), $merge);
+            }
+            #[inline(always)]
+            fn merge(a: $partial, b: $partial) -> $partial {
+                $merge(a, b)
+            }
+            #[inline(always)]
+            fn finish(partial: $partial, count: usize) -> T {
+                ($finish)(partial, count)
+            }
+        }
+    )+};
+}
+
+folds! {
+    Sum<T: Number> in T::Acc {
+        exact: T::IS_INTEGER,
+        nothing: Some(T::zero()),
+        neutral: |_| T::Acc::zero(),
+        lift: cast::<T, T::Acc>,
+        merge: T::Acc::plus,
+        finish: |total, _| cast(total),
+    }
+    Prod<T: Number> in T::Acc {
+        exact: T::IS_INTEGER,
+        nothing: Some(T::one()),
+        neutral: |_| T::Acc::one(),
+        lift: cast::<T, T::Acc>,
+        merge: T::Acc::times,
+        finish: |product, _| cast(product),
+    }
+    Mean<T: Inexact> in T::Acc {
+        exact: false,
+        nothing: Some(T::over(T::zero(), T::zero())),
+        neutral: |_| T::Acc::zero(),
+        lift: cast::<T, T::Acc>,
+        merge: T::Acc::plus,
+        finish: |total, count: usize| cast(T::Acc::over(total, cast(count))),
+    }
+    Norm<T: Float> in T::Work {
+        exact: false,
+        nothing: Some(T::zero()),
+        neutral: |_| T::Work::zero(),
+        lift: squared::<T>,
+        merge: T::Work::plus,
+        finish: |total, _| cast(<T::Work as num_traits::Float>::sqrt(total)),
+    }
+    Any<T: Bits> in T {
+        exact: true,
+        nothing: Some(T::default()),
+        neutral: |first| first,
+        lift: core::convert::identity::<T>,
+        merge: <T as core::ops::BitOr>::bitor,
+        finish: |any, _| any,
+    }
+    All<T: Bits> in T {
+        exact: true,
+        nothing: Some(!T::default()),
+        neutral: |first| first,
+        lift: core::convert::identity::<T>,
+        merge: <T as core::ops::BitAnd>::bitand,
+        finish: |all, _| all,
+    }
+    Max<T: Ordered> in T {
+        exact: true,
+        nothing: None,
+        neutral: |first| first,
+        lift: core::convert::identity::<T>,
+        merge: T::larger,
+        finish: |best, _| best,
+    }
+    Min<T: Ordered> in T {
+        exact: true,
+        nothing: None,
+        neutral: |first| first,
+        lift: core::convert::identity::<T>,
+        merge: T::smaller,
+        finish: |best, _| best,
+    }
+}
+
+#[inline(always)]
+fn squared<T: Float>(x: T) -> T::Work {
+    let x: T::Work = cast(x);
+    x * x
+}

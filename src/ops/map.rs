@@ -1,0 +1,229 @@
+//! Users' closures over elements of any type.
+
+use core::mem::MaybeUninit;
+
+#[cfg(feature = "rayon")]
+use crate::Tensor;
+use crate::error::{OrPanic, Result};
+use crate::exec::{job, map as exec};
+use crate::kinds::{Joint, Owned, Storage, StorageOf};
+use crate::layout::rules;
+use crate::shape::{Broadcast, Broadcasted, Shape};
+use crate::storage::{Strided, fresh};
+use crate::tensor::{Keep, Source, SourceMut, Target, fixed_and_dynamic, same_named_lengths};
+#[cfg(feature = "alloc")]
+use crate::{DynBase, DynTensor, kinds::DynStorage};
+use crate::{Operand, TensorBase};
+
+#[inline(always)]
+fn map<T: Clone, U, Out: Target<U>>(src: &impl Source<T>, f: impl FnMut(T) -> U) -> Result<Out> {
+    Out::build(job("map", src.lengths(), |out| match src.dense() {
+        Some(dense) => fresh::write_all(out, dense.iter().cloned().map(f)),
+        None => exec::map_from(out, 0, &src.strided(), f),
+    }))
+}
+
+#[cfg(feature = "rayon")]
+fn par_map<T: Clone + Sync, U: Send, Out: Target<U>>(src: Strided<'_, T>, f: impl Fn(T) -> U + Sync) -> Result<Out> {
+    Out::build(job("par_map", src.dims(), |out| {
+        exec::in_parallel(out, &|first, out| exec::map_from(out, first, &src, &f))
+    }))
+}
+
+/// Broadcasts two operands against each other, and lets `fill` write the result.
+#[inline]
+fn zip_with<T, V, U, A: Source<T>, B: Source<V>, Out: Target<U>>(
+    op: &'static str,
+    (a, b): (&A, &B),
+    fill: impl FnOnce(&mut [MaybeUninit<U>], (&Strided<'_, T>, &Strided<'_, V>)),
+) -> Result<Out> {
+    let (mut a, mut b) = (a.strided(), b.strided());
+    same_named_lengths(op, (A::LENS, a.dims()), (B::LENS, b.dims()))?;
+    let dims = rules::broadcast(op, a.dims(), b.dims())?;
+    a.broadcast_to(op, &dims)?;
+    b.broadcast_to(op, &dims)?;
+    Out::build(job(op, dims, |out| fill(out, (&a, &b))))
+}
+
+#[cfg(feature = "rayon")]
+fn par_zip_map<T: Clone + Sync, V: Clone + Sync, U: Send, Out: Target<U>>(
+    operands: (&impl Source<T>, &impl Source<V>),
+    f: impl Fn(T, V) -> U + Sync,
+) -> Result<Out> {
+    zip_with("par_zip_map", operands, |out, pair| {
+        exec::in_parallel(out, &|first, out| exec::zip_from(out, first, pair, &f))
+    })
+}
+
+/// # Closures over elements
+///
+/// If the closure panics, the results so far are dropped.
+impl<T: Clone, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
+    /// Calls `f` with each element, in row-major order.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(tensor![1, 2].map(|v| v.to_string()).to_vec(), ["1", "2"]);
+    /// ```
+    #[inline]
+    #[track_caller]
+    #[doc(alias = "mapv")]
+    pub fn map<U>(&self, f: impl FnMut(T) -> U) -> Owned<U, S, K>
+    where
+        K: Keep<U>,
+    {
+        map(self, f).or_panic()
+    }
+
+    /// Calls `f` with each pair of elements, in row-major order, after broadcasting. The element types may differ.
+    ///
+    /// # Panics
+    /// If two lengths of one `Dyn` name differ.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(tensor![[2.0f32], [3.0]].zip_map(&tensor![1, 2], f32::powi), tensor![[2.0, 4.0], [3.0, 9.0]]);
+    /// ```
+    #[inline]
+    #[track_caller]
+    pub fn zip_map<V: Clone, U, R>(
+        &self,
+        rhs: R,
+        f: impl FnMut(T, V) -> U,
+    ) -> Joint<U, Broadcasted<S, R::Shape>, K, StorageOf<R, V>>
+    where
+        R: Operand<V, Storage: Keep<U>>,
+        S: Broadcast<R::Shape>,
+        K: Keep<U>,
+    {
+        zip_with("zip_map", (self, &rhs), |out, pair| exec::zip_from(out, 0, pair, f)).or_panic()
+    }
+
+    /// [`map`](Self::map) on rayon's threads, in no set order, from 2,048 elements up.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(tensor![1.0f32, 8.0].par_map(f32::cbrt), tensor![1.0, 2.0]);
+    /// ```
+    #[cfg(feature = "rayon")]
+    #[track_caller]
+    pub fn par_map<U: Send>(&self, f: impl Fn(T) -> U + Sync) -> Tensor<U, S>
+    where
+        T: Sync,
+    {
+        par_map(self.strided(), f).or_panic()
+    }
+
+    /// [`zip_map`](Self::zip_map) on rayon's threads, in no set order, from 2,048 elements up.
+    ///
+    /// # Panics
+    /// If two lengths of one `Dyn` name differ.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(tensor![3.0f32].par_zip_map(&tensor![4.0], f32::hypot), tensor![5.0]);
+    /// ```
+    #[cfg(feature = "rayon")]
+    #[track_caller]
+    pub fn par_zip_map<V: Clone + Sync, U: Send, R: Operand<V>>(
+        &self,
+        rhs: R,
+        f: impl Fn(T, V) -> U + Sync,
+    ) -> Tensor<U, Broadcasted<S, R::Shape>>
+    where
+        T: Sync,
+        S: Broadcast<R::Shape>,
+    {
+        par_zip_map((self, &rhs), f).or_panic()
+    }
+}
+
+/// # Closures over elements
+///
+/// If the closure panics, the results so far are dropped.
+#[cfg(feature = "alloc")]
+impl<T: Clone, K: DynStorage<T>> DynBase<T, K> {
+    /// Calls `f` with each element, in row-major order.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(tensor![1, 2].into_dyn().map(|v| v + 1).to_vec(), [2, 3]);
+    /// ```
+    #[inline]
+    #[track_caller]
+    pub fn map<U>(&self, f: impl FnMut(T) -> U) -> DynTensor<U> {
+        map(self, f).or_panic()
+    }
+
+    /// Calls `f` with each pair of elements, in row-major order, after broadcasting. The element types may differ.
+    ///
+    /// # Errors
+    /// If the shapes do not broadcast.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(tensor![2.0f32].into_dyn().zip_map(tensor![1, 2], f32::powi)?.to_vec(), [2.0, 4.0]);
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
+    pub fn zip_map<V: Clone, U>(&self, rhs: impl Operand<V>, f: impl FnMut(T, V) -> U) -> Result<DynTensor<U>> {
+        zip_with("zip_map", (self, &rhs), |out, pair| exec::zip_from(out, 0, pair, f))
+    }
+
+    /// [`map`](Self::map) on rayon's threads, in no set order, from 2,048 elements up.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(tensor![1.0f32, 8.0].into_dyn().par_map(f32::cbrt).to_vec(), [1.0, 2.0]);
+    /// ```
+    #[cfg(feature = "rayon")]
+    #[track_caller]
+    pub fn par_map<U: Send>(&self, f: impl Fn(T) -> U + Sync) -> DynTensor<U>
+    where
+        T: Sync,
+    {
+        par_map(self.strided(), f).or_panic()
+    }
+
+    /// [`zip_map`](Self::zip_map) on rayon's threads, in no set order, from 2,048 elements up.
+    ///
+    /// # Errors
+    /// If the shapes do not broadcast.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(tensor![3.0f32].into_dyn().par_zip_map(4.0, f32::hypot)?.to_vec(), [5.0]);
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
+    #[cfg(feature = "rayon")]
+    pub fn par_zip_map<V: Clone + Sync, U: Send>(
+        &self,
+        rhs: impl Operand<V>,
+        f: impl Fn(T, V) -> U + Sync,
+    ) -> Result<DynTensor<U>>
+    where
+        T: Sync,
+    {
+        par_zip_map((self, &rhs), f)
+    }
+}
+
+fixed_and_dynamic! {
+    impl<T: Clone> StorageMut, DynStorageMut {
+        /// Replaces each element by `f` of it, in row-major order.
+        ///
+        /// ```
+        /// # use shapebound::prelude::*;
+        /// let mut a = tensor![1, 2];
+        /// a.map_in_place(|v| v * v);
+        /// assert_eq!(a, tensor![1, 4]);
+        /// ```
+        #[inline]
+        pub fn map_in_place(&mut self, mut f: impl FnMut(T) -> T) {
+            let replace = |element: &mut T| *element = f(element.clone());
+            match self.dense_mut() {
+                Some(dense) => dense.iter_mut().for_each(replace),
+                None => self.iter_mut().for_each(replace),
+            }
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! New buffers, written once and never zeroed first.
+//!
+//! A `fill` given to this module writes every element, or panics. Only this crate's jobs are ever passed as one.
+
+#![allow(unsafe_code)]
+
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
+use core::mem::MaybeUninit;
+
+#[cfg(feature = "alloc")]
+use crate::error::{Result, error};
+#[cfg(feature = "alloc")]
+use crate::layout::rules;
+
+/// The largest inline tensor.
+pub(crate) const INLINE_BYTES: usize = 16 << 10;
+
+#[cfg(feature = "alloc")]
+#[inline]
+pub(crate) fn filled_vec<T>(
+    op: &'static str,
+    dims: &[usize],
+    fill: impl FnOnce(&mut [MaybeUninit<T>]),
+) -> Result<Vec<T>> {
+    let len = rules::count(op, dims)?;
+    let Some(mut vec) = with_capacity(len) else {
+        let bytes = len as u128 * size_of::<T>() as u128;
+        return Err(error!(OutOfMemory, op, "cannot allocate {bytes} bytes for shape {dims:?}"));
+    };
+    if len > 0 {
+        fill(&mut vec.spare_capacity_mut()[..len]);
+    }
+    // SAFETY: `fill` wrote every element.
+    unsafe { vec.set_len(len) };
+    Ok(vec)
+}
+
+/// `Vec::try_reserve_exact` does the same, but out of line: a tenth of the time of adding 1,024 floats.
+#[cfg(feature = "alloc")]
+#[inline]
+pub(crate) fn with_capacity<T>(len: usize) -> Option<Vec<T>> {
+    let layout = core::alloc::Layout::array::<T>(len).ok()?;
+    if layout.size() == 0 {
+        return Some(Vec::new());
+    }
+    // SAFETY: the size is not zero.
+    let start = core::ptr::NonNull::new(unsafe { alloc::alloc::alloc(layout) })?.as_ptr();
+    #[cfg(all(feature = "std", target_os = "linux"))]
+    if layout.size() >= 4 << 20 {
+        ask_for_huge_pages(start, layout.size());
+    }
+    // SAFETY: the global allocator gave room for exactly `len` elements.
+    Some(unsafe { Vec::from_raw_parts(start.cast(), 0, len) })
+}
+
+/// Faulting a large buffer in by 4 KiB pages costs several times more than computing its elements.
+#[cfg(all(feature = "std", target_os = "linux"))]
+fn ask_for_huge_pages(start: *mut u8, size: usize) {
+    // No Linux target has larger pages than this.
+    const PAGE: usize = 64 << 10;
+    let skipped = start.addr().wrapping_neg() % PAGE;
+    // SAFETY: the range is inside our allocation, and the advice changes no contents. A refusal does no harm.
+    unsafe { libc::madvise(start.add(skipped).cast(), (size - skipped) / PAGE * PAGE, libc::MADV_HUGEPAGE) };
+}
+
+/// Writes all of `out` from an iterator that runs a user's code. If that panics, what was written is dropped.
+#[inline]
+pub(crate) fn write_all<T>(out: &mut [MaybeUninit<T>], values: impl Iterator<Item = T>) {
+    struct Written<'a, T>(&'a mut [MaybeUninit<T>], usize);
+    impl<T> Drop for Written<'_, T> {
+        fn drop(&mut self) {
+            // SAFETY: exactly this many elements were written, and nothing else owns them yet.
+            unsafe { self.0[..self.1].assume_init_drop() }
+        }
+    }
+
+    let mut written = Written(out, 0);
+    for (slot, value) in written.0.iter_mut().zip(values) {
+        slot.write(value);
+        written.1 += 1;
+    }
+    assert!(written.1 == written.0.len());
+    core::mem::forget(written);
+}

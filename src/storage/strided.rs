@@ -1,0 +1,328 @@
+//! Borrows of any rank and strides: what every kind of tensor becomes once its shape type is erased.
+
+#![allow(unsafe_code)]
+
+use core::{marker::PhantomData, mem::MaybeUninit, slice};
+
+use super::{Plane, PlaneMut};
+use crate::error::Result;
+use crate::layout::{self, Layout, Offsets, Window, rules};
+
+/// Shared elements. Each position of the layout addresses a `T` that may be read for `'a`.
+///
+/// It holds a pointer, not a slice, because the gaps between its elements may belong to a mutable view.
+pub struct Strided<'a, T> {
+    base: *const T,
+    layout: Layout,
+    borrow: PhantomData<&'a T>,
+}
+
+// SAFETY: this is a set of `&T`.
+unsafe impl<T: Sync> Send for Strided<'_, T> {}
+// SAFETY: as above.
+unsafe impl<T: Sync> Sync for Strided<'_, T> {}
+
+impl<T> Clone for Strided<'_, T> {
+    fn clone(&self) -> Self {
+        Self { layout: self.layout.clone(), ..*self }
+    }
+}
+
+impl<'a, T> Strided<'a, T> {
+    /// # Safety
+    /// Each position of `layout`, counted from `base`, must address a `T` that may be read for `'a`.
+    #[inline]
+    pub(crate) unsafe fn new(base: *const T, layout: Layout) -> Self {
+        Self { base, layout, borrow: PhantomData }
+    }
+
+    /// Row-major elements. Panics unless `dims` holds exactly `data`: see [`rules::holds`].
+    #[inline]
+    pub(crate) fn from_slice(data: &'a [T], dims: &[usize]) -> Self {
+        assert!(rules::holds("view", dims, data.len()).is_ok());
+        // SAFETY: the row-major positions are exactly the slice's.
+        unsafe { Self::new(data.as_ptr(), Layout::row_major(dims)) }
+    }
+
+    #[inline]
+    pub(crate) fn scalar(value: &'a T) -> Self {
+        Self::from_slice(slice::from_ref(value), &[])
+    }
+
+    #[inline]
+    pub(crate) fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    #[inline]
+    pub(crate) fn dims(&self) -> &[usize] {
+        self.layout.dims()
+    }
+
+    /// The first element's address, which means nothing if there is none.
+    #[inline]
+    pub(crate) fn origin(&self) -> *const T {
+        self.base.wrapping_offset(self.layout.offset())
+    }
+
+    #[inline]
+    pub(crate) fn window(&mut self) -> Window<'_> {
+        Window::new(&mut self.layout)
+    }
+
+    pub(crate) fn broadcast_to(&mut self, op: &'static str, dims: &[usize]) -> Result<()> {
+        self.layout.broadcast_to(op, dims)
+    }
+
+    #[inline]
+    pub(crate) fn as_slice(&self) -> Option<&'a [T]> {
+        match self.layout.len() {
+            0 => Some(&[]),
+            // SAFETY: row-major elements are adjacent.
+            len => self.layout.is_row_major().then(|| unsafe { slice::from_raw_parts(self.origin(), len) }),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, index: &[usize]) -> Option<&'a T> {
+        let offset = layout::offset_of(self.dims(), self.layout.strides(), index)?;
+        // SAFETY: the index is inside the layout.
+        Some(unsafe { &*self.origin().offset(offset) })
+    }
+
+    pub(crate) fn iter(&self) -> Iter<'a, T> {
+        Iter { origin: self.origin(), offsets: Offsets::new(&self.layout), borrow: PhantomData }
+    }
+
+    /// The last two axes, at a row-major position of the axes before them.
+    #[inline]
+    pub(crate) fn plane(&self, mut position: usize) -> Plane<'a, T> {
+        let (outer_dims, &dims) = self.dims().split_last_chunk().expect("two axes");
+        let (outer_strides, &strides) = self.layout.strides().split_last_chunk().expect("two axes");
+        let mut origin = self.origin();
+        for (&len, &stride) in outer_dims.iter().zip(outer_strides).rev() {
+            origin = origin.wrapping_offset(stride.wrapping_mul((position % len) as isize));
+            position /= len;
+        }
+        // SAFETY: each outer index is below its length, and the plane spans the last two axes exactly.
+        unsafe { Plane::new(origin, dims, strides) }
+    }
+}
+
+/// Exclusive elements. Each position of the layout addresses its own `T`, which nothing else uses during `'a`.
+pub struct StridedMut<'a, T> {
+    strided: Strided<'a, T>,
+    borrow: PhantomData<&'a mut T>,
+}
+
+// SAFETY: this is a set of `&mut T`.
+unsafe impl<T: Send> Send for StridedMut<'_, T> {}
+
+impl<'a, T> StridedMut<'a, T> {
+    /// # Safety
+    /// Each position of `layout`, counted from `base`, must address its own `T`, which nothing else uses during `'a`.
+    #[inline]
+    pub(crate) unsafe fn new(base: *mut T, layout: Layout) -> Self {
+        Self { strided: Strided { base, layout, borrow: PhantomData }, borrow: PhantomData }
+    }
+
+    /// Row-major elements. Panics unless `dims` holds exactly `data`: see [`rules::holds`].
+    #[inline]
+    pub(crate) fn from_slice(data: &'a mut [T], dims: &[usize]) -> Self {
+        assert!(rules::holds("view", dims, data.len()).is_ok());
+        // SAFETY: the row-major positions are exactly the slice's.
+        unsafe { Self::new(data.as_mut_ptr(), Layout::row_major(dims)) }
+    }
+
+    /// A shared borrow, which also gives the layout.
+    #[inline]
+    pub(crate) fn shared(&self) -> &Strided<'_, T> {
+        &self.strided
+    }
+
+    #[inline]
+    pub(crate) fn dims(&self) -> &[usize] {
+        self.strided.dims()
+    }
+
+    #[inline]
+    pub(crate) fn reborrow(&mut self) -> StridedMut<'_, T> {
+        StridedMut { strided: self.strided.clone(), borrow: PhantomData }
+    }
+
+    #[inline]
+    pub(crate) fn window(&mut self) -> Window<'_> {
+        self.strided.window()
+    }
+
+    /// The positions of an axis before `at`, and the rest.
+    pub(crate) fn split_at(self, op: &'static str, axis: usize, at: usize) -> Result<(Self, Self)> {
+        let len = self.dims()[axis];
+        let (mut front, mut back) = (Self { strided: self.strided.clone(), borrow: PhantomData }, self);
+        front.window().narrow(op, axis, 0, at)?;
+        back.window().narrow(op, axis, at, len - at)?;
+        Ok((front, back))
+    }
+
+    #[inline]
+    pub(crate) fn into_slice(self) -> Option<&'a mut [T]> {
+        let Strided { layout, .. } = &self.strided;
+        match layout.len() {
+            0 => Some(&mut []),
+            // SAFETY: row-major elements are adjacent, and `self` gives up its claim.
+            len => layout
+                .is_row_major()
+                .then(|| unsafe { slice::from_raw_parts_mut(self.strided.origin().cast_mut(), len) }),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn into_element(self, index: &[usize]) -> Option<&'a mut T> {
+        let offset = layout::offset_of(self.dims(), self.strided.layout.strides(), index)?;
+        // SAFETY: the index is inside the layout, and `self` gives up its claim.
+        Some(unsafe { &mut *self.strided.origin().offset(offset).cast_mut() })
+    }
+
+    pub(crate) fn into_elements(self) -> IterMut<'a, T> {
+        IterMut { iter: self.strided.iter(), borrow: PhantomData }
+    }
+
+    /// The last two axes, at a row-major position of the axes before them.
+    #[inline]
+    pub(crate) fn plane(&mut self, position: usize) -> PlaneMut<'_, T> {
+        let plane = self.strided.plane(position);
+        let (dims, strides) = ([plane.rows(), plane.cols()], [plane.row_stride(), plane.col_stride()]);
+        // SAFETY: the plane's positions are among ours, and we are borrowed mutably.
+        unsafe { PlaneMut::new(plane.address(0, 0).cast_mut(), dims, strides) }
+    }
+
+    /// # Safety
+    /// Only initialised values may be written.
+    #[inline]
+    pub(crate) unsafe fn into_uninit(self) -> StridedMut<'a, MaybeUninit<T>> {
+        // SAFETY: the same elements, in a type of the same layout.
+        unsafe { StridedMut::new(self.strided.base.cast_mut().cast(), self.strided.layout) }
+    }
+
+    #[inline]
+    pub(crate) fn disjoint(&mut self) -> Disjoint<'_, T> {
+        Disjoint { origin: self.strided.origin().cast_mut(), borrow: PhantomData }
+    }
+}
+
+/// Exclusive elements that several threads divide among themselves.
+pub(crate) struct Disjoint<'a, T> {
+    origin: *mut T,
+    borrow: PhantomData<&'a mut T>,
+}
+
+// SAFETY: threads only take parts that do not overlap, which is sending each part.
+unsafe impl<T: Send> Sync for Disjoint<'_, T> {}
+
+impl<'a, T> Disjoint<'a, T> {
+    #[inline]
+    pub(crate) fn from_slice(data: &'a mut [T]) -> Self {
+        Self { origin: data.as_mut_ptr(), borrow: PhantomData }
+    }
+
+    /// # Safety
+    /// The plane's positions, from `offset`, must be distinct elements of the borrow, and in no other live plane.
+    #[inline]
+    pub(crate) unsafe fn plane(&self, offset: isize, dims: [usize; 2], strides: [isize; 2]) -> PlaneMut<'a, T> {
+        // SAFETY: as the caller promises.
+        unsafe { PlaneMut::new(self.origin.wrapping_offset(offset), dims, strides) }
+    }
+}
+
+/// References to a tensor's elements, in row-major order.
+///
+/// ```
+/// # use shapebound::prelude::*;
+/// assert!(tensor![[1, 2], [3, 4]].iter().eq(&[1, 2, 3, 4]));
+/// ```
+pub struct Iter<'a, T> {
+    origin: *const T,
+    offsets: Offsets,
+    borrow: PhantomData<&'a T>,
+}
+
+/// Mutable references to a tensor's elements, in row-major order.
+///
+/// ```
+/// # use shapebound::prelude::*;
+/// let mut a = tensor![1, 2];
+/// a.iter_mut().for_each(|v| *v += 1);
+/// assert_eq!(a, tensor![2, 3]);
+/// ```
+pub struct IterMut<'a, T> {
+    iter: Iter<'a, T>,
+    borrow: PhantomData<&'a mut T>,
+}
+
+// SAFETY: this is a set of `&T`.
+unsafe impl<T: Sync> Send for Iter<'_, T> {}
+// SAFETY: as above.
+unsafe impl<T: Sync> Sync for Iter<'_, T> {}
+// SAFETY: this is a set of `&mut T`.
+unsafe impl<T: Send> Send for IterMut<'_, T> {}
+
+impl<T> Clone for Iter<'_, T> {
+    fn clone(&self) -> Self {
+        Self { offsets: self.offsets.clone(), ..*self }
+    }
+}
+
+macro_rules! iterators {
+    ($($name:ident $(.$iter:ident)? => $item:ty, $reference:ident;)+) => {$(
+        impl<'a, T> $name<'a, T> {
+            #[inline(always)]
+            fn element(origin: *const T, offset: isize) -> $item {
+                // SAFETY: `Offsets` yields each position of the borrow once.
+                unsafe { core::ptr::NonNull::new_unchecked(origin.offset(offset).cast_mut()).$reference() }
+            }
+        }
+
+        impl<'a, T> Iterator for $name<'a, T> {
+            type Item = $item;
+
+            #[inline]
+            fn next(&mut self) -> Option<$item> {
+                self$(.$iter)?.offsets.next().map(|offset| Self::element(self$(.$iter)?.origin, offset))
+            }
+
+            #[inline]
+            fn size_hint(&self) -> (usize, Option<usize>) {
+                self$(.$iter)?.offsets.size_hint()
+            }
+
+            fn nth(&mut self, n: usize) -> Option<$item> {
+                self$(.$iter)?.offsets.nth(n).map(|offset| Self::element(self$(.$iter)?.origin, offset))
+            }
+
+            #[inline]
+            fn fold<B, F: FnMut(B, $item) -> B>(self, state: B, mut f: F) -> B {
+                let Iter { origin, offsets, .. } = self$(.$iter)?;
+                offsets.fold(state, |state, offset| f(state, Self::element(origin, offset)))
+            }
+        }
+
+        impl<'a, T> DoubleEndedIterator for $name<'a, T> {
+            fn next_back(&mut self) -> Option<$item> {
+                self$(.$iter)?.offsets.next_back().map(|offset| Self::element(self$(.$iter)?.origin, offset))
+            }
+        }
+
+        impl<T> ExactSizeIterator for $name<'_, T> {}
+        impl<T> core::iter::FusedIterator for $name<'_, T> {}
+
+        impl<T> core::fmt::Debug for $name<'_, T> {
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                f.debug_struct(stringify!($name)).field("remaining", &self.len()).finish()
+            }
+        }
+    )+};
+}
+iterators! {
+    Iter => &'a T, as_ref;
+    IterMut.iter => &'a mut T, as_mut;
+}

@@ -1,0 +1,300 @@
+//! The tensor whose shape is a value, and its three kinds of storage.
+
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+
+use super::kinds::DynLent;
+use crate::error::Result;
+use crate::layout::{Layout, PerAxis, per_axis, rules};
+use crate::storage::{Strided, StridedMut};
+
+/// Elements of type `T` whose rank and lengths are known only at run time. Use it through [`DynTensor`], [`DynView`] and
+/// [`DynViewMut`], which choose the storage `K`; this page has the methods of all three.
+///
+/// It runs on the same kernels as [`TensorBase`](crate::TensorBase) and has the same operations. Axes are arguments,
+/// and a broken shape rule is an error.
+///
+/// ```
+/// # use shapebound::prelude::*;
+/// let d = DynTensor::from_vec(vec![1, 5, 3, 4, 2, 6], &[2, 3])?;
+/// assert_eq!(d.argmax(-1)?.to_vec(), [1, 2]);
+/// let fixed = Tensor::<i32, shape![2, 3]>::try_from(d)?;
+/// # Ok::<(), shapebound::Error>(())
+/// ```
+#[must_use]
+pub struct DynBase<T, K> {
+    data: K,
+    element: PhantomData<fn() -> T>,
+}
+
+/// Owns its elements, in row-major order on the heap. Its methods are on [`DynBase`].
+///
+/// ```
+/// # use shapebound::prelude::*;
+/// assert_eq!(DynTensor::<f32>::ones(&[2, 3])?.sum_all(), 6.0);
+/// # Ok::<(), shapebound::Error>(())
+/// ```
+pub type DynTensor<T> = DynBase<T, DynHeap<T>>;
+
+/// Borrows elements, with any strides. Its methods are on [`DynBase`].
+///
+/// ```
+/// # use shapebound::prelude::*;
+/// assert_eq!(DynView::from_slice(&[1, 2, 3, 4], &[2, 2])?[[1, 0]], 3);
+/// # Ok::<(), shapebound::Error>(())
+/// ```
+pub type DynView<'a, T> = DynBase<T, DynBorrowed<'a, T>>;
+
+/// Borrows elements mutably, with any strides. Its methods are on [`DynBase`].
+///
+/// ```
+/// # use shapebound::prelude::*;
+/// let mut data = [1, 2];
+/// DynViewMut::from_slice(&mut data, &[2])?.fill(0);
+/// assert_eq!(data, [0, 0]);
+/// # Ok::<(), shapebound::Error>(())
+/// ```
+pub type DynViewMut<'a, T> = DynBase<T, DynBorrowedMut<'a, T>>;
+
+/// The storage of a [`DynTensor`].
+#[derive(Clone)]
+pub struct DynHeap<T> {
+    elements: Vec<T>,
+    layout: Layout,
+}
+
+/// The storage of a [`DynView`].
+pub struct DynBorrowed<'a, T>(Strided<'a, T>);
+
+/// The storage of a [`DynViewMut`].
+pub struct DynBorrowedMut<'a, T>(StridedMut<'a, T>);
+
+impl<T> Clone for DynBorrowed<'_, T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T, K: Clone> Clone for DynBase<T, K> {
+    fn clone(&self) -> Self {
+        Self::from_data(self.data.clone())
+    }
+}
+
+/// Any of the three kinds of dynamic storage.
+pub trait DynStorage<T>: DynParts<T> {}
+
+/// Dynamic storage that can be written: that of `DynTensor` and `DynViewMut`.
+#[diagnostic::on_unimplemented(
+    message = "cannot write through a `DynView`",
+    label = "borrow the owner with `view_mut()`"
+)]
+pub trait DynStorageMut<T>: DynStorage<T> + DynPartsMut<T> {}
+
+pub trait DynParts<T>: Sized {
+    const OWNS_HEAP: bool = false;
+    type Lent<'s>: DynStorage<T>
+    where
+        Self: 's;
+
+    fn dims_and_strides(&self) -> (&[usize], &[isize]);
+    fn strided(&self) -> Strided<'_, T>;
+    fn dense(&self) -> Option<&[T]>;
+    fn element(&self, index: &[usize]) -> Option<&T>;
+
+    /// Makes a view by changing the layout.
+    fn lend<'s>(&'s self, change: impl FnOnce(&mut Strided<'_, T>) -> Result<()>) -> Result<DynLent<'s, T, Self>>;
+
+    /// Only for storage that [`Self::OWNS_HEAP`].
+    fn into_buffer(self) -> Vec<T> {
+        unreachable!("this storage owns no buffer")
+    }
+}
+
+pub trait DynPartsMut<T> {
+    fn strided_mut(&mut self) -> StridedMut<'_, T>;
+    fn dense_mut(&mut self) -> Option<&mut [T]>;
+    fn element_mut(&mut self, index: &[usize]) -> Option<&mut T>;
+}
+
+impl<T> DynStorage<T> for DynHeap<T> {}
+impl<T> DynStorage<T> for DynBorrowed<'_, T> {}
+impl<T> DynStorage<T> for DynBorrowedMut<'_, T> {}
+impl<T> DynStorageMut<T> for DynHeap<T> {}
+impl<T> DynStorageMut<T> for DynBorrowedMut<'_, T> {}
+
+fn lend_view<'a, T>(
+    mut strided: Strided<'a, T>,
+    change: impl FnOnce(&mut Strided<'_, T>) -> Result<()>,
+) -> Result<DynView<'a, T>> {
+    change(&mut strided)?;
+    Ok(DynView::from_strided(strided))
+}
+
+impl<T> DynHeap<T> {
+    #[inline]
+    fn position(&self, index: &[usize]) -> Option<usize> {
+        crate::layout::offset_of(self.layout.dims(), self.layout.strides(), index).map(|at| at as usize)
+    }
+}
+
+impl<T> DynParts<T> for DynHeap<T> {
+    const OWNS_HEAP: bool = true;
+    type Lent<'s>
+        = DynBorrowed<'s, T>
+    where
+        Self: 's;
+
+    #[inline]
+    fn dims_and_strides(&self) -> (&[usize], &[isize]) {
+        (self.layout.dims(), self.layout.strides())
+    }
+    #[inline]
+    fn strided(&self) -> Strided<'_, T> {
+        Strided::from_slice(&self.elements, self.layout.dims())
+    }
+    #[inline]
+    fn dense(&self) -> Option<&[T]> {
+        Some(&self.elements)
+    }
+    #[inline]
+    fn element(&self, index: &[usize]) -> Option<&T> {
+        self.elements.get(self.position(index)?)
+    }
+    fn lend<'s>(&'s self, change: impl FnOnce(&mut Strided<'_, T>) -> Result<()>) -> Result<DynView<'s, T>> {
+        lend_view(self.strided(), change)
+    }
+    #[inline]
+    fn into_buffer(self) -> Vec<T> {
+        self.elements
+    }
+}
+
+impl<T> DynPartsMut<T> for DynHeap<T> {
+    #[inline]
+    fn strided_mut(&mut self) -> StridedMut<'_, T> {
+        StridedMut::from_slice(&mut self.elements, self.layout.dims())
+    }
+    #[inline]
+    fn dense_mut(&mut self) -> Option<&mut [T]> {
+        Some(&mut self.elements)
+    }
+    #[inline]
+    fn element_mut(&mut self, index: &[usize]) -> Option<&mut T> {
+        self.position(index).and_then(|at| self.elements.get_mut(at))
+    }
+}
+
+macro_rules! borrowed_parts {
+    ($($kind:ident lends for $life:lifetime $(through $shared:ident)?;)+) => {$(
+        impl<'a, T> DynParts<T> for $kind<'a, T> {
+            type Lent<'s> = DynBorrowed<$life, T> where Self: 's;
+
+            #[inline]
+            fn dims_and_strides(&self) -> (&[usize], &[isize]) {
+                (self.0.dims(), self.0$(.$shared())?.layout().strides())
+            }
+            #[inline]
+            fn strided(&self) -> Strided<'_, T> {
+                self.0$(.$shared())?.clone()
+            }
+            #[inline]
+            fn dense(&self) -> Option<&[T]> {
+                self.0$(.$shared())?.as_slice()
+            }
+            #[inline]
+            fn element(&self, index: &[usize]) -> Option<&T> {
+                self.0$(.$shared())?.get(index)
+            }
+            fn lend<'s>(&'s self, change: impl FnOnce(&mut Strided<'_, T>) -> Result<()>) -> Result<DynLent<'s, T, Self>> {
+                lend_view(self.0$(.$shared())?.clone(), change)
+            }
+        }
+    )+};
+}
+borrowed_parts! {
+    DynBorrowed lends for 'a;
+    DynBorrowedMut lends for 's through shared;
+}
+
+impl<T> DynPartsMut<T> for DynBorrowedMut<'_, T> {
+    #[inline]
+    fn strided_mut(&mut self) -> StridedMut<'_, T> {
+        self.0.reborrow()
+    }
+    #[inline]
+    fn dense_mut(&mut self) -> Option<&mut [T]> {
+        self.0.reborrow().into_slice()
+    }
+    #[inline]
+    fn element_mut(&mut self, index: &[usize]) -> Option<&mut T> {
+        self.0.reborrow().into_element(index)
+    }
+}
+
+impl<T, K> DynBase<T, K> {
+    #[inline]
+    fn from_data(data: K) -> Self {
+        Self { data, element: PhantomData }
+    }
+
+    #[inline]
+    pub(super) fn data(&self) -> &K {
+        &self.data
+    }
+
+    #[inline]
+    pub(super) fn data_mut(&mut self) -> &mut K {
+        &mut self.data
+    }
+
+    #[inline]
+    pub(super) fn into_data(self) -> K {
+        self.data
+    }
+}
+
+impl<T, K: DynStorage<T>> DynBase<T, K> {
+    /// Makes a view by changing the layout.
+    #[allow(dead_code)]
+    pub(crate) fn lend(&self, change: impl FnOnce(&mut Strided<'_, T>) -> Result<()>) -> Result<DynLent<'_, T, K>> {
+        self.data.lend(change)
+    }
+}
+
+impl<T> DynTensor<T> {
+    /// Panics unless `dims` holds exactly the elements: see [`rules::holds`].
+    #[inline]
+    pub(crate) fn from_parts(elements: Vec<T>, dims: &[usize]) -> Self {
+        assert!(rules::holds("from_vec", dims, elements.len()).is_ok());
+        Self::from_data(DynHeap { elements, layout: Layout::row_major(dims) })
+    }
+
+    pub(crate) fn into_parts(self) -> (Vec<T>, PerAxis<usize>) {
+        (self.data.elements, per_axis(self.data.layout.dims()))
+    }
+}
+
+impl<'a, T> DynView<'a, T> {
+    #[inline]
+    pub(crate) fn from_strided(strided: Strided<'a, T>) -> Self {
+        Self::from_data(DynBorrowed(strided))
+    }
+
+    #[inline]
+    pub(crate) fn into_strided(self) -> Strided<'a, T> {
+        self.data.0
+    }
+}
+
+impl<'a, T> DynViewMut<'a, T> {
+    #[inline]
+    pub(crate) fn from_strided_mut(strided: StridedMut<'a, T>) -> Self {
+        Self::from_data(DynBorrowedMut(strided))
+    }
+
+    #[inline]
+    pub(crate) fn into_strided_mut(self) -> StridedMut<'a, T> {
+        self.data.0
+    }
+}

@@ -1,0 +1,258 @@
+//! The tensor whose shape is a type, and its four kinds of storage.
+//!
+//! Only this module can build one, and it checks at run time that shape and storage agree.
+
+#![allow(unsafe_code)]
+
+mod heap;
+mod nested;
+mod traits;
+mod views;
+
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
+use core::{marker::PhantomData, slice};
+
+pub use traits::{Build, Keep, OwnedStorage, Parts, Storage, StorageMut};
+
+use crate::error::{Result, error};
+use crate::layout::{self, Layout};
+use crate::shape::Shape;
+use crate::storage::{Strided, StridedMut};
+
+/// Elements of type `T` in the shape `S`. Use it through [`Tensor`], [`View`], [`ViewMut`] and [`Inline`], which choose
+/// the storage `K`; this page has the methods of all four.
+///
+/// ```
+/// # use shapebound::prelude::*;
+/// let a: Tensor<f32, shape![2, 3]> = tensor![[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]];
+/// let view: View<'_, f32, shape![2, 3]> = a.view();
+/// assert_eq!((view + &a).sum::<1>(), tensor![12.0, 30.0]);
+/// ```
+#[repr(C)]
+#[must_use]
+pub struct TensorBase<T, S, K> {
+    data: K,
+    shape: S,
+    element: PhantomData<fn() -> T>,
+}
+
+/// Owns its elements, in row-major order on the heap. Its methods are on [`TensorBase`].
+///
+/// ```
+/// # use shapebound::prelude::*;
+/// assert_eq!(Tensor::<f32, shape![2, 3]>::ones().sum_all(), 6.0);
+/// ```
+#[cfg(feature = "alloc")]
+pub type Tensor<T, S> = TensorBase<T, S, Heap<T>>;
+
+/// Borrows elements, with any strides. It is `Copy`. Its methods are on [`TensorBase`].
+///
+/// ```
+/// # use shapebound::prelude::*;
+/// fn total(x: View<'_, i32, shape![2]>) -> i32 {
+///     x.sum_all()
+/// }
+/// assert_eq!(total(tensor![1, 2].view()), total(inline![1, 2].view()));
+/// ```
+pub type View<'a, T, S> = TensorBase<T, S, Borrowed<'a, T, S>>;
+
+/// Borrows elements mutably, with any strides. Its methods are on [`TensorBase`].
+///
+/// ```
+/// # use shapebound::prelude::*;
+/// let mut data = [1, 2];
+/// let mut view = ViewMut::<_, shape![2]>::from_slice(&mut data)?;
+/// view += 1;
+/// assert_eq!(data, [2, 3]);
+/// # Ok::<(), shapebound::Error>(())
+/// ```
+pub type ViewMut<'a, T, S> = TensorBase<T, S, BorrowedMut<'a, T, S>>;
+
+/// Holds its elements in place, as nested arrays. It is `Copy` and exactly as large as they are.
+/// Every length must be fixed, and the size at most 16 KiB. Its methods are on [`TensorBase`].
+///
+/// ```
+/// # use shapebound::prelude::*;
+/// const SWAP: Inline<f32, shape![2, 2]> = inline![[0.0, 1.0], [1.0, 0.0]];
+/// assert_eq!(SWAP + SWAP, SWAP * 2.0);
+/// ```
+pub type Inline<T, S> = TensorBase<T, S, Nested<T, S>>;
+
+/// The storage of a [`Tensor`].
+#[derive(Clone)]
+pub struct Heap<T>(Buffer<T>);
+#[cfg(feature = "alloc")]
+type Buffer<T> = Vec<T>;
+#[cfg(not(feature = "alloc"))]
+type Buffer<T> = [T; 0];
+
+/// The storage of a [`View`].
+pub struct Borrowed<'a, T, S: Shape> {
+    origin: *const T,
+    strides: S::Strides,
+    borrow: PhantomData<&'a T>,
+}
+
+/// The storage of a [`ViewMut`].
+pub struct BorrowedMut<'a, T, S: Shape>(Borrowed<'a, T, S>, PhantomData<&'a mut T>);
+
+/// The storage of an [`Inline`].
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Nested<T: Copy, S: Shape>(S::Array<T>);
+
+// SAFETY: this is a set of `&T`.
+unsafe impl<T: Sync, S: Shape> Send for Borrowed<'_, T, S> {}
+// SAFETY: as above.
+unsafe impl<T: Sync, S: Shape> Sync for Borrowed<'_, T, S> {}
+// SAFETY: this is a set of `&mut T`.
+unsafe impl<T: Send, S: Shape> Send for BorrowedMut<'_, T, S> {}
+// SAFETY: this is nested arrays of `T`, which code that is generic over `S` cannot see for itself.
+unsafe impl<T: Copy + Send, S: Shape> Send for Nested<T, S> {}
+// SAFETY: as above.
+unsafe impl<T: Copy + Sync, S: Shape> Sync for Nested<T, S> {}
+
+impl<T, S: Shape> Clone for Borrowed<'_, T, S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+impl<T, S: Shape> Copy for Borrowed<'_, T, S> {}
+
+impl<T, S: Copy, K: Clone> Clone for TensorBase<T, S, K> {
+    fn clone(&self) -> Self {
+        Self { data: self.data.clone(), ..*self }
+    }
+}
+impl<T, S: Copy, K: Copy> Copy for TensorBase<T, S, K> {}
+
+/// The shape value with these lengths, if the type allows them.
+#[inline]
+pub(crate) fn shape_from<S: Shape>(op: &'static str, dims: &[usize]) -> Result<S> {
+    S::from_dims(dims).ok_or_else(|| misfit(op, dims, S::LENS))
+}
+
+#[cold]
+fn misfit(op: &'static str, dims: &[usize], lens: &[Option<usize>]) -> crate::Error {
+    let fixed_agree =
+        dims.len() == lens.len() && dims.iter().zip(lens).all(|(&dim, len)| len.is_none_or(|len| len == dim));
+    let cause = if fixed_agree { ": axes with one `Dyn` name must have one length" } else { "" };
+    error!(Shape, op, "expected shape {}, found {dims:?}{cause}", super::print::Lens(lens))
+}
+
+impl<T, S: Shape, K> TensorBase<T, S, K> {
+    #[inline(always)]
+    const fn from_parts(data: K, shape: S) -> Self {
+        Self { data, shape, element: PhantomData }
+    }
+
+    /// The shape as a value, from which other tensors can be made.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// let x = tensor![[1, 2, 3], [4, 5, 6]];
+    /// assert_eq!(Tensor::<u8, _>::zeros_in((x.shape().0, Fixed::<5>)).dims(), [2, 5]);
+    /// ```
+    #[inline(always)]
+    pub const fn shape(&self) -> S {
+        self.shape
+    }
+}
+
+impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
+    #[inline]
+    pub(super) fn erased(&self) -> Strided<'_, T> {
+        let (origin, strides) = K::raw(self);
+        // SAFETY: storage and shape agree, and `self` is borrowed.
+        unsafe { Strided::new(origin, Layout::new(self.shape.dims().as_ref(), strides.as_ref())) }
+    }
+
+    #[inline(always)]
+    fn dense_len(&self) -> Option<usize> {
+        let (dims, strides) = (self.shape.dims(), K::raw(self).1);
+        let dense = K::INLINE || K::OWNS_HEAP || layout::is_row_major(dims.as_ref(), strides.as_ref());
+        dense.then(|| dims.as_ref().iter().product())
+    }
+
+    #[inline(always)]
+    pub(super) fn erased_dense(&self) -> Option<&[T]> {
+        // SAFETY: row-major elements are adjacent. With none, a view's origin may be anything.
+        self.dense_len()
+            .map(|len| if len == 0 { &[][..] } else { unsafe { slice::from_raw_parts(K::raw(self).0, len) } })
+    }
+
+    #[inline(always)]
+    pub(super) fn element(&self, index: &[usize]) -> Option<&T> {
+        let (origin, strides) = K::raw(self);
+        // SAFETY: the index is inside the shape.
+        layout::offset_of(self.shape.dims().as_ref(), strides.as_ref(), index).map(|at| unsafe { &*origin.offset(at) })
+    }
+
+    /// Borrows the elements.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// let a = tensor![1, 2];
+    /// let view: View<'_, i32, shape![2]> = a.view();
+    /// assert_eq!(view, a);
+    /// ```
+    #[inline(always)]
+    pub fn view(&self) -> View<'_, T, S> {
+        let (origin, strides) = K::raw(self);
+        View::from_parts(Borrowed { origin, strides, borrow: PhantomData }, self.shape)
+    }
+}
+
+impl<T, S: Shape, K: StorageMut<T, S>> TensorBase<T, S, K> {
+    #[inline]
+    pub(super) fn erased_mut(&mut self) -> StridedMut<'_, T> {
+        self.view_mut().into_strided_mut()
+    }
+
+    #[inline(always)]
+    pub(super) fn erased_dense_mut(&mut self) -> Option<&mut [T]> {
+        let len = self.dense_len()?;
+        // SAFETY: as in `erased_dense`, and `self` is borrowed mutably.
+        Some(if len == 0 { &mut [] } else { unsafe { slice::from_raw_parts_mut(K::origin_mut(self), len) } })
+    }
+
+    #[inline(always)]
+    pub(super) fn element_mut(&mut self, index: &[usize]) -> Option<&mut T> {
+        let at = layout::offset_of(self.shape.dims().as_ref(), K::raw(self).1.as_ref(), index)?;
+        // SAFETY: the index is inside the shape, and `self` is borrowed mutably.
+        Some(unsafe { &mut *K::origin_mut(self).offset(at) })
+    }
+
+    /// Borrows the elements mutably.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// let mut a = tensor![1, 2];
+    /// a.view_mut().fill(7);
+    /// assert_eq!(a, tensor![7, 7]);
+    /// ```
+    #[inline(always)]
+    pub fn view_mut(&mut self) -> ViewMut<'_, T, S> {
+        let (strides, shape) = (K::raw(self).1, self.shape);
+        let borrowed = Borrowed { origin: K::origin_mut(self).cast_const(), strides, borrow: PhantomData };
+        ViewMut::from_parts(BorrowedMut(borrowed, PhantomData), shape)
+    }
+}
+
+#[inline(always)]
+fn row_major<S: Shape>(shape: S) -> S::Strides {
+    let mut strides = S::Strides::default();
+    layout::row_major_strides(shape.dims().as_ref(), strides.as_mut());
+    strides
+}
+
+#[inline]
+fn lend_view<'a, T, To: Shape>(
+    mut strided: Strided<'a, T>,
+    op: &'static str,
+    change: impl FnOnce(&mut Strided<'_, T>) -> Result<()>,
+) -> Result<View<'a, T, To>> {
+    change(&mut strided)?;
+    View::from_strided(op, &strided)
+}

@@ -1,0 +1,131 @@
+//! The storage of `Inline`.
+
+use core::{mem::MaybeUninit, ptr, slice};
+
+use super::traits::{Build, Parts, PartsMut};
+use super::{Inline, Nested, TensorBase, row_major, shape_from};
+use crate::error::Result;
+use crate::exec::{Job, copy, job};
+use crate::kinds::{Lent, Reshaped, Retyped};
+use crate::layout::rules;
+use crate::shape::{ConstText, FixedShape, Shape};
+use crate::storage::{Strided, fresh};
+
+impl<T: Copy, S: FixedShape> Inline<T, S> {
+    /// Wraps nested arrays, also in a `const`. [`inline!`](crate::inline) infers the shape from them.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// const ROW: Inline<u8, shape![1, 2]> = Inline::new([[3, 4]]);
+    /// assert_eq!(ROW[[0, 1]], 4);
+    /// ```
+    #[inline(always)]
+    pub const fn new(elements: S::Array<T>) -> Self {
+        let () = <Nested<T, S> as Build<T, S>>::FITS;
+        Self::from_parts(Nested(elements), S::SHAPE)
+    }
+
+    /// Unwraps the nested arrays.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(inline![[1, 2], [3, 4]].into_array(), [[1, 2], [3, 4]]);
+    /// ```
+    #[inline(always)]
+    pub const fn into_array(self) -> S::Array<T> {
+        self.data.0
+    }
+}
+
+impl<T: Copy, S: Shape> Parts<T, S> for Nested<T, S> {
+    const INLINE: bool = true;
+    type Lent<'s, To: Shape>
+        = Nested<T, To>
+    where
+        Self: 's,
+        T: 's,
+        S: 's;
+    type Reshaped<'s, To: Shape>
+        = Nested<T, To>
+    where
+        Self: 's,
+        T: 's,
+        S: 's;
+    type Same<To: Shape> = Nested<T, To>;
+
+    #[inline(always)]
+    fn raw(tensor: &TensorBase<T, S, Self>) -> (*const T, S::Strides) {
+        (ptr::from_ref(&tensor.data.0).cast(), row_major(tensor.shape))
+    }
+
+    #[inline]
+    fn lend<'s, To: Shape>(
+        tensor: &'s TensorBase<T, S, Self>,
+        op: &'static str,
+        change: impl FnOnce(&mut Strided<'_, T>) -> Result<()>,
+    ) -> Result<Lent<'s, T, To, S, Self>> {
+        let mut strided = tensor.erased();
+        change(&mut strided)?;
+        Nested::build(job(op, strided.dims(), |out| copy::clone_into(out, &strided)))
+    }
+
+    #[inline]
+    fn reshape<'s, To: Shape>(
+        tensor: &'s TensorBase<T, S, Self>,
+        op: &'static str,
+        dims: &[usize],
+    ) -> Result<Reshaped<'s, T, To, S, Self>>
+    where
+        T: Clone,
+    {
+        Self::retype(*tensor, op, dims)
+    }
+
+    #[inline]
+    fn retype<To: Shape>(
+        tensor: TensorBase<T, S, Self>,
+        op: &'static str,
+        dims: &[usize],
+    ) -> Result<Retyped<T, To, S, Self>> {
+        rules::reshape(op, tensor.shape.dims().as_ref(), dims)?;
+        Nested::build(job(op, dims, |out| _ = out.write_copy_of_slice(tensor.erased_dense().unwrap_or_default())))
+    }
+}
+
+impl<T: Copy, S: Shape> PartsMut<T, S> for Nested<T, S> {
+    #[inline(always)]
+    fn origin_mut(tensor: &mut TensorBase<T, S, Self>) -> *mut T {
+        ptr::from_mut(&mut tensor.data.0).cast()
+    }
+}
+
+impl<T: Copy, S: Shape> Build<T, S> for Nested<T, S> {
+    const FITS: () = {
+        let text = ConstText::new("an `Inline` of shape ").shape(S::LENS);
+        if size_of::<S::DynLens>() != 0 {
+            text.str(" has a run-time length: use `Tensor`").fail();
+        }
+        if size_of::<Self>() > fresh::INLINE_BYTES {
+            text.str(" takes ")
+                .num(size_of::<Self>())
+                .str(" bytes of stack, above the limit of ")
+                .num(fresh::INLINE_BYTES)
+                .str(": use `Tensor`")
+                .fail();
+        }
+    };
+
+    #[inline(always)]
+    fn build(job: impl Job<T>) -> Result<TensorBase<T, S, Self>> {
+        let () = Self::FITS;
+        let shape = shape_from::<S>(job.op(), job.dims())?;
+        let len = rules::count(job.op(), shape.dims().as_ref())?;
+        let mut elements = MaybeUninit::<Self>::uninit();
+        if len > 0 {
+            // SAFETY: with every length fixed, the nested arrays are exactly `len` elements.
+            job.fill(unsafe { slice::from_raw_parts_mut(elements.as_mut_ptr().cast(), len) });
+        }
+        // SAFETY: a job writes every element.
+        Ok(TensorBase::from_parts(unsafe { elements.assume_init() }, shape))
+    }
+}

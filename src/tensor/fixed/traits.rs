@@ -1,0 +1,128 @@
+//! What each kind of storage can do, and which kind its results have.
+
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
+
+use super::{Borrowed, BorrowedMut, Heap, Nested, TensorBase};
+use crate::error::Result;
+use crate::exec::Job;
+use crate::kinds::{Lent, Reshaped, Retyped};
+use crate::shape::Shape;
+use crate::storage::Strided;
+
+/// Any of the four kinds of storage.
+pub trait Storage<T, S: Shape>: Parts<T, S> + Keep<T> + Keep<bool> + Keep<usize> {}
+
+/// Storage that can be written: that of `Tensor`, `ViewMut` and `Inline`.
+#[diagnostic::on_unimplemented(message = "cannot write through a `View`", label = "borrow the owner with `view_mut()`")]
+pub trait StorageMut<T, S: Shape>: Storage<T, S> + PartsMut<T, S> {}
+
+/// Storage that owns its elements: that of `Tensor` and `Inline`.
+#[diagnostic::on_unimplemented(message = "a view cannot own new elements", label = "make a `Tensor` or an `Inline`")]
+pub trait OwnedStorage<T, S: Shape>: StorageMut<T, S> + Build<T, S> {}
+
+/// Says where results of type `U` are kept.
+#[diagnostic::on_unimplemented(
+    message = "an `Inline` cannot hold `{U}`, which is not `Copy`",
+    label = "call this on `.view()`, which gives a `Tensor`"
+)]
+pub trait Keep<U> {
+    type Own<To: Shape>: OwnedStorage<U, To>;
+    type Both<Other: Keep<U>, To: Shape>: OwnedStorage<U, To>;
+}
+
+// These take whole tensors, so that a user who reaches them through a bound cannot pair storage with another shape.
+pub trait Parts<T, S: Shape>: Sized {
+    const INLINE: bool = false;
+    const OWNS_HEAP: bool = false;
+    type Lent<'s, To: Shape>: Storage<T, To>
+    where
+        Self: 's,
+        T: 's,
+        S: 's;
+    type Reshaped<'s, To: Shape>: Storage<T, To>
+    where
+        Self: 's,
+        T: 's,
+        S: 's;
+    type Same<To: Shape>: Storage<T, To>;
+
+    /// The first element, and the strides.
+    fn raw(tensor: &TensorBase<T, S, Self>) -> (*const T, S::Strides);
+
+    /// Makes a view by changing the layout.
+    fn lend<'s, To: Shape>(
+        tensor: &'s TensorBase<T, S, Self>,
+        op: &'static str,
+        change: impl FnOnce(&mut Strided<'_, T>) -> Result<()>,
+    ) -> Result<Lent<'s, T, To, S, Self>>;
+
+    /// `dims` must hold as many elements as the tensor.
+    fn reshape<'s, To: Shape>(
+        tensor: &'s TensorBase<T, S, Self>,
+        op: &'static str,
+        dims: &[usize],
+    ) -> Result<Reshaped<'s, T, To, S, Self>>
+    where
+        T: Clone;
+
+    /// Gives the same elements other lengths, with no copy. For a view this fails where no strides can do it.
+    fn retype<To: Shape>(
+        tensor: TensorBase<T, S, Self>,
+        op: &'static str,
+        dims: &[usize],
+    ) -> Result<Retyped<T, To, S, Self>>;
+
+    /// Only for storage that [`Self::OWNS_HEAP`].
+    #[cfg(feature = "alloc")]
+    fn into_buffer(_: TensorBase<T, S, Self>) -> Vec<T> {
+        unreachable!("this storage owns no buffer")
+    }
+}
+
+pub trait PartsMut<T, S: Shape>: Sized {
+    fn origin_mut(tensor: &mut TensorBase<T, S, Self>) -> *mut T;
+}
+
+pub trait Build<T, S: Shape>: Sized {
+    /// Fails the build if this storage cannot hold the shape. Name it in a public method to blame its caller.
+    const FITS: ();
+
+    fn build(job: impl Job<T>) -> Result<TensorBase<T, S, Self>>;
+
+    /// Only for storage that [`Parts::OWNS_HEAP`].
+    #[cfg(feature = "alloc")]
+    fn adopt(_: Vec<T>, _: S) -> TensorBase<T, S, Self> {
+        unreachable!("this storage owns no buffer")
+    }
+}
+
+macro_rules! keeps_on_the_heap {
+    ($($kind:ty, [$($generics:tt)*];)+) => {$(
+        impl<$($generics)*, U> Keep<U> for $kind {
+            type Own<To: Shape> = Heap<U>;
+            type Both<Other: Keep<U>, To: Shape> = Heap<U>;
+        }
+    )+};
+}
+keeps_on_the_heap! {
+    Heap<T>, [T];
+    Borrowed<'_, T, S>, [T, S: Shape];
+    BorrowedMut<'_, T, S>, [T, S: Shape];
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Copy, S: Shape, U: Copy> Keep<U> for Nested<T, S> {
+    type Own<To: Shape> = Nested<U, To>;
+    type Both<Other: Keep<U>, To: Shape> = Other::Own<To>;
+}
+
+impl<T, S: Shape> Storage<T, S> for Heap<T> {}
+impl<T, S: Shape> Storage<T, S> for Borrowed<'_, T, S> {}
+impl<T, S: Shape> Storage<T, S> for BorrowedMut<'_, T, S> {}
+impl<T: Copy, S: Shape> Storage<T, S> for Nested<T, S> {}
+impl<T, S: Shape> StorageMut<T, S> for Heap<T> {}
+impl<T, S: Shape> StorageMut<T, S> for BorrowedMut<'_, T, S> {}
+impl<T: Copy, S: Shape> StorageMut<T, S> for Nested<T, S> {}
+impl<T, S: Shape> OwnedStorage<T, S> for Heap<T> {}
+impl<T: Copy, S: Shape> OwnedStorage<T, S> for Nested<T, S> {}

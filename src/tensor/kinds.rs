@@ -1,0 +1,41 @@
+//! The kinds of storage, as they appear in signatures.
+//!
+//! Programs need not name any of this: write [`Tensor`](crate::Tensor), [`View`](crate::View),
+//! [`ViewMut`](crate::ViewMut) or [`Inline`](crate::Inline), and take a `View` where any kind should do. To read a
+//! signature, three aliases are enough:
+//!
+//! | alias | is |
+//! |---|---|
+//! | [`Owned`] | an `Inline` if the receiver is one, and else a `Tensor` |
+//! | [`Joint`] | an `Inline` if both operands are, and else a `Tensor` |
+//! | [`Lent`] | a `View`, or a copy if the receiver is an `Inline` |
+//!
+//! Every trait here is sealed.
+
+#[cfg(feature = "alloc")]
+pub use super::dynamic::{DynBorrowed, DynBorrowedMut, DynHeap, DynStorage, DynStorageMut};
+pub use super::fixed::{Borrowed, BorrowedMut, Heap, Nested, OwnedStorage, Storage, StorageMut};
+use super::{Keep, Operand, Parts, TensorBase};
+
+/// A new tensor of `T` and shape `S`: an `Inline` if the storage `K` is inline, and else a `Tensor`.
+pub type Owned<T, S, K> = TensorBase<T, S, <K as Keep<T>>::Own<S>>;
+
+/// A new tensor of `T` and shape `S`: an `Inline` if the storages `K` and `L` are both inline, and else a `Tensor`.
+pub type Joint<T, S, K, L> = TensorBase<T, S, <K as Keep<T>>::Both<L, S>>;
+
+/// The storage of an operand.
+pub type StorageOf<R, T> = <R as Operand<T>>::Storage;
+
+/// A `View` of shape `To`, of a tensor of shape `S` and storage `K`. A view of a `View` keeps the owner's lifetime, and
+/// an `Inline` gives an `Inline` copy.
+pub type Lent<'a, T, To, S, K> = TensorBase<T, To, <K as Parts<T, S>>::Lent<'a, To>>;
+
+/// What `reshape` gives: a `View` of a `Tensor`, a copied `Tensor` of a view, and an `Inline` of an `Inline`.
+pub type Reshaped<'a, T, To, S, K> = TensorBase<T, To, <K as Parts<T, S>>::Reshaped<'a, To>>;
+
+/// The same kind of tensor, with the shape `To` in place of `S`.
+pub type Retyped<T, To, S, K> = TensorBase<T, To, <K as Parts<T, S>>::Same<To>>;
+
+/// A `DynView` of a tensor with the storage `K`. A view of a `DynView` keeps the owner's lifetime.
+#[cfg(feature = "alloc")]
+pub type DynLent<'a, T, K> = super::DynBase<T, <K as super::dynamic::DynParts<T>>::Lent<'a>>;

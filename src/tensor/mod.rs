@@ -1,0 +1,41 @@
+//! The tensor types: making, converting, indexing and printing.
+
+/// Writes methods once, for fixed shapes with the first kind of storage and for dynamic ones with the second.
+macro_rules! fixed_and_dynamic {
+    (impl<$T:ident $(: $bound:path)?> $fixed:ident, $dynamic:ident { $($items:tt)* }) => {
+        impl<$T $(: $bound)?, S: $crate::Shape, K: $crate::kinds::$fixed<$T, S>> $crate::TensorBase<$T, S, K> {
+            $($items)*
+        }
+        #[cfg(feature = "alloc")]
+        impl<$T $(: $bound)?, K: $crate::kinds::$dynamic<$T>> $crate::DynBase<$T, K> {
+            $($items)*
+        }
+    };
+}
+pub(crate) use fixed_and_dynamic;
+
+mod access;
+#[cfg(feature = "alloc")]
+mod convert;
+#[cfg(feature = "alloc")]
+mod dynamic;
+mod fixed;
+pub mod kinds;
+mod literal;
+mod make;
+#[cfg(feature = "alloc")]
+mod make_dynamic;
+mod operand;
+mod print;
+
+#[cfg(feature = "alloc")]
+pub use dynamic::{DynBase, DynTensor, DynView, DynViewMut};
+#[cfg(feature = "alloc")]
+pub use fixed::Tensor;
+pub use fixed::{Inline, TensorBase, View, ViewMut};
+pub use operand::{Operand, Scalar};
+#[allow(unused_imports)]
+pub(crate) use {
+    fixed::{Build, Keep, Parts, shape_from},
+    operand::{Source, SourceMut, TINY_LEN, Target, same_named_lengths},
+};
