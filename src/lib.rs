@@ -19,6 +19,7 @@ mod tensor;
 
 pub use element::{Bits, DType, Element, Float, Inexact, Integer, Number, Ordered, Real};
 pub use error::{Error, ErrorKind, Rejected, Result};
+pub use ops::{ConvOptions, Convolve, PoolOptions};
 #[doc(no_inline)]
 pub use shape::{Axis, Dim, Dyn, Fixed, FixedShape, Shape, Unit};
 #[cfg(feature = "alloc")]
@@ -32,6 +33,8 @@ pub mod iter {
 
 /// Everything that most programs need: `use shapebound::prelude::*`.
 pub mod prelude {
+    #[doc(no_inline)]
+    pub use crate::Convolve;
     #[doc(no_inline)]
     pub use crate::{Axis, Dim, Dyn, Fixed, FixedShape, Inline, Scalar, Shape, Unit, View, ViewMut};
     #[doc(no_inline)]

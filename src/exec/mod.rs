@@ -4,10 +4,12 @@ pub(crate) mod copy;
 pub(crate) mod elementwise;
 pub(crate) mod lanes;
 pub(crate) mod map;
+pub(crate) mod matmul;
 pub(crate) mod parallel;
 pub(crate) mod reduce;
 mod stage;
 mod tiles;
+pub(crate) mod window;
 
 use core::mem::MaybeUninit;
 

@@ -3,6 +3,8 @@
 pub(crate) mod copy;
 pub(crate) mod elementwise;
 pub(crate) mod functions;
+pub(crate) mod gemm;
 pub(crate) mod lanes;
 pub(crate) mod reduce;
 pub(crate) mod simd;
+pub(crate) mod window;

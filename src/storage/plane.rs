@@ -48,6 +48,13 @@ impl<'a, T> Plane<'a, T> {
         unsafe { Self::new(value, [1, cols], [0, 0]) }
     }
 
+    /// `rows` rows that are all `row`.
+    #[inline]
+    pub(crate) fn repeated_row(row: &'a [T], rows: usize) -> Self {
+        // SAFETY: with no row stride, every position is inside `row`.
+        unsafe { Self::new(row.as_ptr(), [rows, row.len()], [0, 1]) }
+    }
+
     #[inline]
     pub(crate) fn rows(&self) -> usize {
         self.rows
@@ -56,6 +63,11 @@ impl<'a, T> Plane<'a, T> {
     #[inline]
     pub(crate) fn cols(&self) -> usize {
         self.cols
+    }
+
+    #[inline]
+    pub(crate) fn dims(&self) -> [usize; 2] {
+        [self.rows, self.cols]
     }
 
     #[inline]

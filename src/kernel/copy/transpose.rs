@@ -7,13 +7,13 @@ use core::mem::MaybeUninit;
 use super::{Extent, Transfer, copy_dense_rows};
 use crate::kernel::simd::{Baseline, shuffle::Shuffle, vectorized_to_256};
 
-const STAGE_BYTES: usize = 32 * 1024;
+const STAGE_BYTES: usize = 52 * 1024;
 
 #[repr(align(64))]
 struct Stage(MaybeUninit<[u8; STAGE_BYTES]>);
 
 pub(super) unsafe fn transpose<const W: usize, const N: usize>(job: Transfer<[u8; W]>) {
-    let is_large = job.rows.len * job.cols.len * W > 2 * STAGE_BYTES;
+    let is_large = job.rows.len * job.cols.len * W > 64 * 1024;
     // SAFETY: the caller vouches for the transfer.
     unsafe {
         if is_large && job.rows.len >= 16 && job.cols.len * W > 64 {
@@ -30,8 +30,12 @@ pub(super) unsafe fn transpose<const W: usize, const N: usize>(job: Transfer<[u8
 unsafe fn transpose_staged<const W: usize, const N: usize>(job: Transfer<[u8; W]>) {
     let mut stage = Stage(MaybeUninit::uninit());
     let stage = stage.0.as_mut_ptr().cast::<[u8; W]>();
-    let pitch = 576 / W;
-    let size = [48, 512 / W];
+    // Two cache lines or more are read from each far-apart place, and the pitch is an odd number of lines.
+    let (size, pitch) = match W {
+        1 => ([128, 256], 320),
+        2 => ([64, 384], 416),
+        _ => ([48, 1024 / W], 1088 / W),
+    };
     for row in (0..job.rows.len).step_by(size[0]) {
         for col in (0..job.cols.len).step_by(size[1]) {
             let tile = job.tile([row, col], size);

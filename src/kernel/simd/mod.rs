@@ -6,6 +6,7 @@
 #![allow(unsafe_code)]
 
 pub(crate) mod shuffle;
+pub(crate) mod vector;
 
 /// An instruction set. Holding a value proves that the processor has it.
 pub(crate) trait Isa: Copy {

@@ -1,0 +1,226 @@
+//! Matrix products: NumPy's rules for vectors and batches, and the division of the work.
+
+#![allow(unsafe_code)]
+
+use core::{mem::MaybeUninit, ops::Range};
+
+use super::{Job, job, parallel};
+use crate::element::Number;
+use crate::error::{Result, error};
+pub(crate) use crate::kernel::gemm::Lengths;
+use crate::kernel::gemm::{self, Method, Product};
+use crate::layout::{PerAxis, per_axis, rules};
+use crate::storage::{Disjoint, Plane, PlaneMut, Strided, with_scratch};
+
+#[inline]
+pub(crate) fn matmul<'a, T: Number>(a: &'a Strided<'a, T>, b: &'a Strided<'a, T>) -> Result<impl Job<T> + use<'a, T>> {
+    Ok(job("matmul", product_dims(a.dims(), b.dims())?, move |out| multiply(a, b, None, out)))
+}
+
+/// A product of dense matrices with constant lengths, which is inlined.
+#[inline(always)]
+pub(crate) fn small<T: Number, L: Lengths>(dims: &[usize], a: &[T], b: &[T]) -> impl Job<T> {
+    job(
+        "matmul",
+        dims,
+        #[inline(always)]
+        move |out| gemm::multiply_small::<T, L>(a, b, out),
+    )
+}
+
+/// `x * weight.t() + bias`.
+pub(crate) fn linear<'a, T: Number>(
+    x: &'a Strided<'a, T>,
+    weight: &'a Strided<'a, T>,
+    bias: &'a Strided<'a, T>,
+) -> Result<impl Job<T> + use<'a, T>> {
+    Ok(job("linear", linear_dims(x.dims(), weight.dims(), bias.dims())?, move |out| {
+        let mut transposed = weight.clone();
+        transposed.window().swap(0, 1);
+        with_dense(bias, &mut |bias| multiply(x, &transposed, Some(bias), out));
+    }))
+}
+
+/// Lends the elements in row-major order, from a copy if they do not lie so.
+pub(super) fn with_dense<T: Number>(source: &Strided<'_, T>, body: &mut dyn FnMut(&[T])) {
+    #[cold]
+    fn copied<T: Number>(source: &Strided<'_, T>, body: &mut dyn FnMut(&[T])) {
+        with_scratch(source.layout().len(), |dense| {
+            super::copy::clone_into(dense, source);
+            // SAFETY: just written.
+            body(unsafe { dense.assume_init_ref() });
+        });
+    }
+    match source.as_slice() {
+        Some(dense) => body(dense),
+        None => copied(source, body),
+    }
+}
+
+fn product_dims(left: &[usize], right: &[usize]) -> Result<PerAxis<usize>> {
+    let op = "matmul";
+    let refuse =
+        |rule: core::fmt::Arguments<'_>| error!(Shape, op, "cannot multiply shape {left:?} by {right:?}: {rule}");
+    let (left_batch, rows, depth) = match *left {
+        [] => return Err(refuse(format_args!("each side needs at least one axis"))),
+        [depth] => (&[][..], None, depth),
+        [ref batch @ .., rows, depth] => (batch, Some(rows), depth),
+    };
+    let (right_batch, right_depth, cols) = match *right {
+        [] => return Err(refuse(format_args!("each side needs at least one axis"))),
+        [depth] => (&[][..], depth, None),
+        [ref batch @ .., depth, cols] => (batch, depth, Some(cols)),
+    };
+    if depth != right_depth {
+        return Err(refuse(format_args!("the left has {depth} columns, but the right has {right_depth} rows")));
+    }
+    let mut dims = PerAxis::new();
+    if left.len() > 2 || right.len() > 2 {
+        dims = rules::broadcast(op, left_batch, right_batch)
+            .map_err(|_| refuse(format_args!("before the last two axes, lengths must be equal or 1")))?;
+    }
+    rows.into_iter().chain(cols).for_each(|len| dims.push(len));
+    Ok(dims)
+}
+
+fn linear_dims(x: &[usize], weight: &[usize], bias: &[usize]) -> Result<PerAxis<usize>> {
+    match (x, weight, bias) {
+        ([front @ .., features], [outputs, inputs], [biases]) if features == inputs && outputs == biases => {
+            let mut dims = per_axis(front);
+            dims.push(*outputs);
+            Ok(dims)
+        }
+        _ => Err(error!(
+            Shape,
+            "linear", "the input {x:?}, weight {weight:?} and bias {bias:?} must be [.., in], [out, in] and [out]"
+        )),
+    }
+}
+
+/// The shapes must multiply, to a result that is not empty.
+fn multiply<T: Number>(a: &Strided<'_, T>, b: &Strided<'_, T>, bias: Option<&[T]>, out: &mut [MaybeUninit<T>]) {
+    fn with_axis<'a, T>(vector: &Strided<'a, T>, axis: usize) -> Strided<'a, T> {
+        let mut matrix = vector.clone();
+        matrix.window().insert_axis(axis);
+        matrix
+    }
+    if a.dims().len() == 1 {
+        return multiply(&with_axis(a, 0), b, bias, out);
+    }
+    if b.dims().len() == 1 {
+        return multiply(a, &with_axis(b, 1), bias, out);
+    }
+    let (left, right) = (a.plane(0), b.plane(0));
+    let (depth, cols) = (right.rows(), right.cols());
+    if depth == 0 {
+        let values = bias.into_iter().flatten().copied().cycle().chain(core::iter::repeat(T::zero()));
+        return out.iter_mut().zip(values).for_each(|(slot, value)| _ = slot.write(value));
+    }
+    let count = if out.len() == left.rows() * cols { 1 } else { out.len() / (left.rows() * cols) };
+    if count == 1 {
+        return multiply_each(1, &|_| [left, right], bias, out);
+    }
+    // A batch times one matrix is one taller product.
+    let mut tall = a.clone();
+    if b.layout().len() == depth * cols && tall.window().reshape("matmul", &[count * left.rows(), depth]).is_ok() {
+        return multiply_each(1, &|_| [tall.plane(0), right], bias, out);
+    }
+    let front = |operand: &Strided<'_, T>| per_axis(&operand.dims()[..operand.dims().len() - 2]);
+    let fronts = [front(a), front(b)];
+    let batch = rules::broadcast("matmul", &fronts[0], &fronts[1]).expect("checked with the result's lengths");
+    let operands = |index| [a.plane(position(&fronts[0], &batch, index)), b.plane(position(&fronts[1], &batch, index))];
+    multiply_each(count, &operands, bias, out);
+}
+
+/// The row-major position in `dims` of the element that broadcasting to `batch` puts at `index`.
+fn position(dims: &[usize], batch: &[usize], mut index: usize) -> usize {
+    if dims == batch {
+        return index;
+    }
+    let (mut position, mut step) = (0, 1);
+    for (&own, &len) in dims.iter().rev().zip(batch.iter().rev()) {
+        position += if own == 1 { 0 } else { index % len * step };
+        (index, step) = (index / len, step * own);
+    }
+    position
+}
+
+/// Computes `count` products of one shape.
+fn multiply_each<'a, T: Number>(
+    count: usize,
+    operands: &(dyn Fn(usize) -> [Plane<'a, T>; 2] + Sync),
+    bias: Option<&[T]>,
+    out: &mut [MaybeUninit<T>],
+) {
+    let [a, b] = operands(0);
+    let bias = bias.map(|bias| Plane::repeated_row(bias, a.rows()));
+    // A column of results is also a row, which vectors fill better.
+    let is_swapped = b.cols() == 1 && a.rows() > 1;
+    let orient = |[a, b]: [Plane<'a, T>; 2]| if is_swapped { [b.t(), a.t()] } else { [a, b] };
+    let (first, bias) = (orient([a, b]), bias.map(|bias| if is_swapped { bias.t() } else { bias }));
+    let (method, depth) = (Method::choose(first[0], first[1]), a.cols());
+
+    let lens = [first[0].rows(), depth, first[1].cols()];
+    divide(threads::<T>(count, lens), lens, out, &|index, rows, cols, c| {
+        let [a, b] = if index == 0 { first } else { orient(operands(index)) };
+        let bias = bias.map(|bias| bias.block(rows.clone(), cols.clone()));
+        gemm::multiply(method, Product { a: a.block(rows, 0..depth), b: b.block(0..depth, cols), bias, c });
+    });
+}
+
+/// The threads for `count` products of these rows, depth and columns, and how many tasks they should share.
+#[inline]
+pub(super) fn threads<T>(count: usize, [rows, depth, cols]: [usize; 3]) -> [usize; 2] {
+    /// Tasks start with cold caches, so more than one for each thread must be this large.
+    const TASK_WORK: usize = 32 << 20;
+    let operands = rows.saturating_add(cols).saturating_mul(depth).saturating_add(rows * cols);
+    let each = ((rows * cols).saturating_mul(depth) / 2).saturating_add(operands).saturating_mul(size_of::<T>());
+    let work = each.saturating_add(4096).saturating_mul(count);
+    match parallel::threads(work) {
+        1 => [1, 1],
+        threads => [threads, threads * (work / threads / TASK_WORK).clamp(1, 8)],
+    }
+}
+
+type Part<'f, T> = dyn Fn(usize, Range<usize>, Range<usize>, PlaneMut<'_, MaybeUninit<T>>) + Sync + 'f;
+
+/// Covers `out`, the results of products of these lengths, with blocks. `part` gets a product's index, and a block's
+/// rows, columns and elements.
+#[inline]
+pub(super) fn divide<T: Number>(
+    [threads, tasks]: [usize; 2],
+    [rows, _, cols]: [usize; 3],
+    out: &mut [MaybeUninit<T>],
+    part: &Part<'_, T>,
+) {
+    if threads == 1 {
+        for (index, out) in out.chunks_mut(rows * cols).enumerate() {
+            part(index, 0..rows, 0..cols, PlaneMut::from_slice(out, rows, cols));
+        }
+        return;
+    }
+    let count = out.len() / (rows * cols);
+    let mut pieces = tasks.div_ceil(count);
+    while count < 4 * threads && !(count * pieces).is_multiple_of(threads) {
+        pieces += 1;
+    }
+    // Each piece of rows packs the whole right operand again, which only many rows repay.
+    let by_cols = cols >= rows || (rows < 256 * pieces && cols >= 128 * pieces);
+    let (len, unit) = if by_cols { (cols, 16) } else { (rows, 2) };
+    let piece = len.div_ceil(pieces).next_multiple_of(unit);
+    let pieces = len.div_ceil(piece);
+    let run = count.div_ceil(8 * threads);
+
+    let out = Disjoint::from_slice(out);
+    parallel::tasks(threads, count.div_ceil(run) * pieces, &|task| {
+        let (first, start) = (task / pieces * run, task % pieces * piece);
+        let cut = start..len.min(start + piece);
+        let (down, across) = if by_cols { (0..rows, cut) } else { (cut, 0..cols) };
+        for index in first..count.min(first + run) {
+            let offset = (index * rows + down.start) * cols + across.start;
+            // SAFETY: the block is inside this product's result, and no other task has it.
+            let c = unsafe { out.plane(offset as isize, [down.len(), across.len()], [cols as isize, 1]) };
+            part(index, down.clone(), across.clone(), c);
+        }
+    });
+}

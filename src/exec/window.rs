@@ -1,0 +1,220 @@
+//! Convolution and pooling: their rules, and the division of the work.
+
+use core::mem::MaybeUninit;
+
+use super::matmul::{divide, threads, with_dense};
+use super::{Job, job, parallel};
+use crate::element::{Float, Number, Real, cast};
+use crate::error::{Result, error};
+use crate::kernel::gemm::{self, Product};
+use crate::kernel::window::{Largest, Mean, Patches, Slide, Weighted, WindowFold, fold_windows};
+use crate::layout::{PerAxis, per_axis};
+use crate::storage::{Plane, Planes, Strided, fresh::INLINE_BYTES};
+
+/// How a window moves along each axis of positions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Movement<const AXES: usize> {
+    pub(crate) stride: [usize; AXES],
+    pub(crate) padding: [usize; AXES],
+    pub(crate) dilation: [usize; AXES],
+}
+
+impl<const AXES: usize> Movement<AXES> {
+    /// Puts a still axis before a single one. Gives nothing unless the window has taps, and fits the padded input.
+    fn slides(&self, input: &[usize], window: &[usize]) -> Option<[Slide; 2]> {
+        let mut slides = [Slide { input: 1, output: 1, taps: 1, stride: 1, padding: 0, dilation: 1 }; 2];
+        for (axis, slide) in slides[2 - AXES..].iter_mut().enumerate() {
+            let [stride, padding, dilation] = [self.stride[axis], self.padding[axis], self.dilation[axis]];
+            let (input, taps) = (input[axis], window[axis]);
+            let span = taps.checked_sub(1)?.checked_mul(dilation)?.checked_add(1)?;
+            let output = (input + 2 * padding).checked_sub(span)? / stride + 1;
+            *slide = Slide { input, output, taps, stride, padding, dilation };
+        }
+        Some(slides)
+    }
+
+    fn check(&self, op: &'static str, input: &[usize]) -> Result<()> {
+        let Self { stride, padding, dilation } = self;
+        if input.len() != AXES + 2 {
+            let positions = if AXES == 1 { "length" } else { "height, width" };
+            return Err(error!(Shape, op, "the input must be [batch, channels, {positions}], not {input:?}"));
+        }
+        if stride.contains(&0) {
+            return Err(error!(Argument, op, "the stride must be at least 1, not {stride:?}"));
+        }
+        if dilation.contains(&0) {
+            return Err(error!(Argument, op, "the dilation must be at least 1, not {dilation:?}"));
+        }
+        if input[2..].iter().zip(padding).any(|(len, padding)| *padding > (isize::MAX as usize - len) / 2) {
+            return Err(error!(
+                Shape,
+                op,
+                "padding shape {input:?} by {padding:?} gives a length above {}",
+                isize::MAX
+            ));
+        }
+        Ok(())
+    }
+}
+
+fn result_dims<const AXES: usize>(batch: usize, channels: usize, slides: &[Slide; 2]) -> PerAxis<usize> {
+    let mut dims = per_axis(&[batch, channels]);
+    dims.extend(slides[2 - AXES..].iter().map(|slide| slide.output));
+    dims
+}
+
+/// Cross-correlation along one or two axes, as in PyTorch.
+pub(crate) fn convolve<'a, T: Number, const AXES: usize>(
+    op: &'static str,
+    mut input: Strided<'a, T>,
+    weight: Strided<'a, T>,
+    movement: Movement<AXES>,
+    groups: usize,
+) -> Result<impl Job<T> + use<'a, T, AXES>> {
+    let slides = convolution_slides(op, input.dims(), weight.dims(), &movement, groups)?;
+    let dims = result_dims::<AXES>(input.dims()[0], weight.dims()[0], &slides);
+    Ok(job(op, dims, move |out| {
+        if AXES == 1 {
+            input.window().insert_axis(2);
+        }
+        let matrix = [weight.dims()[0], weight.dims()[1..].iter().product()];
+        if matrix[1] == 0 {
+            out.fill(MaybeUninit::new(T::zero()));
+        } else {
+            with_dense(&weight, &mut |weight| {
+                fill_convolution(&input, Plane::from_slice(weight, matrix[0], matrix[1]), &slides, groups, out);
+            });
+        }
+    }))
+}
+
+fn convolution_slides<const AXES: usize>(
+    op: &'static str,
+    input: &[usize],
+    weight: &[usize],
+    movement: &Movement<AXES>,
+    groups: usize,
+) -> Result<[Slide; 2]> {
+    movement.check(op, input)?;
+    if groups == 0 {
+        return Err(error!(Argument, op, "there must be at least 1 group"));
+    }
+    let refuse = |rule: core::fmt::Arguments<'_>| {
+        error!(Shape, op, "cannot convolve shape {input:?} with a weight of shape {weight:?}: {rule}")
+    };
+    if weight.len() != input.len() {
+        return Err(refuse(format_args!(
+            "the weight must be [outputs, channels / groups, window..], of the same rank"
+        )));
+    }
+    if weight[1].checked_mul(groups) != Some(input[1]) {
+        return Err(refuse(format_args!("the input's channels (axis 1) must be {groups} times the weight's")));
+    }
+    if !weight[0].is_multiple_of(groups) {
+        return Err(refuse(format_args!("the weight's outputs (axis 0) must be a multiple of the {groups} groups")));
+    }
+    movement.slides(&input[2..], &weight[2..]).ok_or_else(|| {
+        let Movement { padding, dilation, .. } = movement;
+        refuse(format_args!("at dilation {dilation:?}, the window is empty or exceeds the input padded by {padding:?}"))
+    })
+}
+
+fn fill_convolution<T: Number>(
+    input: &Strided<'_, T>,
+    filters: Plane<'_, T>,
+    slides: &[Slide; 2],
+    groups: usize,
+    out: &mut [MaybeUninit<T>],
+) {
+    let (channels, outputs) = (input.dims()[1] / groups, filters.rows() / groups);
+    let may_be_inline =
+        [input.layout().len(), filters.rows() * filters.cols(), out.len()].map(|len| len * size_of::<T>());
+    let may_be_inline = may_be_inline.iter().all(|&bytes| bytes <= INLINE_BYTES);
+    if channels == 1 && outputs <= 2 {
+        return fill_folds(input, slides, outputs, may_be_inline, out, |plane| {
+            let filter = plane % filters.rows();
+            Weighted { filter: filters.block(filter..filter + 1, 0..filters.cols()), width: slides[1].taps }
+        });
+    }
+    let lens = [outputs, filters.cols(), slides[0].output * slides[1].output];
+    let threads = if may_be_inline { [1, 1] } else { threads::<T>(input.dims()[0] * groups, lens) };
+    divide(threads, lens, out, &|index, rows, windows, c| {
+        let (image, group) = (index / groups, index % groups);
+        let image = Planes::of(input, image, group * channels..(group + 1) * channels);
+        let a = filters.block(group * outputs + rows.start..group * outputs + rows.end, 0..filters.cols());
+        let b = Patches { image, slides: *slides, windows, stays_on_stack: may_be_inline };
+        gemm::multiply_patches(Product { a, b, bias: None, c });
+    });
+}
+
+pub(crate) fn max_pool<'a, T: Real>(
+    op: &'static str,
+    input: Strided<'a, T>,
+    window: [usize; 2],
+    movement: Movement<2>,
+) -> Result<impl Job<T> + use<'a, T>> {
+    pool(op, input, window, movement, Largest)
+}
+
+/// The padding counts as zeros.
+pub(crate) fn avg_pool<'a, T: Float>(
+    op: &'static str,
+    input: Strided<'a, T>,
+    window: [usize; 2],
+    movement: Movement<2>,
+) -> Result<impl Job<T> + use<'a, T>> {
+    pool(op, input, window, movement, Mean::<T> { taps: cast(window[0] as f64 * window[1] as f64) })
+}
+
+fn pool<'a, T: Number, F: WindowFold<T> + Sync>(
+    op: &'static str,
+    input: Strided<'a, T>,
+    window: [usize; 2],
+    movement: Movement<2>,
+    fold: F,
+) -> Result<impl Job<T> + use<'a, T, F>> {
+    let slides = pooling_slides(op, input.dims(), window, &movement)?;
+    Ok(job(op, result_dims::<2>(input.dims()[0], input.dims()[1], &slides), move |out| {
+        let may_be_inline = input.layout().len().max(out.len()) <= INLINE_BYTES / size_of::<T>();
+        fill_folds(&input, &slides, 1, may_be_inline, out, |_| fold);
+    }))
+}
+
+fn pooling_slides(op: &'static str, input: &[usize], window: [usize; 2], movement: &Movement<2>) -> Result<[Slide; 2]> {
+    let padding = movement.padding;
+    if window.contains(&0) || padding[0] > window[0] / 2 || padding[1] > window[1] / 2 {
+        return Err(error!(
+            Argument,
+            op, "the window {window:?} must be at least 1, and twice the padding {padding:?}"
+        ));
+    }
+    movement.check(op, input)?;
+    if input[2..].contains(&0) {
+        return Err(error!(Empty, op, "shape {input:?} has no positions to pool"));
+    }
+    movement
+        .slides(&input[2..], &window)
+        .ok_or_else(|| error!(Shape, op, "the window {window:?} is larger than shape {input:?} padded by {padding:?}"))
+}
+
+/// Each plane of the input gives `copies` successive planes of the result, which `fold_for` counts.
+fn fill_folds<T: Number, F: WindowFold<T>>(
+    input: &Strided<'_, T>,
+    slides: &[Slide; 2],
+    copies: usize,
+    may_be_inline: bool,
+    out: &mut [MaybeUninit<T>],
+    fold_for: impl Fn(usize) -> F + Sync,
+) {
+    let [height, width] = slides.map(|slide| slide.output);
+    let work = (4 * size_of_val(out)).saturating_mul(slides[0].taps).saturating_mul(slides[1].taps);
+    parallel::chunks(out, width, if may_be_inline { 0 } else { work }, &|mut row, mut out| {
+        while !out.is_empty() {
+            let (plane, first) = (row / height, row % height);
+            let rows = (height - first).min(out.len() / width);
+            let part = out.split_off_mut(..rows * width).expect("whole rows");
+            fold_windows(fold_for(plane), input.plane(plane / copies), slides, first, part);
+            row += rows;
+        }
+    });
+}

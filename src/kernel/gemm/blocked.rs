@@ -1,0 +1,242 @@
+//! The general method. The right operand is packed a block at a time, to stay in the second-level cache while strips
+//! of the left operand pass over it.
+
+use core::{mem::MaybeUninit, ops::Range};
+
+use super::{
+    Output,
+    scratch::{MAX_BYTES, STACK_BYTES, with_scratch},
+    strip::{Addend, Lookahead, MAX_ROWS, Rows, Strip, multiply_strip, next_height},
+};
+use crate::element::Number;
+use crate::{
+    kernel::{copy::copy_plane, simd::vector::Vectors},
+    storage::{Plane, PlaneMut},
+};
+
+const BLOCK_BYTES: usize = 192 * 1024;
+/// A right operand that spans no more than this is read where it lies.
+const IN_PLACE_BYTES: usize = 32 * 1024;
+/// Rows of the left operand that are made dense at once, when they are not already.
+const COPIED_ROWS: usize = 8 * MAX_ROWS;
+
+/// A right operand.
+///
+/// # Safety
+/// `pack` must write all that it promises.
+pub(crate) unsafe trait Pack<T: Number> {
+    fn dims(&self) -> [usize; 2];
+
+    /// Writes a block as row-major panels two vectors wide, one after another. The last is padded with zeros to a
+    /// whole number of vectors.
+    ///
+    /// # Safety
+    /// The ranges must be inside the operand and not empty, and `to` have room for whole panels.
+    unsafe fn pack<I: Vectors<T>>(&self, isa: I, rows: Range<usize>, cols: Range<usize>, to: *mut T);
+
+    /// Whether the product must not allocate, however large the operand.
+    fn stays_on_stack(&self) -> bool {
+        false
+    }
+
+    /// The operand, if it lies in memory as a matrix.
+    fn as_plane(&self) -> Option<Plane<'_, T>> {
+        None
+    }
+}
+
+// SAFETY: both arms write every row of every panel.
+unsafe impl<T: Number> Pack<T> for Plane<'_, T> {
+    fn dims(&self) -> [usize; 2] {
+        [self.rows(), self.cols()]
+    }
+
+    #[inline(never)]
+    unsafe fn pack<I: Vectors<T>>(&self, isa: I, rows: Range<usize>, cols: Range<usize>, to: *mut T) {
+        let block = self.block(rows, cols);
+        let (depth, cols, width) = (block.rows(), block.cols(), 2 * I::LANES);
+        let whole = cols - cols % width;
+        // SAFETY: every address is inside the block, or inside the panels that the caller has room for.
+        isa.outlined(
+            #[inline(always)]
+            move || unsafe {
+                if block.has_dense_rows() {
+                    for first in (0..depth).step_by(8) {
+                        for col in (0..whole).step_by(width) {
+                            for row in first..depth.min(first + 8) {
+                                block
+                                    .address(row, col)
+                                    .copy_to_nonoverlapping(to.add(col * depth + row * width), width);
+                            }
+                        }
+                    }
+                    for col in (whole..cols).step_by(I::LANES) {
+                        for row in 0..depth {
+                            let value = isa.load_first(block.address(row, col), I::LANES.min(cols - col));
+                            isa.store(to.add(whole * depth + row * width + col - whole), value);
+                        }
+                    }
+                    return;
+                }
+                if cols % I::LANES != 0 {
+                    let last_vector = to.add(whole * depth + (cols - whole) / I::LANES * I::LANES);
+                    for row in 0..depth {
+                        isa.store(last_vector.add(row * width), isa.splat(T::zero()));
+                    }
+                }
+                for col in (0..cols).step_by(width) {
+                    let panel = block.block(0..depth, col..cols.min(col + width));
+                    copy_plane(panel, PlaneMut::new(to.add(col * depth).cast(), panel.dims(), [width as isize, 1]));
+                }
+            },
+        );
+    }
+
+    fn as_plane(&self) -> Option<Plane<'_, T>> {
+        Some(*self)
+    }
+}
+
+/// The length of each of the fewest near-equal parts, of at most `most`, that cover `len`. Both are multiples of `unit`.
+#[inline]
+pub(super) fn even_part(len: usize, most: usize, unit: usize) -> usize {
+    if len <= most { len.next_multiple_of(unit) } else { len.div_ceil(len.div_ceil(most)).next_multiple_of(unit) }
+}
+
+/// Depends on nothing but the depth and the instruction set, so that splitting a product never changes its bits.
+#[inline]
+fn block_depth<T: Number, I: Vectors<T>>(depth: usize) -> usize {
+    let row_bytes = (2 * I::LANES + MAX_ROWS) * size_of::<T>();
+    let most = if size_of::<T>() <= 4 && 384 * row_bytes <= STACK_BYTES { 384 } else { 256 };
+    even_part(depth, most.min((STACK_BYTES / row_bytes) & !15), 4).min(depth)
+}
+
+/// # Safety
+/// The lengths of `a`, `b` and `out` must agree, and none be zero.
+pub(super) unsafe fn multiply<T: Number, I: Vectors<T>>(isa: I, a: Plane<'_, T>, b: &impl Pack<T>, out: Output<T>) {
+    let ([rows, depth], cols, width) = (a.dims(), b.dims()[1], 2 * I::LANES);
+    let block_depth = block_depth::<T, I>(depth);
+    let line_bytes = block_depth * size_of::<T>();
+
+    let in_place = b.as_plane().filter(|b| {
+        let span = b.row_stride().unsigned_abs().max(cols).saturating_mul(line_bytes);
+        b.has_dense_rows() && (span <= IN_PLACE_BYTES || rows <= MAX_ROWS)
+    });
+    let first_packed = if in_place.is_some() { cols - cols % I::LANES } else { 0 };
+    let most_bytes = if b.stays_on_stack() { STACK_BYTES } else { MAX_BYTES };
+    let most_copied = if most_bytes > STACK_BYTES { COPIED_ROWS } else { MAX_ROWS };
+    let copied_rows = if a.has_dense_rows() { 0 } else { rows.min(most_copied) };
+    let room = BLOCK_BYTES.min(most_bytes - copied_rows * line_bytes);
+    let mut block_cols = (cols - first_packed).next_multiple_of(width);
+    if block_cols.saturating_mul(line_bytes) > room {
+        block_cols = even_part(block_cols, room / line_bytes / width * width, width);
+    }
+
+    with_scratch((block_cols + copied_rows) * line_bytes, &mut |scratch| {
+        let packed = scratch.cast::<T>();
+        let copies = packed.wrapping_add(block_cols * block_depth).cast();
+        let mut col = 0;
+        while col < cols {
+            let col_end = if col < first_packed { first_packed } else { cols.min(col + block_cols) };
+            let mut k = 0;
+            while k < depth {
+                let k_end = depth.min(k + block_depth);
+                let mut strip = out.strip([k, k_end], [col, col_end]);
+                if let Some(b) = in_place.filter(|_| col < first_packed) {
+                    (strip.b, strip.panel_stride) = (Rows::of(b).starting_at(k, col), width);
+                } else {
+                    // SAFETY: the block is inside `b`, and no larger than the scratch was sized for.
+                    unsafe { b.pack(isa, k..k_end, col..col_end, packed) };
+                    (strip.b, strip.panel_stride) =
+                        (Rows { first: packed, stride: width as isize }, width * strip.depth);
+                    if let Some(b) = b.as_plane() {
+                        let [k, col] = if k_end < depth { [k_end, col] } else { [0, col_end] };
+                        let next = b.block(k..depth.min(k + block_depth), col..cols.min(col + block_cols));
+                        strip.lookahead = lookahead(next);
+                    }
+                }
+                // SAFETY: the strip describes this block of `b`, and the matching columns of the output.
+                unsafe { pass_over(isa, a.block(0..rows, k..k_end), strip, copies, copied_rows) };
+                k = k_end;
+            }
+            col = col_end;
+        }
+    });
+}
+
+/// Runs every row of `a` over one block. If `copied_rows` is not zero, so many at a time are first put in `copies`.
+#[inline(always)]
+unsafe fn pass_over<T: Number, I: Vectors<T>>(
+    isa: I,
+    a: Plane<'_, T>,
+    mut strip: Strip<T>,
+    copies: *mut MaybeUninit<T>,
+    copied_rows: usize,
+) {
+    let mut row = 0;
+    while row < a.rows() {
+        let end = if copied_rows == 0 { a.rows() } else { a.rows().min(row + copied_rows) };
+        let part = a.block(row..end, 0..a.cols());
+        strip.a = Rows::of(part);
+        // SAFETY: the caller vouches for the strip, and for room in `copies`.
+        unsafe {
+            if copied_rows != 0 {
+                strip.a = Rows { first: copies.cast(), stride: a.cols() as isize };
+                copy_plane(part, PlaneMut::new(copies, part.dims(), [strip.a.stride, 1]));
+            }
+            while row < end {
+                let height = next_height(end - row);
+                multiply_strip(isa, height, &mut strip);
+                strip.a = strip.a.starting_at(height, 0);
+                strip.c = strip.c.starting_at(height, 0);
+                strip.addend = strip.addend.starting_at(height, 0);
+                row += height;
+            }
+        }
+    }
+}
+
+/// Cuts a block into runs along its depth.
+fn lookahead<T>(block: Plane<'_, T>) -> Lookahead {
+    let size = size_of::<T>() as isize;
+    let first = block.address(0, 0).cast();
+    if block.cols() == 0 {
+        Lookahead::NONE
+    } else if block.row_stride() == 1 {
+        let grid = Rows { first, stride: block.col_stride().wrapping_mul(size) };
+        Lookahead { grid, grid_dims: [block.cols(), 1], step: 4 * size, ..Lookahead::NONE }
+    } else if block.col_stride() == 1 {
+        let step = block.row_stride().wrapping_mul(size);
+        let grid = Rows { first, stride: step.wrapping_mul(block.rows() as isize / 4) };
+        let lines = (block.cols() * size_of::<T>()).div_ceil(64) + 1;
+        Lookahead { grid, grid_dims: [4, lines], grid_col_bytes: 64, step, col: 0 }
+    } else {
+        Lookahead::NONE
+    }
+}
+
+impl<T> Rows<T> {
+    #[inline(always)]
+    pub(super) fn of(plane: Plane<'_, T>) -> Self {
+        Self { first: plane.address(0, 0), stride: plane.row_stride() }
+    }
+}
+
+impl<T: Copy> Output<T> {
+    /// The first strip of a block, as yet without its operands. Later blocks add to what earlier ones stored.
+    #[inline(always)]
+    fn strip(&self, [k, k_end]: [usize; 2], [col, col_end]: [usize; 2]) -> Strip<T> {
+        let c = self.c.starting_at(0, col);
+        let addend = if k == 0 { self.bias.starting_at(0, col) } else { Addend::Matrix(c) };
+        Strip {
+            depth: k_end - k,
+            cols: col_end - col,
+            a: c,
+            b: c,
+            panel_stride: 0,
+            c,
+            addend,
+            lookahead: Lookahead::NONE,
+        }
+    }
+}

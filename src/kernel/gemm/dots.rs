@@ -1,0 +1,191 @@
+//! Products with one thin side, as dot products of lines that are dense along the depth. Nothing large is packed.
+
+use super::{
+    Output,
+    blocked::even_part,
+    scratch::with_scratch,
+    strip::{Addend, Rows},
+};
+use crate::element::Number;
+use crate::{
+    kernel::{
+        copy::copy_plane,
+        simd::vector::{Vectors, prefetch},
+    },
+    storage::{Plane, PlaneMut},
+};
+
+/// The most lines that the thin side may have if they must be copied to be dense.
+pub(super) const MAX_COPIED_LINES: usize = 4;
+/// Lines of the wide side that are read together.
+const GROUP: usize = 4;
+
+/// Multiplies each row of `thin` with each row of `wide`. The former index the output's rows, or if `is_transposed`
+/// its columns.
+///
+/// # Safety
+/// The lengths must agree and none be zero. `wide` must have dense rows, and so must `thin` unless it has at most
+/// [`MAX_COPIED_LINES`].
+pub(super) unsafe fn multiply<T: Number, I: Vectors<T>>(
+    isa: I,
+    thin: Plane<'_, T>,
+    wide: Plane<'_, T>,
+    out: Output<T>,
+    is_transposed: bool,
+) {
+    let depth = thin.cols();
+    let is_copied = !thin.has_dense_rows();
+    let block_depth = even_part(depth, if is_copied { 8192 / size_of::<T>() } else { 4096 }, 32);
+    let oriented = |strides: [isize; 2]| if is_transposed { [strides[1], strides[0]] } else { strides };
+    let c = Grid { first: out.c.first, strides: oriented([out.c.stride, 1]) };
+    let bias = match out.bias {
+        Addend::Nothing => None,
+        Addend::Column(bias) => Some(Grid { first: bias.first, strides: oriented([bias.stride, 0]) }),
+        Addend::Matrix(bias) => Some(Grid { first: bias.first, strides: oriented([bias.stride, 1]) }),
+    };
+
+    with_scratch(usize::from(is_copied) * thin.rows() * block_depth * size_of::<T>(), &mut |scratch| {
+        for k in (0..depth).step_by(block_depth) {
+            let ks = k..depth.min(k + block_depth);
+            let mut thin = thin.block(0..thin.rows(), ks.clone());
+            // SAFETY: the scratch holds the thin side's block, and the caller vouches for the rest.
+            unsafe {
+                if is_copied {
+                    let strides = [block_depth as isize, 1];
+                    copy_plane(thin, PlaneMut::new(scratch.cast(), thin.dims(), strides));
+                    thin = Plane::new(scratch.cast(), thin.dims(), strides);
+                }
+                multiply_block(isa, thin, wide.block(0..wide.rows(), ks), c, if k == 0 { bias } else { Some(c) });
+            }
+        }
+    });
+}
+
+#[derive(Clone, Copy)]
+struct Grid<T> {
+    first: *const T,
+    strides: [isize; 2],
+}
+
+impl<T> Grid<T> {
+    #[inline(always)]
+    fn at(&self, row: usize, col: usize) -> *const T {
+        self.first.wrapping_offset(row as isize * self.strides[0] + col as isize * self.strides[1])
+    }
+}
+
+#[inline(never)]
+unsafe fn multiply_block<T: Number, I: Vectors<T>>(
+    isa: I,
+    thin: Plane<'_, T>,
+    wide: Plane<'_, T>,
+    c: Grid<T>,
+    addend: Option<Grid<T>>,
+) {
+    isa.outlined(
+        #[inline(always)]
+        move || {
+            // The lines of a group lie far apart, so that each is one long stream from memory.
+            let (apart, ahead) = (wide.rows().div_ceil(GROUP), wide.row_stride());
+            for first in 0..apart {
+                // A short group reads the last line more than once.
+                let lines = core::array::from_fn(|line| wide.address((first + line * apart).min(wide.rows() - 1), 0));
+                let mut row = 0;
+                while row < thin.rows() {
+                    let rows = Rows::of(thin).starting_at(row, 0);
+                    let mut sums = [[T::zero(); GROUP]; 3];
+                    let height = if thin.rows() - row == 4 { 2 } else { (thin.rows() - row).min(3) };
+                    // SAFETY: the rows and lines are inside their planes, and the positions inside the output.
+                    unsafe {
+                        match height {
+                            1 => dots::<T, I, 1>(isa, rows, lines, thin.cols(), ahead, &mut sums),
+                            2 => dots::<T, I, 2>(isa, rows, lines, thin.cols(), ahead, &mut sums),
+                            _ => dots::<T, I, 3>(isa, rows, lines, thin.cols(), ahead, &mut sums),
+                        }
+                        for sums in &sums[..height] {
+                            for line in (0..GROUP).filter(|line| first + line * apart < wide.rows()) {
+                                let (col, sum) = (first + line * apart, sums[line]);
+                                let sum = addend.map_or(sum, |addend| T::plus(sum, addend.at(row, col).read()));
+                                c.at(row, col).cast_mut().write(sum);
+                            }
+                            row += 1;
+                        }
+                    }
+                }
+            }
+        },
+    );
+}
+
+/// Sets the first `R` rows of `out`, and prefetches what lies `ahead` elements past each line.
+#[inline(always)]
+unsafe fn dots<T: Number, I: Vectors<T>, const R: usize>(
+    isa: I,
+    rows: Rows<T>,
+    lines: [*const T; GROUP],
+    depth: usize,
+    ahead: isize,
+    out: &mut [[T; GROUP]; 3],
+) {
+    let mut sums = [[isa.splat(T::zero()); GROUP]; R];
+    let mut k = 0;
+    // SAFETY: the caller vouches for `depth` elements of each row and line.
+    unsafe {
+        while k + 2 * I::LANES <= depth {
+            if R > 1 {
+                for line in lines {
+                    prefetch(line.add(k).wrapping_offset(ahead));
+                }
+            }
+            for _ in 0..2 {
+                step(
+                    isa,
+                    &mut sums,
+                    rows,
+                    lines,
+                    k,
+                    #[inline(always)]
+                    |from| isa.load(from),
+                );
+                k += I::LANES;
+            }
+        }
+        while k < depth {
+            let count = I::LANES.min(depth - k);
+            step(
+                isa,
+                &mut sums,
+                rows,
+                lines,
+                k,
+                #[inline(always)]
+                |from| isa.load_first(from, count),
+            );
+            k += I::LANES;
+        }
+    }
+    for row in 0..R {
+        out[row] = isa.totals(sums[row]);
+    }
+}
+
+#[inline(always)]
+fn step<T: Number, I: Vectors<T>, const R: usize>(
+    isa: I,
+    sums: &mut [[I::Vector; GROUP]; R],
+    rows: Rows<T>,
+    lines: [*const T; GROUP],
+    k: usize,
+    load: impl Fn(*const T) -> I::Vector,
+) {
+    let mut left = [isa.splat(T::zero()); R];
+    for row in 0..R {
+        left[row] = load(rows.at(row, k));
+    }
+    for line in 0..GROUP {
+        let right = load(lines[line].wrapping_add(k));
+        for row in 0..R {
+            sums[row][line] = isa.settle(isa.mul_add(left[row], right, sums[row][line]));
+        }
+    }
+}

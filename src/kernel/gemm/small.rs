@@ -1,0 +1,132 @@
+//! Products of small, dense matrices whose lengths are constants, compiled for each shape.
+
+use core::mem::MaybeUninit;
+
+use crate::element::{Arithmetic, DType, Number, cast};
+use crate::kernel::simd::{Baseline, vector::Vectors, vectorized_to_256};
+
+/// The lengths of a product.
+pub(crate) trait Lengths {
+    const ROWS: usize;
+    const DEPTH: usize;
+    const COLS: usize;
+    /// Whether [`multiply_small`] is the fastest way.
+    const IS_SMALL: bool = Self::ROWS <= 24 && Self::DEPTH <= 24 && Self::COLS <= 24 && Self::DEPTH > 0;
+}
+
+/// Up to this many 16-byte multiplications, choosing wider vectors costs more than they save.
+const MOST_INLINED: usize = 32;
+
+/// Writes all of `c`.
+#[inline(always)]
+pub(crate) fn multiply_small<T: Number, L: Lengths>(a: &[T], b: &[T], c: &mut [MaybeUninit<T>]) {
+    assert!(
+        L::DEPTH > 0 && a.len() == L::ROWS * L::DEPTH && b.len() == L::DEPTH * L::COLS && c.len() == L::ROWS * L::COLS
+    );
+    macro_rules! in_vectors {
+        ($float:ty) => {{
+            let (a, b, c) = (a.as_ptr().cast::<$float>(), b.as_ptr().cast(), c.as_mut_ptr().cast());
+            // SAFETY: `T` is this type, and the lengths were checked.
+            unsafe {
+                if const { L::COLS * size_of::<T>() < 32 || L::ROWS * L::DEPTH * L::COLS * size_of::<T>() <= 16 * MOST_INLINED } {
+                    tiles::<_, _, L, false>(Baseline, a, b, c);
+                } else {
+                    vectorized_to_256!(isa => tiles::<_, _, L, true>(isa, a, b, c));
+                }
+            }
+        }};
+    }
+    if const { matches!(T::DTYPE, DType::F32) && L::COLS > 1 } {
+        in_vectors!(f32);
+    } else if const { matches!(T::DTYPE, DType::F64) && L::COLS > 1 } {
+        in_vectors!(f64);
+    } else {
+        for row in 0..L::ROWS {
+            for col in 0..L::COLS {
+                let term = |k: usize| T::Acc::times(cast(a[row * L::DEPTH + k]), cast(b[k * L::COLS + col]));
+                c[row * L::COLS + col].write(cast((1..L::DEPTH).map(term).fold(term(0), T::Acc::plus)));
+            }
+        }
+    }
+}
+
+/// `SETTLED` keeps the compiler from reordering the work, which helps only when registers are short.
+#[inline(always)]
+unsafe fn tiles<T: Number, I: Vectors<T>, L: Lengths, const SETTLED: bool>(
+    isa: I,
+    a: *const T,
+    b: *const T,
+    c: *mut T,
+) {
+    // SAFETY: the caller vouches for the matrices, and each band is part of them.
+    unsafe {
+        for pair in 0..L::COLS.div_ceil(I::LANES) / 2 {
+            band::<T, I, L, 2, SETTLED>(isa, a, b, c, pair * 2 * I::LANES);
+        }
+        if const { L::COLS.div_ceil(I::LANES) % 2 == 1 } {
+            band::<T, I, L, 1, SETTLED>(isa, a, b, c, (L::COLS - 1) / I::LANES * I::LANES);
+        }
+    }
+}
+
+/// All rows of `V` vectors of columns.
+#[inline(always)]
+unsafe fn band<T: Number, I: Vectors<T>, L: Lengths, const V: usize, const SETTLED: bool>(
+    isa: I,
+    a: *const T,
+    b: *const T,
+    c: *mut T,
+    col: usize,
+) {
+    let height = const { L::ROWS.div_ceil(if L::ROWS == 0 { 1 } else { L::ROWS.div_ceil(12 / V) }) };
+    let mut row = 0;
+    // SAFETY: the caller vouches for the matrices, and each tile is part of them.
+    unsafe {
+        while row < L::ROWS && row + height <= L::ROWS {
+            tile::<T, I, L, V, SETTLED>(isa, a.add(row * L::DEPTH), b, c.add(row * L::COLS), height, col);
+            row += height;
+        }
+        if row < L::ROWS {
+            tile::<T, I, L, V, SETTLED>(isa, a.add(row * L::DEPTH), b, c.add(row * L::COLS), L::ROWS - row, col);
+        }
+    }
+}
+
+#[inline(always)]
+unsafe fn tile<T: Number, I: Vectors<T>, L: Lengths, const V: usize, const SETTLED: bool>(
+    isa: I,
+    a: *const T,
+    b: *const T,
+    c: *mut T,
+    rows: usize,
+    col: usize,
+) {
+    // Where a row is a vector or longer, its last vector overlaps the one before, rather than being cut short.
+    let is_cut = L::COLS < I::LANES;
+    let starts: [usize; V] = core::array::from_fn(|v| (col + v * I::LANES).min(L::COLS.saturating_sub(I::LANES)));
+    let mut right = [isa.splat(T::zero()); V];
+    // A sum that starts from negative zero is its first term exactly, so the compiler drops that addition.
+    let mut sums = [[isa.splat(T::negated(T::zero())); V]; 12];
+    // SAFETY: the caller vouches for these rows, and no vector passes the end of one.
+    unsafe {
+        for k in 0..L::DEPTH {
+            for v in 0..V {
+                let from = b.add(k * L::COLS + starts[v]);
+                right[v] = if is_cut { isa.load_first(from, L::COLS) } else { isa.load(from) };
+            }
+            for row in 0..rows {
+                let left = isa.splat(a.add(row * L::DEPTH + k).read());
+                for v in 0..V {
+                    let sum = isa.mul_add(left, right[v], sums[row][v]);
+                    sums[row][v] = if SETTLED { isa.settle(sum) } else { sum };
+                }
+            }
+        }
+        for row in 0..rows {
+            for v in 0..V {
+                let to = c.add(row * L::COLS + starts[v]);
+                if is_cut { isa.store_first(to, L::COLS, sums[row][v]) } else { isa.store(to, sums[row][v]) }
+            }
+        }
+    }
+}

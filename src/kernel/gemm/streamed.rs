@@ -1,0 +1,185 @@
+//! Products of few rows with a large matrix that has dense rows. That is read once, in place, as four long streams,
+//! and multiples of its rows are added to sums that stay in the first-level cache.
+
+use super::{
+    Output,
+    blocked::even_part,
+    scratch::with_scratch,
+    strip::{Addend, Rows},
+};
+use crate::element::Number;
+use crate::{
+    kernel::simd::vector::{Vectors, prefetch},
+    storage::Plane,
+};
+
+pub(super) const MAX_ROWS: usize = 12;
+const STREAMS: usize = 4;
+const SUMS_BYTES: usize = 24 * 1024;
+/// The most terms that are added one after another, which bounds the rounding error.
+const BLOCK_DEPTH: usize = 1024;
+
+/// # Safety
+/// The lengths must agree and none be zero. `a` may have at most [`MAX_ROWS`], and `b` must have dense rows.
+pub(super) unsafe fn multiply<T: Number, I: Vectors<T>>(isa: I, a: Plane<'_, T>, b: Plane<'_, T>, out: Output<T>) {
+    let ([rows, depth], cols, width) = (a.dims(), b.cols(), 2 * I::LANES);
+    let block_cols = even_part(cols, SUMS_BYTES / size_of::<T>() / rows / width * width, width);
+    let block_depth = even_part(depth, BLOCK_DEPTH, STREAMS);
+    // The extra vectors keep rows of sums from sharing cache sets.
+    let pitch = block_cols + width;
+    with_scratch(rows * pitch * size_of::<T>(), &mut |scratch| {
+        let sums = Rows { first: scratch.cast::<T>().cast_const(), stride: pitch as isize };
+        for col in (0..cols).step_by(block_cols) {
+            let c = out.c.starting_at(0, col);
+            for k in (0..depth).step_by(block_depth) {
+                let ks = k..depth.min(k + block_depth);
+                let (a, b) = (a.block(0..rows, ks.clone()), b.block(ks, col..cols.min(col + block_cols)));
+                let addend = if k == 0 { out.bias.starting_at(0, col) } else { Addend::Matrix(c) };
+                // SAFETY: the scratch has a row of whole vectors for each row of the block.
+                unsafe {
+                    isa.outlined(
+                        #[inline(always)]
+                        || {
+                            sum_block(isa, a, b, sums);
+                            store(sums, addend, c, [rows, b.cols()]);
+                        },
+                    );
+                }
+            }
+        }
+    });
+}
+
+#[inline(always)]
+unsafe fn sum_block<T: Number, I: Vectors<T>>(isa: I, a: Plane<'_, T>, b: Plane<'_, T>, sums: Rows<T>) {
+    let (rows, apart) = (a.rows(), a.cols() / STREAMS);
+    // SAFETY: the caller vouches for the sums, and every index is inside `a` and `b`.
+    unsafe {
+        for row in 0..rows {
+            for col in (0..b.cols()).step_by(I::LANES) {
+                isa.store(sums.at(row, col).cast_mut(), isa.splat(T::zero()));
+            }
+        }
+        for k in 0..apart {
+            let ks: [usize; STREAMS] = core::array::from_fn(|stream| k + stream * apart);
+            let mut row = 0;
+            while row < rows {
+                row += match rows - row {
+                    1 => add_rows::<T, I, 1, STREAMS>(isa, a, b, row, ks, sums),
+                    2 | 4 => add_rows::<T, I, 2, STREAMS>(isa, a, b, row, ks, sums),
+                    _ => add_rows::<T, I, 3, STREAMS>(isa, a, b, row, ks, sums),
+                };
+            }
+        }
+        for k in apart * STREAMS..a.cols() {
+            for row in 0..rows {
+                add_rows::<T, I, 1, 1>(isa, a, b, row, [k], sums);
+            }
+        }
+    }
+}
+
+/// Adds the terms `ks` to `R` rows of sums, starting at `first`. Returns `R`.
+#[inline(always)]
+unsafe fn add_rows<T: Number, I: Vectors<T>, const R: usize, const S: usize>(
+    isa: I,
+    a: Plane<'_, T>,
+    b: Plane<'_, T>,
+    first: usize,
+    ks: [usize; S],
+    sums: Rows<T>,
+) -> usize {
+    let mut factors = [[isa.splat(T::zero()); S]; R];
+    let (lines, sums) = (ks.map(|k| b.address(k, 0)), sums.starting_at(first, 0));
+    let mut col = 0;
+    // SAFETY: the caller vouches for the rows and terms.
+    unsafe {
+        for row in 0..R {
+            for stream in 0..S {
+                factors[row][stream] = isa.splat(a.address(first + row, ks[stream]).read());
+            }
+        }
+        while col + 2 * I::LANES <= b.cols() {
+            if R > 1 {
+                for line in lines {
+                    prefetch(line.add(col).wrapping_offset(b.row_stride()));
+                }
+            }
+            for _ in 0..2 {
+                step(
+                    isa,
+                    &factors,
+                    lines,
+                    sums,
+                    col,
+                    #[inline(always)]
+                    |from| isa.load(from),
+                );
+                col += I::LANES;
+            }
+        }
+        while col < b.cols() {
+            let count = I::LANES.min(b.cols() - col);
+            step(
+                isa,
+                &factors,
+                lines,
+                sums,
+                col,
+                #[inline(always)]
+                |from| isa.load_first(from, count),
+            );
+            col += I::LANES;
+        }
+    }
+    R
+}
+
+#[inline(always)]
+unsafe fn step<T: Number, I: Vectors<T>, const R: usize, const S: usize>(
+    isa: I,
+    factors: &[[I::Vector; S]; R],
+    lines: [*const T; S],
+    sums: Rows<T>,
+    col: usize,
+    load: impl Fn(*const T) -> I::Vector,
+) {
+    let mut values = [isa.splat(T::zero()); R];
+    // SAFETY: the caller vouches for a vector of each row of sums.
+    unsafe {
+        for row in 0..R {
+            values[row] = isa.load(sums.at(row, col));
+        }
+        for stream in 0..S {
+            let right = load(lines[stream].add(col));
+            for row in 0..R {
+                values[row] = isa.settle(isa.mul_add(factors[row][stream], right, values[row]));
+            }
+        }
+        for row in 0..R {
+            isa.store(sums.at(row, col).cast_mut(), values[row]);
+        }
+    }
+}
+
+#[inline(always)]
+unsafe fn store<T: Number>(sums: Rows<T>, addend: Addend<T>, c: Rows<T>, [rows, cols]: [usize; 2]) {
+    for row in 0..rows {
+        // SAFETY: the caller vouches for this block of all three, and the sums are apart from the others.
+        unsafe {
+            let sums = core::slice::from_raw_parts_mut(sums.at(row, 0).cast_mut(), cols);
+            match addend {
+                Addend::Nothing => {}
+                Addend::Column(column) => {
+                    let value = column.at(row, 0).read();
+                    sums.iter_mut().for_each(|sum| *sum = T::plus(*sum, value));
+                }
+                Addend::Matrix(matrix) => {
+                    let values = core::slice::from_raw_parts(matrix.at(row, 0), cols);
+                    sums.iter_mut().zip(values).for_each(|(sum, &value)| *sum = T::plus(*sum, value));
+                }
+            }
+            c.at(row, 0).cast_mut().copy_from_nonoverlapping(sums.as_ptr(), cols);
+        }
+    }
+}

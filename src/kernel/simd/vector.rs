@@ -1,0 +1,302 @@
+//! Explicit vectors, for the kernels that must keep many accumulators in registers.
+
+#![allow(unsafe_code)]
+
+#[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+use core::arch::aarch64::*;
+#[cfg(target_arch = "x86_64")]
+use core::arch::x86_64::*;
+
+use super::Baseline;
+#[cfg(target_arch = "x86_64")]
+use super::{Avx2, Avx512};
+use crate::element::Number;
+
+/// An instruction set's vectors of `T`.
+pub(crate) trait Vectors<T: Number>: Copy {
+    type Vector: Copy;
+    const LANES: usize;
+
+    /// Runs `kernel` as a function of its own, compiled for this instruction set.
+    fn outlined(self, kernel: impl FnOnce());
+    fn splat(self, value: T) -> Self::Vector;
+    fn add(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    /// `a * b + c`, rounded once where the processor can.
+    fn mul_add(self, a: Self::Vector, b: Self::Vector, c: Self::Vector) -> Self::Vector;
+
+    /// The same value, which must be in a register before any later load. Without this the compiler hoists the loads
+    /// of an unrolled loop above its arithmetic, runs out of registers, and halves the speed.
+    #[inline(always)]
+    fn settle(self, value: Self::Vector) -> Self::Vector {
+        value
+    }
+
+    /// # Safety
+    /// `from` must start `LANES` readable elements.
+    #[inline(always)]
+    unsafe fn load(self, from: *const T) -> Self::Vector {
+        // SAFETY: a vector is `LANES` elements.
+        unsafe { from.cast::<Self::Vector>().read_unaligned() }
+    }
+
+    /// # Safety
+    /// `to` must start `LANES` writable elements.
+    #[inline(always)]
+    unsafe fn store(self, to: *mut T, value: Self::Vector) {
+        // SAFETY: a vector is `LANES` elements.
+        unsafe { to.cast::<Self::Vector>().write_unaligned(value) }
+    }
+
+    /// Fills the first `count` lanes, and zeroes the rest.
+    ///
+    /// # Safety
+    /// `from` must start `count` readable elements, and `count` be at most `LANES`.
+    #[inline(always)]
+    unsafe fn load_first(self, from: *const T, count: usize) -> Self::Vector {
+        let mut value = self.splat(T::zero());
+        for lane in (0..Self::LANES).filter(|&lane| lane < count) {
+            // SAFETY: the lane is in the vector, and the caller vouches for the element.
+            unsafe { (&raw mut value).cast::<T>().add(lane).write(from.add(lane).read()) }
+        }
+        value
+    }
+
+    /// # Safety
+    /// `to` must start `count` writable elements, and `count` be at most `LANES`.
+    #[inline(always)]
+    unsafe fn store_first(self, to: *mut T, count: usize, value: Self::Vector) {
+        for lane in (0..Self::LANES).filter(|&lane| lane < count) {
+            // SAFETY: the lane is in the vector, and the caller vouches for the element.
+            unsafe { to.add(lane).write((&raw const value).cast::<T>().add(lane).read()) }
+        }
+    }
+
+    /// Adds up the lanes of each vector, all in one order.
+    #[inline(always)]
+    fn totals(self, vectors: [Self::Vector; 4]) -> [T; 4] {
+        vectors.map(|vector| {
+            // SAFETY: a vector is `LANES` elements.
+            let lanes = unsafe { core::slice::from_raw_parts((&raw const vector).cast::<T>(), Self::LANES) };
+            lanes.iter().copied().fold(T::zero(), T::plus)
+        })
+    }
+}
+
+/// Asks for the cache line at `address`, which need not be valid.
+#[inline(always)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
+    // SAFETY: the target has SSE, and a prefetch never faults.
+    unsafe {
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    }
+    let _ = address;
+}
+
+/// The same pointer, which the compiler then keeps in a register rather than derives from another in every loop.
+#[inline(always)]
+pub(crate) fn opaque<T>(pointer: *const T) -> *const T {
+    #[cfg(all(target_arch = "x86_64", not(miri)))]
+    {
+        let mut address = pointer.addr();
+        // SAFETY: the assembly is empty.
+        unsafe { core::arch::asm!("/* {} */", inout(reg) address, options(pure, nomem, nostack, preserves_flags)) };
+        pointer.with_addr(address)
+    }
+    #[cfg(not(all(target_arch = "x86_64", not(miri))))]
+    pointer
+}
+
+/// Arrays of `L` elements of any type, which the compiler vectorizes for `I` as far as it can.
+#[derive(Clone, Copy)]
+pub(crate) struct Arrays<I, const L: usize>(pub(crate) I);
+
+macro_rules! arrays {
+    ($isa:ty) => {
+        impl<T: Number, const L: usize> Vectors<T> for Arrays<$isa, L> {
+            type Vector = [T; L];
+            const LANES: usize = L;
+
+            #[inline(always)]
+            fn outlined(self, kernel: impl FnOnce()) {
+                self.0.enter(kernel);
+            }
+
+            #[inline(always)]
+            fn splat(self, value: T) -> [T; L] {
+                [value; L]
+            }
+
+            #[inline(always)]
+            fn add(self, mut a: [T; L], b: [T; L]) -> [T; L] {
+                for lane in 0..L {
+                    a[lane] = T::plus(a[lane], b[lane]);
+                }
+                a
+            }
+
+            #[inline(always)]
+            fn mul_add(self, a: [T; L], b: [T; L], mut c: [T; L]) -> [T; L] {
+                for lane in 0..L {
+                    c[lane] = T::plus(c[lane], T::times(a[lane], b[lane]));
+                }
+                c
+            }
+        }
+    };
+}
+arrays!(Baseline);
+#[cfg(target_arch = "x86_64")]
+arrays!(Avx2);
+
+/// One row of the table below. Every body may assume the instruction set.
+macro_rules! vectors {
+    (
+        $isa:ty, $elem:ty, $vector:ty, splat($x:ident) $splat:expr, add($a:ident, $b:ident) $add:expr,
+        mul_add($c:ident) $mul_add:expr $(, settle ($feature:literal, $class:ident, $v:ident: $($part:expr),+))?
+        $(, first($at:ident, $count:ident) $load:expr, $store:expr, totals($four:ident) $totals:expr)?
+    ) => {
+        #[allow(unused_unsafe)]
+        impl Vectors<$elem> for $isa {
+            type Vector = $vector;
+            const LANES: usize = size_of::<$vector>() / size_of::<$elem>();
+
+            #[inline(always)]
+            fn outlined(self, kernel: impl FnOnce()) {
+                self.enter(kernel);
+            }
+
+            #[inline(always)]
+            fn splat(self, $x: $elem) -> $vector {
+                // SAFETY: `self` proves the instruction set.
+                unsafe { $splat }
+            }
+
+            #[inline(always)]
+            fn add(self, $a: $vector, $b: $vector) -> $vector {
+                // SAFETY: as above.
+                unsafe { $add }
+            }
+
+            #[inline(always)]
+            fn mul_add(self, $a: $vector, $b: $vector, $c: $vector) -> $vector {
+                // SAFETY: as above.
+                unsafe { $mul_add }
+            }
+
+            $(
+                #[cfg(not(miri))]
+                #[inline(always)]
+                fn settle(self, value: $vector) -> $vector {
+                    #[inline]
+                    #[target_feature(enable = $feature)]
+                    #[allow(asm_sub_register)]
+                    fn require($v: $vector) {
+                        // SAFETY: the assembly is empty.
+                        $(unsafe { core::arch::asm!("/* {} */", in($class) $part, options(nostack, preserves_flags)) };)+
+                    }
+                    // SAFETY: `self` proves the instruction set.
+                    unsafe { require(value) };
+                    value
+                }
+            )?
+
+            $(
+                #[inline(always)]
+                unsafe fn load_first(self, $at: *const $elem, $count: usize) -> $vector {
+                    // SAFETY: as above, and lanes outside the mask are not touched.
+                    unsafe { $load }
+                }
+
+                #[inline(always)]
+                unsafe fn store_first(self, $at: *mut $elem, $count: usize, $x: $vector) {
+                    // SAFETY: as above.
+                    unsafe { $store }
+                }
+
+                #[inline(always)]
+                fn totals(self, $four: [$vector; 4]) -> [$elem; 4] {
+                    // SAFETY: `self` proves the instruction set.
+                    unsafe { $totals }
+                }
+            )?
+        }
+    };
+}
+
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use core::mem::transmute;
+
+    use super::*;
+
+    /// A mask of the first `words` 32-bit lanes, of at most eight.
+    #[inline(always)]
+    unsafe fn mask(words: usize) -> __m256i {
+        const EDGE: &[i32; 16] = &[-1, -1, -1, -1, -1, -1, -1, -1, 0, 0, 0, 0, 0, 0, 0, 0];
+        // SAFETY: eight words from there lie inside the table.
+        unsafe { EDGE.as_ptr().add(8 - words).cast::<__m256i>().read_unaligned() }
+    }
+
+    vectors!(Avx2, f32, __m256, splat(x) _mm256_set1_ps(x), add(a, b) _mm256_add_ps(a, b),
+        mul_add(c) _mm256_fmadd_ps(a, b, c), settle("avx", ymm_reg, v: v),
+        first(at, n) _mm256_maskload_ps(at, mask(n)), _mm256_maskstore_ps(at, mask(n), x),
+    totals(v) {
+        let halves = _mm256_hadd_ps(_mm256_hadd_ps(v[0], v[1]), _mm256_hadd_ps(v[2], v[3]));
+        transmute::<__m128, [f32; 4]>(_mm_add_ps(_mm256_castps256_ps128(halves), _mm256_extractf128_ps::<1>(halves)))
+    });
+    vectors!(Avx2, f64, __m256d, splat(x) _mm256_set1_pd(x), add(a, b) _mm256_add_pd(a, b),
+        mul_add(c) _mm256_fmadd_pd(a, b, c), settle("avx", ymm_reg, v: v),
+        first(at, n) _mm256_maskload_pd(at, mask(2 * n)), _mm256_maskstore_pd(at, mask(2 * n), x),
+    totals(v) {
+        let (front, back) = (_mm256_hadd_pd(v[0], v[1]), _mm256_hadd_pd(v[2], v[3]));
+        let (low, high) = (_mm256_permute2f128_pd::<0x20>(front, back), _mm256_permute2f128_pd::<0x31>(front, back));
+        transmute::<__m256d, [f64; 4]>(_mm256_add_pd(low, high))
+    });
+    vectors!(Avx512, f32, __m512, splat(x) _mm512_set1_ps(x), add(a, b) _mm512_add_ps(a, b),
+        mul_add(c) _mm512_fmadd_ps(a, b, c), settle("avx512f", zmm_reg, v: v),
+        first(at, n) _mm512_maskz_loadu_ps(((1u32 << n) - 1) as u16, at),
+        _mm512_mask_storeu_ps(at, ((1u32 << n) - 1) as u16, x),
+        totals(v) [_mm512_reduce_add_ps(v[0]), _mm512_reduce_add_ps(v[1]), _mm512_reduce_add_ps(v[2]), _mm512_reduce_add_ps(v[3])]);
+    vectors!(Avx512, f64, __m512d, splat(x) _mm512_set1_pd(x), add(a, b) _mm512_add_pd(a, b),
+        mul_add(c) _mm512_fmadd_pd(a, b, c), settle("avx512f", zmm_reg, v: v),
+        first(at, n) _mm512_maskz_loadu_pd(((1u32 << n) - 1) as u8, at),
+        _mm512_mask_storeu_pd(at, ((1u32 << n) - 1) as u8, x),
+        totals(v) [_mm512_reduce_add_pd(v[0]), _mm512_reduce_add_pd(v[1]), _mm512_reduce_add_pd(v[2]), _mm512_reduce_add_pd(v[3])]);
+}
+
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+mod baseline {
+    use super::*;
+
+    vectors!(Baseline, f32, __m128, splat(x) _mm_set1_ps(x), add(a, b) _mm_add_ps(a, b),
+        mul_add(c) _mm_add_ps(_mm_mul_ps(a, b), c), settle("sse2", xmm_reg, v: v));
+    vectors!(Baseline, f64, __m128d, splat(x) _mm_set1_pd(x), add(a, b) _mm_add_pd(a, b),
+        mul_add(c) _mm_add_pd(_mm_mul_pd(a, b), c), settle("sse2", xmm_reg, v: v));
+}
+
+/// NEON has twice as many registers as AVX2, of half the width, so a vector is a pair.
+#[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+mod baseline {
+    use super::*;
+
+    vectors!(Baseline, f32, [float32x4_t; 2], splat(x) [vdupq_n_f32(x); 2],
+        add(a, b) [vaddq_f32(a[0], b[0]), vaddq_f32(a[1], b[1])],
+        mul_add(c) [vfmaq_f32(c[0], a[0], b[0]), vfmaq_f32(c[1], a[1], b[1])], settle("neon", vreg, v: v[0], v[1]));
+    vectors!(Baseline, f64, [float64x2_t; 2], splat(x) [vdupq_n_f64(x); 2],
+        add(a, b) [vaddq_f64(a[0], b[0]), vaddq_f64(a[1], b[1])],
+        mul_add(c) [vfmaq_f64(c[0], a[0], b[0]), vfmaq_f64(c[1], a[1], b[1])], settle("neon", vreg, v: v[0], v[1]));
+}
+
+#[cfg(not(any(
+    all(target_arch = "x86_64", target_feature = "sse2"),
+    all(target_arch = "aarch64", target_feature = "neon")
+)))]
+mod baseline {
+    use super::*;
+
+    vectors!(Baseline, f32, [f32; 4], splat(x) [x; 4], add(a, b) Arrays(Baseline).add(a, b),
+        mul_add(c) Arrays(Baseline).mul_add(a, b, c));
+    vectors!(Baseline, f64, [f64; 2], splat(x) [x; 2], add(a, b) Arrays(Baseline).add(a, b),
+        mul_add(c) Arrays(Baseline).mul_add(a, b, c));
+}
