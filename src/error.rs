@@ -29,6 +29,16 @@ pub enum ErrorKind {
     Argument,
     /// There is not enough memory for the result.
     OutOfMemory,
+    /// A file, or a tensor in one, does not exist.
+    NotFound,
+    /// The system refused to read or write a file.
+    Io,
+    /// A file is damaged, or is not laid out as the operation needs.
+    Format,
+    /// A stored element type is not the one asked for, or a format has no such type.
+    ElementType,
+    /// A file passes a stated limit on size.
+    Limit,
 }
 
 /// Why an operation failed. It prints as one line with the operation, the rule, and the shapes or the index.

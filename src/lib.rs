@@ -10,6 +10,8 @@ extern crate std;
 mod element;
 mod error;
 mod exec;
+#[cfg(any(feature = "npy", feature = "safetensors"))]
+pub mod io;
 mod kernel;
 mod layout;
 mod ops;
@@ -45,3 +47,7 @@ pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{axes, inline, shape};
 }
+
+#[cfg(all(doctest, feature = "npz", feature = "safetensors"))]
+#[doc = include_str!("../docs/files.md")]
+mod files_page {}

@@ -32,7 +32,7 @@ pub(crate) fn along<T: Element, U: Element>(
     let (dims, strides) = (src.dims(), src.layout().strides());
     let mut out_dims = per_axis(dims);
     out_dims[axis] = out_len;
-    assert!(out.len() == out_dims.iter().product() && !out.is_empty());
+    assert!(out.len() == out_dims.iter().product::<usize>() && !out.is_empty());
     let mut out_strides: PerAxis<isize> = dims.iter().map(|_| 0).collect();
     row_major_strides(&out_dims, &mut out_strides);
 

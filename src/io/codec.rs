@@ -1,0 +1,149 @@
+//! Elements to and from bytes. Going through a small buffer makes alignment and the host's byte order irrelevant.
+
+use std::io::{self, Read, Write};
+use std::vec;
+use std::vec::Vec;
+
+use half::{bf16, f16};
+
+use super::entry::{Entry, Place};
+use crate::element::{DType, Element, Value, cast, downcast_ref};
+use crate::error::{ErrorKind, Result};
+use crate::storage::{Strided, fresh};
+
+/// Small enough to stay in cache, and a multiple of every element's size.
+const BUFFER_BYTES: usize = 64 << 10;
+
+/// The bytes of one element in a file.
+pub(super) fn stored_size(dtype: DType) -> usize {
+    match dtype {
+        DType::Bool | DType::I8 | DType::U8 => 1,
+        DType::I16 | DType::U16 | DType::F16 | DType::BF16 => 2,
+        DType::I32 | DType::U32 | DType::F32 => 4,
+        DType::I64 | DType::U64 | DType::Usize | DType::F64 | DType::Complex32 => 8,
+        DType::Complex64 => 16,
+    }
+}
+
+/// The bytes of a whole tensor in a file. A count that saturates is more than any file holds.
+pub(super) fn stored_bytes(dtype: DType, dims: &[usize]) -> u128 {
+    dims.iter().fold(stored_size(dtype) as u128, |bytes, &len| bytes.saturating_mul(len as u128))
+}
+
+/// Whether loading needs no conversion. Files hold a `usize` as a `u64`.
+pub(super) fn is_same(stored: DType, wanted: DType) -> bool {
+    stored == wanted || (stored, wanted, usize::BITS) == (DType::U64, DType::Usize, 64)
+}
+
+/// A cast that keeps even a NaN's bits when the types are the same.
+#[inline(always)]
+fn convert<From: Element, To: Element>(element: From) -> To {
+    downcast_ref(&element).copied().unwrap_or_else(|| cast(element))
+}
+
+/// Reads an entry's elements, in the order in which they are stored.
+pub(super) fn read<T: Element>(place: Place<'_>, entry: &Entry, stored: DType, data: &mut dyn Read) -> Result<Vec<T>> {
+    let dims = &entry.dims;
+    let too_large = || place.error(ErrorKind::OutOfMemory, format_args!("cannot allocate shape {dims:?}"));
+    let count = place.count(dims)?;
+    let mut elements = fresh::with_capacity(count).ok_or_else(too_large)?;
+
+    let size = stored_size(stored);
+    let part = if matches!(stored, DType::Complex32 | DType::Complex64) { size / 2 } else { size };
+    let mut buffer = vec![0; count.min(BUFFER_BYTES / size) * size];
+    while elements.len() < count {
+        let bytes = &mut buffer[..(count - elements.len()).min(BUFFER_BYTES / size) * size];
+        data.read_exact(bytes).map_err(|error| place.io(error))?;
+        if entry.big_endian {
+            bytes.chunks_exact_mut(part).for_each(<[u8]>::reverse);
+        }
+        decode(bytes, stored, &mut elements);
+    }
+    Ok(elements)
+}
+
+fn decode<T: Element>(bytes: &[u8], stored: DType, out: &mut Vec<T>) {
+    macro_rules! reals {
+        ($type:ty) => {
+            out.extend(bytes.as_chunks().0.iter().map(|&bytes| convert::<_, T>(<$type>::from_le_bytes(bytes))))
+        };
+    }
+    macro_rules! pairs {
+        ($type:ty) => {{
+            let part = |bytes| <$type>::from_le_bytes(bytes).into();
+            let pairs = bytes.as_chunks().0.as_chunks().0.iter();
+            out.extend(pairs.map(|&[re, im]| T::from_value(Value::Complex(part(re), part(im)))))
+        }};
+    }
+    match stored {
+        DType::Bool => out.extend(bytes.iter().map(|&byte| cast::<_, T>(byte != 0))),
+        DType::I8 => reals!(i8),
+        DType::I16 => reals!(i16),
+        DType::I32 => reals!(i32),
+        DType::I64 => reals!(i64),
+        DType::U8 => reals!(u8),
+        DType::U16 => reals!(u16),
+        DType::U32 => reals!(u32),
+        DType::U64 | DType::Usize => reals!(u64),
+        DType::F16 => reals!(f16),
+        DType::BF16 => reals!(bf16),
+        DType::F32 => reals!(f32),
+        DType::F64 => reals!(f64),
+        DType::Complex32 => pairs!(f32),
+        DType::Complex64 => pairs!(f64),
+    }
+}
+
+/// Writes the elements in row-major order, little-endian.
+pub(super) fn write<T: Element>(elements: &Strided<'_, T>, out: &mut dyn Write) -> io::Result<()> {
+    let per_buffer = BUFFER_BYTES / stored_size(T::DTYPE);
+    let mut bytes = Vec::new();
+    let mut write_run = |run: &[T]| {
+        bytes.clear();
+        encode(run, &mut bytes);
+        out.write_all(&bytes)
+    };
+    if let Some(contiguous) = elements.as_slice() {
+        return contiguous.chunks(per_buffer).try_for_each(write_run);
+    }
+    let (mut rest, mut run) = (elements.iter(), Vec::new());
+    while rest.len() > 0 {
+        run.clear();
+        run.extend(rest.by_ref().take(per_buffer));
+        write_run(&run)?;
+    }
+    Ok(())
+}
+
+fn encode<T: Element>(elements: &[T], out: &mut Vec<u8>) {
+    macro_rules! reals {
+        ($type:ty) => {
+            out.extend(elements.iter().flat_map(|&element| convert::<T, $type>(element).to_le_bytes()))
+        };
+    }
+    macro_rules! pairs {
+        ($type:ty) => {
+            for &element in elements {
+                if let Value::Complex(re, im) = T::to_value(element) {
+                    out.extend([re, im].map(|part| cast::<f64, $type>(part).to_le_bytes()).as_flattened());
+                }
+            }
+        };
+    }
+    match T::DTYPE {
+        DType::I8 => reals!(i8),
+        DType::I16 => reals!(i16),
+        DType::I32 => reals!(i32),
+        DType::I64 => reals!(i64),
+        DType::U8 | DType::Bool => reals!(u8),
+        DType::U16 => reals!(u16),
+        DType::U32 => reals!(u32),
+        DType::U64 | DType::Usize => reals!(u64),
+        DType::F16 => reals!(f16),
+        DType::BF16 => reals!(bf16),
+        DType::F32 => reals!(f32),
+        DType::F64 => reals!(f64),
+        DType::Complex32 => pairs!(f32),
+        DType::Complex64 => pairs!(f64),
+    }
+}

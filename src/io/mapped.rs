@@ -1,0 +1,101 @@
+//! Views of memory-mapped safetensors files.
+
+#![allow(unsafe_code)]
+
+use std::path::Path;
+use std::vec::Vec;
+
+use memmap2::Mmap;
+
+use super::codec;
+use super::entry::{Place, Wanted};
+use super::reader::Reader;
+use super::safetensors::Checkpoint;
+use super::tensors::Loadable;
+use crate::element::{DType, Element};
+use crate::error::{ErrorKind, Result};
+use crate::shape::Shape;
+use crate::tensor::{DynTensor, DynView, Tensor, View};
+
+/// Maps a checkpoint into memory, so that its tensors can be viewed with no copy. It takes the same paths as
+/// [`open`](super::safetensors::open). See [`Mapped`] for an example.
+///
+/// # Safety
+/// No program may change or shorten the files until the result is dropped. Renaming another file over one, as this
+/// crate's `save` functions do, is fine.
+///
+/// # Errors
+/// As for [`open`](super::safetensors::open), or if the system cannot map a file.
+pub unsafe fn map(path: impl AsRef<Path>) -> Result<Mapped> {
+    let place = Place::new("map", path.as_ref());
+    let checkpoint = Checkpoint::open(place)?;
+    // SAFETY: the caller keeps the files as they are.
+    let shards = checkpoint.shards.iter().map(|file| unsafe { Mmap::map(file) }.map_err(|error| place.io(error)));
+    Ok(Mapped { shards: shards.collect::<Result<_>>()?, reader: checkpoint.into_reader(place.path) })
+}
+
+/// A safetensors checkpoint in mapped memory.
+///
+/// ```
+/// # use shapebound::{io, prelude::*};
+/// // SAFETY: nothing writes to this file.
+/// let file = unsafe { io::safetensors::map("tests/files/mixed.safetensors") }?;
+/// let weight: View<'_, f32, shape![3, 4]> = file.view("layer.f32")?;
+/// assert_eq!(file.view_dyn::<i64>("layer.i64")?.dims(), [3, 4]);
+/// assert_eq!(file.reader().entries().len(), 5);
+/// # Ok::<(), shapebound::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Mapped {
+    shards: Vec<Mmap>,
+    reader: Reader,
+}
+
+impl Mapped {
+    /// Lends a tensor with no copy. See [`Mapped`] for an example.
+    ///
+    /// # Errors
+    /// If the name is missing, or the element type or shape is not the view's. Also if the bytes cannot serve as they
+    /// lie: they are misaligned, as older writers left them, or the machine is big-endian, or a `bool` is not 0 or 1.
+    /// [`Reader::load`] copies such a tensor.
+    pub fn view<T: Element, S: Shape>(&self, name: &str) -> Result<View<'_, T, S>> {
+        let (elements, dims) = self.elements("view", name, Tensor::<T, S>::wanted(false))?;
+        Ok(DynView::from_slice(elements, dims)?.try_into()?)
+    }
+
+    /// Like [`view`](Self::view), for a tensor of any shape.
+    ///
+    /// # Errors
+    /// As for [`view`](Self::view).
+    pub fn view_dyn<T: Element>(&self, name: &str) -> Result<DynView<'_, T>> {
+        let (elements, dims) = self.elements("view_dyn", name, DynTensor::<T>::wanted(false))?;
+        DynView::from_slice(elements, dims)
+    }
+
+    /// The same checkpoint, for listing, and for loading copies.
+    pub fn reader(&self) -> &Reader {
+        &self.reader
+    }
+
+    fn elements<T: Element>(&self, op: &'static str, name: &str, wanted: Wanted) -> Result<(&[T], &[usize])> {
+        let (place, shard, entry) = self.reader.find(op, name)?;
+        let stored = entry.check(place, wanted)?;
+        place.count(&entry.dims)?;
+        let bytes = &self.shards[shard][entry.offset as usize..][..codec::stored_bytes(stored, &entry.dims) as usize];
+        let start = bytes.as_ptr().cast::<T>();
+        let obstacle = if bytes.is_empty() {
+            return Ok((&[], &entry.dims));
+        } else if !start.is_aligned() {
+            "its data is not aligned"
+        } else if cfg!(target_endian = "big") && size_of::<T>() > 1 {
+            "this machine is big-endian"
+        } else if T::DTYPE == DType::Bool && bytes.iter().any(|&byte| byte > 1) {
+            "it has bytes other than 0 and 1"
+        } else {
+            // SAFETY: the bytes are aligned, live as long as `self`, and do not change, as `map`'s caller promised.
+            // Every `Element` but `bool`, which was just checked, is valid for any bits.
+            return Ok((unsafe { core::slice::from_raw_parts(start, bytes.len() / size_of::<T>()) }, &entry.dims));
+        };
+        Err(place.error(ErrorKind::Format, format_args!("{obstacle}, so it cannot be viewed; `load` copies it")))
+    }
+}

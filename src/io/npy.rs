@@ -1,0 +1,181 @@
+//! NumPy's `.npy` files, which hold one array.
+//!
+//! Every header version, both byte orders and Fortran order are read. Pickled objects and records are refused.
+//!
+//! ```
+//! # use shapebound::{io::npy, prelude::*};
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("a.npy");
+//! npy::save(&path, &tensor![[1i32, 2, 3], [4, 5, 6]])?;
+//! assert_eq!(npy::entry(&path)?.dims(), [2, 3]);
+//! let same: Tensor<i32, shape![2, 3]> = npy::load(&path)?;
+//! let floats: DynTensor<f32> = npy::load_cast(&path)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+use std::io::Read;
+use std::path::Path;
+use std::string::{String, ToString};
+use std::vec::Vec;
+use std::{format, vec};
+
+use py_literal::Value;
+
+use super::entry::{Entry, Place};
+use super::tensors::{self, Load, Save};
+use super::{codec, disk};
+use crate::element::DType;
+use crate::error::{ErrorKind, Result};
+
+const MAGIC: &[u8] = b"\x93NUMPY";
+/// NumPy's limit. A header of 64 axes takes under 2,000 bytes.
+const MAX_HEADER_BYTES: usize = 10_000;
+
+const TYPE_CODES: [(&str, DType); 15] = [
+    ("b1", DType::Bool),
+    ("i1", DType::I8),
+    ("i2", DType::I16),
+    ("i4", DType::I32),
+    ("i8", DType::I64),
+    ("u1", DType::U8),
+    ("u2", DType::U16),
+    ("u4", DType::U32),
+    ("u8", DType::U64),
+    ("u8", DType::Usize),
+    ("f2", DType::F16),
+    ("f4", DType::F32),
+    ("f8", DType::F64),
+    ("c8", DType::Complex32),
+    ("c16", DType::Complex64),
+];
+
+/// Reads the array as a `Tensor` or a `DynTensor`. See the [module](self) for an example.
+///
+/// # Errors
+/// If the file cannot be read or is malformed, or its element type or shape is not the result's.
+pub fn load<L: Load>(path: impl AsRef<Path>) -> Result<L> {
+    read(Place::new("load", path.as_ref()), false)
+}
+
+/// Like [`load`], but converts from any stored element type, as `cast` does.
+///
+/// # Errors
+/// If the file cannot be read or is malformed, or its shape is not the result's.
+pub fn load_cast<L: Load>(path: impl AsRef<Path>) -> Result<L> {
+    read(Place::new("load_cast", path.as_ref()), true)
+}
+
+/// Describes the array, reading only the header.
+///
+/// # Errors
+/// If the file cannot be read or is malformed.
+pub fn entry(path: impl AsRef<Path>) -> Result<Entry> {
+    let place = Place::new("entry", path.as_ref());
+    let (mut file, len) = disk::open(place)?;
+    read_header(place, &mut file, len)
+}
+
+/// Writes any tensor or view, in C order. An existing file is replaced only once the new one is whole.
+///
+/// # Errors
+/// If the file cannot be written, or NumPy has no such array: the element type is `bf16`, or the rank is above 64.
+pub fn save(path: impl AsRef<Path>, tensor: &dyn Save) -> Result<()> {
+    let place = Place::new("save", path.as_ref());
+    let header = header_for(place, tensor)?;
+    disk::replace(place, |out| {
+        std::io::Write::write_all(out, &header)?;
+        tensor.write_elements(out)
+    })
+}
+
+fn read<L: Load>(place: Place<'_>, cast: bool) -> Result<L> {
+    let (mut file, len) = disk::open(place)?;
+    let entry = read_header(place, &mut file, len)?;
+    let stored = entry.check(place, L::wanted(cast))?;
+    L::from_loaded(tensors::read(place, &entry, stored, &mut file)?)
+}
+
+/// Reads up to the data, and checks that a file of `len` bytes has room for it.
+pub(super) fn read_header(place: Place<'_>, file: &mut dyn Read, len: u64) -> Result<Entry> {
+    let mut take = |count: usize| {
+        let mut bytes = vec![0; count];
+        file.read_exact(&mut bytes).map(|()| bytes).map_err(|error| place.io(error))
+    };
+    let width = match take(len.min(8) as usize)?.strip_prefix(MAGIC) {
+        Some([1, 0]) => 2,
+        Some([2 | 3, 0]) => 4,
+        Some([major, minor]) => return Err(place.malformed(format_args!("npy version {major}.{minor} is unknown"))),
+        _ => return Err(place.malformed("it is not an npy file")),
+    };
+    let header_len = take(width)?.iter().rev().fold(0, |len, &byte| len << 8 | usize::from(byte));
+    if header_len > MAX_HEADER_BYTES {
+        let detail = format_args!("its header claims {header_len} bytes, and the limit is {MAX_HEADER_BYTES}");
+        return Err(place.error(ErrorKind::Limit, detail));
+    }
+    let offset = (8 + width + header_len) as u64;
+    let entry = parse_header(&String::from_utf8_lossy(&take(header_len)?), offset)
+        .ok_or_else(|| place.malformed("its header does not give an element type, an order and a shape"))?;
+    place.check_rank(&entry.dims)?;
+
+    if let Some(dtype) = entry.dtype() {
+        let (dims, held) = (&entry.dims, len.saturating_sub(offset));
+        if codec::stored_bytes(dtype, dims) > held.into() {
+            let detail = format_args!("it has fewer bytes than its shape needs: {held} for {dtype} {dims:?}");
+            return Err(place.malformed(detail));
+        }
+    }
+    Ok(Entry { name: place.tensor.unwrap_or_default().into(), ..entry })
+}
+
+fn parse_header(text: &str, offset: u64) -> Option<Entry> {
+    let unusable = |what: &str| Entry {
+        name: String::new(),
+        dtype: Err(what.into()),
+        dims: Vec::new(),
+        big_endian: false,
+        column_major: false,
+        offset,
+    };
+    // The parser takes time exponential in the depth of brackets, and only records need more than two pairs.
+    if text.matches(['{', '[', '(']).count() > 2 {
+        return text.contains("[(").then(|| unusable("records, not numbers"));
+    }
+    // Python 2 wrote long integers as `3L`. No key or type code has that letter.
+    let fields: Value = text.trim().replace('L', "").parse().ok()?;
+    let field = |key: &str| {
+        let (_, value) = fields.as_dict()?.iter().find(|(name, _)| name.as_string().is_some_and(|name| name == key))?;
+        Some(value)
+    };
+
+    let descr = field("descr")?.as_string()?;
+    let code = descr.strip_prefix(['<', '>', '|', '=']).unwrap_or(descr);
+    let dtype = match TYPE_CODES.iter().find(|(known, _)| *known == code) {
+        Some(&(_, dtype)) => Ok(dtype),
+        None if code.starts_with('O') => Err("pickled Python objects".to_string()),
+        None if code.starts_with(['U', 'S']) => Err("text, not numbers".to_string()),
+        None => Err(format!("elements of the unsupported type {descr:?}")),
+    };
+    let lengths = field("shape")?.as_tuple()?.iter();
+    Some(Entry {
+        dtype,
+        dims: lengths.map(|len| len.as_integer()?.try_into().ok()).collect::<Option<_>>()?,
+        big_endian: descr.starts_with('>') || cfg!(target_endian = "big") && !descr.starts_with('<'),
+        column_major: field("fortran_order")?.as_boolean()?,
+        ..unusable("")
+    })
+}
+
+/// The bytes before the data, padded to a multiple of 64 as NumPy's are.
+pub(super) fn header_for(place: Place<'_>, tensor: &dyn Save) -> Result<Vec<u8>> {
+    let (dtype, dims) = tensor.describe();
+    place.check_rank(&dims)?;
+    let Some((code, _)) = TYPE_CODES.iter().find(|&&(_, known)| known == dtype) else {
+        let detail = format_args!("NumPy has no {dtype}; cast it, or save it as safetensors");
+        return Err(place.error(ErrorKind::ElementType, detail));
+    };
+    let order = if codec::stored_size(dtype) == 1 { '|' } else { '<' };
+    let shape: String = dims.iter().map(|len| format!("{len}, ")).collect();
+    let text = format!("{{'descr': '{order}{code}', 'fortran_order': False, 'shape': ({shape}), }}");
+    let width = (text.len() + 11).next_multiple_of(64) - 11;
+    Ok([MAGIC, &[1, 0], &(width as u16 + 1).to_le_bytes(), format!("{text:width$}\n").as_bytes()].concat())
+}

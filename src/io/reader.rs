@@ -1,0 +1,130 @@
+//! Files of named tensors.
+
+use std::boxed::Box;
+use std::collections::BTreeMap;
+use std::fmt;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::string::String;
+use std::vec::Vec;
+
+use super::entry::{Entry, Place};
+use super::tensors::{self, Load, Save};
+use crate::error::{ErrorKind, Result};
+
+/// Where a format keeps its tensors' bytes.
+pub(super) trait Source: Send + Sync {
+    /// Calls `consume` with the entry's data. `part` is the index of its shard or archive member.
+    fn read(&self, place: Place<'_>, part: usize, entry: &Entry, consume: Consume<'_>) -> Result<()>;
+}
+pub(super) type Consume<'a> = &'a mut dyn FnMut(&mut dyn Read) -> Result<()>;
+
+/// An open npz archive or safetensors checkpoint.
+///
+/// It holds only the headers. Each load reads one tensor from the disk, straight into its result.
+///
+/// ```
+/// # #[cfg(feature = "safetensors")] {
+/// # use shapebound::{io, prelude::*};
+/// let file = io::safetensors::open("tests/files/mixed.safetensors").unwrap();
+/// let fixed: Tensor<f32, shape![3, 4]> = file.load("layer.f32").unwrap();
+/// let any_shape: DynTensor<i64> = file.load("layer.i64").unwrap();
+/// let widened: Tensor<f32, shape![3, 4]> = file.load_cast("layer.bf16").unwrap();
+///
+/// assert_eq!(file.entries().len(), 5);
+/// assert_eq!(file.entry("layer.u8").unwrap().dims(), [3, 4]);
+/// assert_eq!(file.metadata()["format"], "pt");
+/// # }
+/// ```
+pub struct Reader {
+    pub(super) path: PathBuf,
+    /// Each entry, with the index of its shard or archive member.
+    pub(super) entries: BTreeMap<String, (usize, Entry)>,
+    pub(super) metadata: BTreeMap<String, String>,
+    pub(super) source: Box<dyn Source>,
+}
+
+impl Reader {
+    /// Reads a tensor as a `Tensor` or a `DynTensor`. See [`Reader`] for an example.
+    ///
+    /// # Errors
+    /// If the name is missing, the element type or shape is not the result's, or the data cannot be read.
+    pub fn load<L: Load>(&self, name: &str) -> Result<L> {
+        self.read("load", name, false)
+    }
+
+    /// Like [`load`](Self::load), but converts from any stored element type, as `cast` does.
+    ///
+    /// # Errors
+    /// If the name is missing, the shape is not the result's, or the data cannot be read.
+    pub fn load_cast<L: Load>(&self, name: &str) -> Result<L> {
+        self.read("load_cast", name, true)
+    }
+
+    /// Describes every tensor, in the order of their names.
+    pub fn entries(&self) -> impl ExactSizeIterator<Item = &Entry> {
+        self.entries.values().map(|(_, entry)| entry)
+    }
+
+    /// Describes one tensor, if the file has it.
+    pub fn entry(&self, name: &str) -> Option<&Entry> {
+        self.entries.get(name).map(|(_, entry)| entry)
+    }
+
+    /// The free text in a safetensors header. An npz archive has none.
+    pub fn metadata(&self) -> &BTreeMap<String, String> {
+        &self.metadata
+    }
+
+    fn read<L: Load>(&self, op: &'static str, name: &str, cast: bool) -> Result<L> {
+        let (place, part, entry) = self.find(op, name)?;
+        let stored = entry.check(place, L::wanted(cast))?;
+        let mut loaded = None;
+        self.source.read(place, part, entry, &mut |data| {
+            loaded = Some(tensors::read(place, entry, stored, data)?);
+            Ok(())
+        })?;
+        L::from_loaded(loaded.expect("a source calls its consumer or fails"))
+    }
+
+    pub(super) fn find<'a>(&'a self, op: &'static str, name: &str) -> Result<(Place<'a>, usize, &'a Entry)> {
+        let place = Place::new(op, &self.path);
+        match self.entries.get(name) {
+            Some((part, entry)) => Ok((place.tensor(&entry.name), *part, entry)),
+            None if self.entries.is_empty() => {
+                Err(place.error(ErrorKind::NotFound, format_args!("no tensor is named {name:?}; the file has none")))
+            }
+            None => {
+                let nearest = nearest(name, self.entries.keys());
+                let detail = format_args!("no tensor is named {name:?}; the nearest names are {nearest:?}");
+                Err(place.error(ErrorKind::NotFound, detail))
+            }
+        }
+    }
+}
+
+impl fmt::Debug for Reader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reader").field("path", &self.path).field("tensors", &self.entries.len()).finish()
+    }
+}
+
+/// Up to three names. One that only adds or drops a prefix comes first, as that is the usual mistake.
+fn nearest<'a>(wanted: &str, names: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
+    // The distance takes time in the product of the lengths.
+    let start = |name: &'a str| &name[..name.floor_char_boundary(200)];
+    let short = &wanted[..wanted.floor_char_boundary(200)];
+    let differs = |name: &str| !name.ends_with(wanted) && !wanted.ends_with(name);
+    let mut ranked: Vec<_> = names.map(|name| (differs(name), strsim::levenshtein(short, start(name)), name)).collect();
+    ranked.sort_unstable();
+    ranked.iter().take(3).map(|&(_, _, name)| start(name)).collect()
+}
+
+/// Refuses a list in which one tensor would hide another.
+pub(super) fn check_distinct(op: &'static str, path: &Path, tensors: &[(&str, &dyn Save)]) -> Result<()> {
+    let mut seen = std::collections::BTreeSet::new();
+    match tensors.iter().find(|(name, _)| !seen.insert(name)) {
+        Some((name, _)) => Err(Place::new(op, path).tensor(name).error(ErrorKind::Argument, "the name is given twice")),
+        None => Ok(()),
+    }
+}

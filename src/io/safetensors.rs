@@ -1,0 +1,232 @@
+//! Safetensors checkpoints, whole or sharded.
+//!
+//! ```
+//! # use shapebound::{io::safetensors, prelude::*};
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("a.safetensors");
+//! let (weight, bias) = (tensor![[1.0f32, 2.0], [3.0, 4.0]], tensor![0.5f32, 1.5]);
+//! safetensors::save_with_metadata(&path, &[("weight", &weight), ("bias", &bias)], &[("format", "pt")])?;
+//! let bias: Tensor<f32, shape![2]> = safetensors::open(&path)?.load("bias")?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+use core::cmp::Reverse;
+use core::fmt::Display;
+use std::boxed::Box;
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{BufReader, Read, Seek, SeekFrom, Write};
+use std::path::{Component, Path};
+use std::string::{String, ToString};
+use std::sync::{Mutex, PoisonError};
+use std::vec::Vec;
+use std::{format, vec};
+
+use ::safetensors::Dtype;
+use ::safetensors::tensor::{Metadata, TensorInfo};
+
+use super::entry::{Entry, Place};
+pub use super::mapped::{Mapped, map};
+use super::reader::{self, Consume, Reader, Source};
+use super::tensors::Save;
+use super::{codec, disk};
+use crate::element::DType;
+use crate::error::{ErrorKind, Result};
+
+/// The format's limit on a header, which serves for an index too.
+const MAX_HEADER_BYTES: u64 = 100_000_000;
+
+const TYPES: [(Dtype, DType); 15] = [
+    (Dtype::BOOL, DType::Bool),
+    (Dtype::I8, DType::I8),
+    (Dtype::I16, DType::I16),
+    (Dtype::I32, DType::I32),
+    (Dtype::I64, DType::I64),
+    (Dtype::U8, DType::U8),
+    (Dtype::U16, DType::U16),
+    (Dtype::U32, DType::U32),
+    (Dtype::U64, DType::U64),
+    (Dtype::U64, DType::Usize),
+    (Dtype::F16, DType::F16),
+    (Dtype::BF16, DType::BF16),
+    (Dtype::F32, DType::F32),
+    (Dtype::F64, DType::F64),
+    (Dtype::C64, DType::Complex32),
+];
+
+/// Opens a checkpoint and reads its headers. See the [module](self) for an example.
+///
+/// A path that ends in `.json` is the index of a sharded checkpoint, such as `model.safetensors.index.json`.
+///
+/// # Errors
+/// If a file cannot be read or is malformed, or an index names a shard outside its folder or a tensor that its shard
+/// lacks.
+pub fn open(path: impl AsRef<Path>) -> Result<Reader> {
+    Ok(Checkpoint::open(Place::new("open", path.as_ref()))?.into_reader(path.as_ref()))
+}
+
+/// Writes tensors or views by name. An existing file is replaced only once the new one is whole.
+///
+/// # Errors
+/// If the file cannot be written, a name is repeated or is `__metadata__`, a rank is above 64, or an element type is
+/// `Complex<f64>`, which the format lacks.
+pub fn save(path: impl AsRef<Path>, tensors: &[(&str, &dyn Save)]) -> Result<()> {
+    save_with_metadata(path, tensors, &[])
+}
+
+/// Like [`save`], with free text for the header, as pairs of key and value.
+///
+/// # Errors
+/// As for [`save`].
+pub fn save_with_metadata(
+    path: impl AsRef<Path>,
+    tensors: &[(&str, &dyn Save)],
+    metadata: &[(&str, &str)],
+) -> Result<()> {
+    write(Place::new("save", path.as_ref()), tensors, metadata)
+}
+
+#[derive(Default)]
+pub(super) struct Checkpoint {
+    pub(super) shards: Vec<File>,
+    entries: BTreeMap<String, (usize, Entry)>,
+    metadata: BTreeMap<String, String>,
+}
+
+impl Checkpoint {
+    pub(super) fn open(place: Place<'_>) -> Result<Self> {
+        let sharded = place.path.extension().is_some_and(|extension| extension == "json");
+        if sharded { Self::open_index(place) } else { Self::open_file(place) }
+    }
+
+    pub(super) fn into_reader(self, path: &Path) -> Reader {
+        let source = Box::new(Shards(self.shards.into_iter().map(Mutex::new).collect()));
+        Reader { path: path.into(), entries: self.entries, metadata: self.metadata, source }
+    }
+
+    fn open_file(place: Place<'_>) -> Result<Self> {
+        let (mut file, len) = disk::open(place)?;
+        let foreign = |why: &dyn Display| place.malformed(format_args!("it is not a safetensors file: {why}"));
+        if len < 8 {
+            return Err(foreign(&format_args!("it has only {len} bytes")));
+        }
+        let mut start = [0; 8];
+        file.read_exact(&mut start).map_err(|error| place.io(error))?;
+        let header_len = u64::from_le_bytes(start);
+        if &start == b"version " {
+            return Err(foreign(&"it is a Git LFS pointer, which `git lfs pull` replaces with the real file"));
+        } else if header_len > (len - 8).min(MAX_HEADER_BYTES) {
+            return Err(foreign(&format_args!("its header claims {header_len} bytes, in a file of {len}")));
+        }
+
+        // Deserialising checks that each tensor's range fits its shape, and that the ranges tile the data.
+        let header: Metadata =
+            serde_json::from_reader(BufReader::new((&file).take(header_len))).map_err(|error| foreign(&error))?;
+        let (needed, held) = (header.data_len() as u64, len - 8 - header_len);
+        if needed != held {
+            return Err(place.malformed(format_args!("its header claims {needed} bytes of data, and it has {held}")));
+        }
+
+        let mut entries = BTreeMap::new();
+        for (name, info) in header.tensors() {
+            place.tensor(&name).check_rank(&info.shape)?;
+            let known = TYPES.iter().find(|(stored, _)| *stored == info.dtype).map(|&(_, dtype)| dtype);
+            let entry = Entry {
+                name: name.clone(),
+                dtype: known.ok_or_else(|| format!("elements of the unsupported type {}", info.dtype)),
+                dims: info.shape.clone(),
+                big_endian: false,
+                column_major: false,
+                offset: 8 + header_len + info.data_offsets.0 as u64,
+            };
+            entries.insert(name, (0, entry));
+        }
+        Ok(Self { shards: vec![file], entries, metadata: header.metadata().clone().into_iter().flatten().collect() })
+    }
+
+    fn open_index(place: Place<'_>) -> Result<Self> {
+        let (file, len) = disk::open(place)?;
+        if len > MAX_HEADER_BYTES {
+            let detail = format_args!("the index has {len} bytes, and the limit is {MAX_HEADER_BYTES}");
+            return Err(place.error(ErrorKind::Limit, detail));
+        }
+        let foreign = |why: &dyn Display| place.malformed(format_args!("it is not a safetensors index: {why}"));
+        let index: serde_json::Value =
+            serde_json::from_reader(BufReader::new(file)).map_err(|error| foreign(&error))?;
+        let weight_map = index["weight_map"].as_object().ok_or_else(|| foreign(&"it has no \"weight_map\""))?;
+
+        let mut names_by_shard = BTreeMap::<&Path, Vec<&String>>::new();
+        for (name, shard) in weight_map {
+            let downward = |part: Component<'_>| matches!(part, Component::Normal(_) | Component::CurDir);
+            let inside = |path: &&Path| path.file_name().is_some() && path.components().all(downward);
+            let Some(path) = shard.as_str().map(Path::new).filter(inside) else {
+                return Err(place.tensor(name).malformed(format_args!("{shard} is not a file in the index's folder")));
+            };
+            names_by_shard.entry(path).or_default().push(name);
+        }
+
+        let mut whole = Self::default();
+        for (shard, names) in names_by_shard {
+            let path = place.path.with_file_name(shard);
+            let place = Place::new(place.op, &path);
+            let mut shard = Self::open_file(place)?;
+            for name in names {
+                let missing = || place.tensor(name).malformed("the index lists it, but this shard lacks it");
+                let (_, entry) = shard.entries.remove(name).ok_or_else(missing)?;
+                whole.entries.insert(name.clone(), (whole.shards.len(), entry));
+            }
+            whole.shards.append(&mut shard.shards);
+            whole.metadata.append(&mut shard.metadata);
+        }
+        Ok(whole)
+    }
+}
+
+struct Shards(Vec<Mutex<File>>);
+
+impl Source for Shards {
+    fn read(&self, place: Place<'_>, part: usize, entry: &Entry, consume: Consume<'_>) -> Result<()> {
+        let mut file = self.0[part].lock().unwrap_or_else(PoisonError::into_inner);
+        file.seek(SeekFrom::Start(entry.offset)).map_err(|error| place.io(error))?;
+        consume(&mut *file)
+    }
+}
+
+/// The library's own writer wants each tensor as one block of bytes, and makes files that only their owner can read.
+fn write(place: Place<'_>, tensors: &[(&str, &dyn Save)], metadata: &[(&str, &str)]) -> Result<()> {
+    reader::check_distinct(place.op, place.path, tensors)?;
+    // With the widest elements first, every tensor is aligned, so that it can be viewed in a mapped file.
+    let mut tensors = tensors.to_vec();
+    tensors.sort_by_cached_key(|&(name, tensor)| (Reverse(codec::stored_size(tensor.describe().0)), name));
+
+    let (mut infos, mut start) = (Vec::new(), 0);
+    for &(name, tensor) in &tensors {
+        let (place, (dtype, shape)) = (place.tensor(name), tensor.describe());
+        if name == "__metadata__" {
+            return Err(place.error(ErrorKind::Argument, "the format reserves this name"));
+        }
+        place.check_rank(&shape)?;
+        let Some(&(stored, _)) = TYPES.iter().find(|&&(_, known)| known == dtype) else {
+            return Err(place.error(ErrorKind::ElementType, format_args!("safetensors has no {dtype}; cast it")));
+        };
+        let end = usize::try_from(start as u128 + codec::stored_bytes(dtype, &shape))
+            .map_err(|_| place.error(ErrorKind::Limit, "the file would be too large"))?;
+        infos.push((name.to_string(), TensorInfo { dtype: stored, shape, data_offsets: (start, end) }));
+        start = end;
+    }
+
+    let text =
+        (!metadata.is_empty()).then(|| metadata.iter().map(|&(key, value)| (key.into(), value.into())).collect());
+    let header = Metadata::new(text, infos).map_err(|error| place.error(ErrorKind::Limit, error))?;
+    let mut header = serde_json::to_vec(&header).map_err(|error| place.io(error.into()))?;
+    header.resize(header.len().next_multiple_of(8), b' ');
+    if header.len() as u64 > MAX_HEADER_BYTES {
+        let detail = format_args!("the header needs {} bytes, and the limit is {MAX_HEADER_BYTES}", header.len());
+        return Err(place.error(ErrorKind::Limit, detail));
+    }
+    disk::replace(place, |out| {
+        out.write_all(&(header.len() as u64).to_le_bytes())?;
+        out.write_all(&header)?;
+        tensors.iter().try_for_each(|(_, tensor)| tensor.write_elements(out))
+    })
+}
