@@ -21,6 +21,9 @@ mod tensor;
 
 pub use element::{Bits, DType, Element, Float, Inexact, Integer, Number, Ordered, Real};
 pub use error::{Error, ErrorKind, Rejected, Result};
+#[cfg(feature = "alloc")]
+pub use ops::JoinSlice;
+pub use ops::{Concat, Join};
 pub use ops::{ConvOptions, Convolve, PoolOptions};
 #[doc(no_inline)]
 pub use shape::{Axis, Dim, Dyn, Fixed, FixedShape, Shape, Unit};
@@ -35,12 +38,15 @@ pub mod iter {
 
 /// Everything that most programs need: `use shapebound::prelude::*`.
 pub mod prelude {
+    #[cfg(feature = "alloc")]
     #[doc(no_inline)]
-    pub use crate::Convolve;
+    pub use crate::JoinSlice;
     #[doc(no_inline)]
     pub use crate::{Axis, Dim, Dyn, Fixed, FixedShape, Inline, Scalar, Shape, Unit, View, ViewMut};
     #[doc(no_inline)]
     pub use crate::{Bits, Element, Float, Inexact, Integer, Number, Ordered, Real};
+    #[doc(no_inline)]
+    pub use crate::{Concat, Convolve, Join};
     #[cfg(feature = "alloc")]
     #[doc(no_inline)]
     pub use crate::{DynTensor, DynView, DynViewMut, Tensor, tensor};

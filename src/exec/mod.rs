@@ -2,11 +2,13 @@
 
 pub(crate) mod copy;
 pub(crate) mod elementwise;
+pub(crate) mod join;
 pub(crate) mod lanes;
 pub(crate) mod map;
 pub(crate) mod matmul;
 pub(crate) mod parallel;
 pub(crate) mod reduce;
+pub(crate) mod slices;
 mod stage;
 mod tiles;
 pub(crate) mod window;

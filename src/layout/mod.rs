@@ -3,6 +3,7 @@
 mod nest;
 mod offsets;
 pub(crate) mod rules;
+pub(crate) mod views;
 mod window;
 
 pub(crate) use nest::{Loop, Nest};

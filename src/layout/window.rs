@@ -67,7 +67,7 @@ impl<'l> Window<'l> {
     pub(crate) fn index_axis(&mut self, op: &'static str, axis: usize, at: usize) -> Result<()> {
         let dims = self.dims();
         if at >= dims[axis] {
-            return Err(error!(Index, op, "position {at} is outside axis {axis} of shape {dims:?}"));
+            return Err(super::views::outside(op, dims, axis, at));
         }
         self.skip(axis, at);
         self.0.dims.remove(axis);

@@ -1,7 +1,7 @@
 //! Rules for cutting an axis into pieces.
 
 use super::axis::{Axis, AxisOf, HasAxis};
-use super::dim::{Dim, Fixed, Unit};
+use super::dim::{Dim, Fixed, Known, Unit};
 use super::number::{AtMost, Equal, Length, Multiple, Over, Plus, Total};
 use super::require::{After, Claim, Done, requirements, terms};
 use super::tuple::Shape;
@@ -28,7 +28,28 @@ pub trait Narrow<const AXIS: isize, const START: usize, const LEN: usize>: Shape
 /// fn check<S: shape::Split<0, shape![2, 0, 3]>>() {}
 /// check::<shape![5, 3]>();
 /// ```
-pub trait Split<const AXIS: isize, Lens>: Shape {}
+pub trait Split<const AXIS: isize, Lens>: Shape {
+    /// The axis's position, counted from the front.
+    const AXIS_INDEX: usize;
+
+    /// A tuple of the pieces' shapes.
+    type Shapes: Pieces;
+}
+
+/// What `cargo check` sees of `split_as`: the axis, and that `Lens` is one to six fixed lengths. This trait is sealed.
+///
+/// ```
+/// use shapebound::shape;
+/// fn check<S: shape::SplitAs<0, shape![2, 5001]>>() {}
+/// check::<shape![5003, 3]>();
+/// ```
+pub trait SplitAs<const AXIS: isize, Lens>: Shape {
+    /// The axis's position, counted from the front.
+    const AXIS_INDEX: usize;
+
+    /// A tuple of the pieces' shapes.
+    type Shapes: Pieces;
+}
 
 /// A shape whose axis `AXIS` divides into `CHUNKS` equal pieces: the rule of `chunk`. This trait is sealed.
 ///
@@ -65,11 +86,17 @@ requirements! {
     )]
     NarrowInBounds<S; const AXIS: isize, const START: usize, const LEN: usize>;
     #[diagnostic::on_unimplemented(
-        message = "cannot split axis {AXIS} of shape `{S}` into `{Lens}`: a length is not fixed, or is beyond the number table",
+        message = "cannot split axis {AXIS} of shape `{S}` into `{Lens}`: a length is generic or beyond the number table",
         label = "`cargo check` adds only numbers in the table",
         note = "`split_as` takes any fixed length, generic ones too, and is checked by `cargo build`"
     )]
     SplitInTable<S, Lens; const AXIS: isize>;
+    #[diagnostic::on_unimplemented(
+        message = "cannot split axis {AXIS} of shape `{S}` into `{Lens}`",
+        label = "the lengths must be one to six fixed ones, as in `shape![2, 3]`",
+        note = "for run-time lengths, use `slice` or `narrow_in`"
+    )]
+    FixedLens<S, Lens; const AXIS: isize>;
     #[diagnostic::on_unimplemented(
         message = "cannot split axis {AXIS} of shape `{S}` into the lengths `{Lens}`",
         label = "they must add up to the length of the axis",
@@ -93,24 +120,59 @@ requirements! {
 terms! {
     /// The claim that the compiler knows the length of `X`.
     IsFixed<X>;
+    /// The claim that `Lens` is a tuple of fixed lengths. It gives the tuple of `S` with each on the axis.
+    Cut<S, Lens; const AXIS: isize>;
 }
 
 impl<const N: usize> Claim for IsFixed<Fixed<N>> {
     type Out = Done;
 }
 
+/// Makes one value for each shape in a tuple.
+pub trait MakePiece {
+    type Piece<S: Shape>;
+
+    fn make<S: Shape>(&mut self) -> Self::Piece<S>;
+}
+
+/// A tuple of shapes.
+pub trait Pieces {
+    type Each<Maker: MakePiece>;
+
+    /// Makes the pieces in order.
+    fn each<Maker: MakePiece>(maker: Maker) -> Self::Each<Maker>;
+}
+
+macro_rules! pieces {
+    ($(($($piece:ident)+))+) => {$(
+        impl<$($piece: Shape),+> Pieces for ($($piece,)+) {
+            type Each<Maker: MakePiece> = ($(Maker::Piece<$piece>,)+);
+
+            #[inline(always)]
+            fn each<Maker: MakePiece>(mut maker: Maker) -> Self::Each<Maker> {
+                ($(maker.make::<$piece>(),)+)
+            }
+        }
+
+        impl<S: Axis<AXIS>, $($piece: Known,)+ const AXIS: isize> Claim for Cut<S, ($($piece,)+), AXIS> {
+            type Out = ($(S::With<$piece>,)+);
+        }
+    )+};
+}
+pieces!((A) (A B) (A B C) (A B C D) (A B C D E) (A B C D E F));
+
 impl Claim for IsFixed<Unit> {
     type Out = Done;
 }
 
 #[doc(hidden)]
-impl<S: Shape, Found, X, Known, Verdict, Fits, const AXIS: isize, const START: usize, const LEN: usize>
+impl<S: Shape, Found, X, IsKnown, Verdict, Fits, const AXIS: isize, const START: usize, const LEN: usize>
     Narrow<AXIS, START, LEN> for S
 where
     AxisOf<S, AXIS>: HasAxis<S, AXIS, Out = Found>,
     Found: Axis<AXIS, Dim = X>,
-    After<X, IsFixed<X>>: FixedAxis<S, AXIS, Out = Known>,
-    After<Known, AtMost<Plus<Fixed<START>, Fixed<LEN>>, X>>: NarrowInTable<S, AXIS, START, LEN, Out = Verdict>,
+    After<X, IsFixed<X>>: FixedAxis<S, AXIS, Out = IsKnown>,
+    After<IsKnown, AtMost<Plus<Fixed<START>, Fixed<LEN>>, X>>: NarrowInTable<S, AXIS, START, LEN, Out = Verdict>,
     Verdict: NarrowInBounds<S, AXIS, START, LEN, Out = Fits>,
 {
     const AXIS_INDEX: usize = Found::INDEX;
@@ -118,24 +180,37 @@ where
 }
 
 #[doc(hidden)]
-impl<S: Shape, Found, X, Lens, Known, Verdict, const AXIS: isize> Split<AXIS, Lens> for S
+impl<S: Shape, Found: Axis<AXIS>, Lens, Shapes: Pieces, const AXIS: isize> SplitAs<AXIS, Lens> for S
 where
     AxisOf<S, AXIS>: HasAxis<S, AXIS, Out = Found>,
-    Found: Axis<AXIS, Dim = X>,
-    After<X, IsFixed<X>>: FixedAxis<S, AXIS, Out = Known>,
-    After<Known, Equal<Total<Lens>, X>>: SplitInTable<S, Lens, AXIS, Out = Verdict>,
-    Verdict: SplitAddsUp<S, Lens, AXIS>,
+    After<Found, Cut<S, Lens, AXIS>>: FixedLens<S, Lens, AXIS, Out = Shapes>,
 {
+    const AXIS_INDEX: usize = Found::INDEX;
+    type Shapes = Shapes;
 }
 
 #[doc(hidden)]
-impl<S: Shape, Found, X, Known, AnyChunks, Nonzero, Whole, Even, Piece: Dim, const AXIS: isize, const CHUNKS: usize>
+impl<S: Shape, Found, X, Lens, IsKnown, Shapes: Pieces, Verdict, const AXIS: isize> Split<AXIS, Lens> for S
+where
+    AxisOf<S, AXIS>: HasAxis<S, AXIS, Out = Found>,
+    Found: Axis<AXIS, Dim = X>,
+    After<X, IsFixed<X>>: FixedAxis<S, AXIS, Out = IsKnown>,
+    After<IsKnown, Cut<S, Lens, AXIS>>: FixedLens<S, Lens, AXIS, Out = Shapes>,
+    After<Shapes, Equal<Total<Lens>, X>>: SplitInTable<S, Lens, AXIS, Out = Verdict>,
+    Verdict: SplitAddsUp<S, Lens, AXIS>,
+{
+    const AXIS_INDEX: usize = Found::INDEX;
+    type Shapes = Shapes;
+}
+
+#[doc(hidden)]
+impl<S: Shape, Found, X, IsKnown, AnyChunks, Nonzero, Whole, Even, Piece: Dim, const AXIS: isize, const CHUNKS: usize>
     Chunk<AXIS, CHUNKS> for S
 where
     AxisOf<S, AXIS>: HasAxis<S, AXIS, Out = Found>,
     Found: Axis<AXIS, Dim = X>,
-    After<X, IsFixed<X>>: FixedAxis<S, AXIS, Out = Known>,
-    After<Known, AtMost<Unit, Fixed<CHUNKS>>>: ChunkInTable<S, AXIS, CHUNKS, Out = AnyChunks>,
+    After<X, IsFixed<X>>: FixedAxis<S, AXIS, Out = IsKnown>,
+    After<IsKnown, AtMost<Unit, Fixed<CHUNKS>>>: ChunkInTable<S, AXIS, CHUNKS, Out = AnyChunks>,
     AnyChunks: ChunksAreEqual<S, AXIS, CHUNKS, Out = Nonzero>,
     After<Nonzero, Multiple<X, Fixed<CHUNKS>>>: ChunkInTable<S, AXIS, CHUNKS, Out = Whole>,
     Whole: ChunksAreEqual<S, AXIS, CHUNKS, Out = Even>,

@@ -76,6 +76,15 @@ pub trait Repeat<Counts>: Shape {
     type Out: Shape;
 }
 
+/// What `cargo check` sees of `repeat_as`: that `Counts` has one fixed count for each axis. This trait is sealed.
+///
+/// ```
+/// use shapebound::shape;
+/// fn check<S: shape::RepeatAs<shape![2, 1]>>() {}
+/// check::<shape![5003, 3]>();
+/// ```
+pub trait RepeatAs<Counts>: Shape {}
+
 /// A shape whose axis `AXIS` grows by `BEFORE + AFTER`: the rule of `pad`. This trait is sealed.
 ///
 /// ```
@@ -334,6 +343,9 @@ tilings! {
     (A I U, B J V, C K W, D L X, E M Y)
     (A I U, B J V, C K W, D L X, E M Y, F N Z)
 }
+
+#[doc(hidden)]
+impl<S: Shape, Counts> RepeatAs<Counts> for S where Counted<S, Counts>: CountPerAxis<S, Counts> {}
 
 #[doc(hidden)]
 impl<S: Shape, Counts, Ranked, Out: Shape> Repeat<Counts> for S

@@ -24,16 +24,22 @@ pub use along::{AxisWeight, Gather};
 pub use axes::{At, Axes, Permute, Transpose};
 pub use axis::{Axis, NewAxis};
 pub use broadcast::{Broadcast, BroadcastInto, Broadcasted, SameShape};
-pub use cut::{Chunk, Narrow, Split};
+pub use cut::{Chunk, Narrow, Split, SplitAs};
 pub use dim::{Dim, Dyn, Fixed, Unit};
-pub use join::{Cat, CatAll, CatAllAs, Pad, Repeat, Stack};
+pub use join::{Cat, CatAll, CatAllAs, Pad, Repeat, RepeatAs, Stack};
 pub use product::{Cross, Dot, MatMul, Outer, Solve, Square};
 pub use reshape::{Fit, Flatten, Reshape, Resize, Squeeze};
 pub use tuple::{AnyRank, FixedShape, Shape};
 pub use window::{Conv1d, Conv1dAs, Conv2d, Conv2dAs, Pool2d, Pool2dAs};
 
 #[allow(unused_imports)]
-pub(crate) use {dim::DimParts, text::ConstText, tuple::ShapeParts};
+pub(crate) use {
+    cut::{MakePiece, Pieces},
+    dim::DimParts,
+    join::Parts,
+    text::ConstText,
+    tuple::ShapeParts,
+};
 
 /// Spells a shape type.
 ///

@@ -29,10 +29,6 @@ impl ConstText {
         self
     }
 
-    pub(crate) const fn signed(self, n: isize) -> Self {
-        self.str(if n < 0 { "-" } else { "" }).num(n.unsigned_abs())
-    }
-
     /// Writes a length, or `dyn`.
     pub(crate) const fn dim(self, len: Option<usize>) -> Self {
         match len {

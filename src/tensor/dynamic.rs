@@ -3,8 +3,10 @@
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
-use super::kinds::DynLent;
+use super::Target;
+use super::kinds::{DynLent, DynReshaped};
 use crate::error::Result;
+use crate::exec::copy;
 use crate::layout::{Layout, PerAxis, per_axis, rules};
 use crate::storage::{Strided, StridedMut};
 
@@ -93,6 +95,9 @@ pub trait DynStorageMut<T>: DynStorage<T> + DynPartsMut<T> {}
 
 pub trait DynParts<T>: Sized {
     const OWNS_HEAP: bool = false;
+    type Reshaped<'s>: DynStorage<T>
+    where
+        Self: 's;
     type Lent<'s>: DynStorage<T>
     where
         Self: 's;
@@ -104,6 +109,10 @@ pub trait DynParts<T>: Sized {
 
     /// Makes a view by changing the layout.
     fn lend<'s>(&'s self, change: impl FnOnce(&mut Strided<'_, T>) -> Result<()>) -> Result<DynLent<'s, T, Self>>;
+
+    fn reshape<'s>(&'s self, op: &'static str, dims: &[usize]) -> Result<DynReshaped<'s, T, Self>>
+    where
+        T: Clone;
 
     /// Only for storage that [`Self::OWNS_HEAP`].
     fn into_buffer(self) -> Vec<T> {
@@ -140,6 +149,10 @@ impl<T> DynHeap<T> {
 
 impl<T> DynParts<T> for DynHeap<T> {
     const OWNS_HEAP: bool = true;
+    type Reshaped<'s>
+        = DynBorrowed<'s, T>
+    where
+        Self: 's;
     type Lent<'s>
         = DynBorrowed<'s, T>
     where
@@ -163,6 +176,12 @@ impl<T> DynParts<T> for DynHeap<T> {
     }
     fn lend<'s>(&'s self, change: impl FnOnce(&mut Strided<'_, T>) -> Result<()>) -> Result<DynView<'s, T>> {
         lend_view(self.strided(), change)
+    }
+    fn reshape<'s>(&'s self, op: &'static str, dims: &[usize]) -> Result<DynReshaped<'s, T, Self>>
+    where
+        T: Clone,
+    {
+        self.lend(|view| view.window().reshape(op, dims))
     }
     #[inline]
     fn into_buffer(self) -> Vec<T> {
@@ -189,6 +208,7 @@ macro_rules! borrowed_parts {
     ($($kind:ident lends for $life:lifetime $(through $shared:ident)?;)+) => {$(
         impl<'a, T> DynParts<T> for $kind<'a, T> {
             type Lent<'s> = DynBorrowed<$life, T> where Self: 's;
+            type Reshaped<'s> = DynHeap<T> where Self: 's;
 
             #[inline]
             fn dims_and_strides(&self) -> (&[usize], &[isize]) {
@@ -208,6 +228,13 @@ macro_rules! borrowed_parts {
             }
             fn lend<'s>(&'s self, change: impl FnOnce(&mut Strided<'_, T>) -> Result<()>) -> Result<DynLent<'s, T, Self>> {
                 lend_view(self.0$(.$shared())?.clone(), change)
+            }
+            fn reshape<'s>(&'s self, op: &'static str, dims: &[usize]) -> Result<DynReshaped<'s, T, Self>>
+            where
+                T: Clone,
+            {
+                rules::reshape(op, self.0.dims(), dims)?;
+                Target::build(copy::cloned(op, self.strided(), dims))
             }
         }
     )+};
@@ -256,9 +283,15 @@ impl<T, K> DynBase<T, K> {
 
 impl<T, K: DynStorage<T>> DynBase<T, K> {
     /// Makes a view by changing the layout.
-    #[allow(dead_code)]
     pub(crate) fn lend(&self, change: impl FnOnce(&mut Strided<'_, T>) -> Result<()>) -> Result<DynLent<'_, T, K>> {
         self.data.lend(change)
+    }
+
+    pub(crate) fn reshaped(&self, op: &'static str, dims: &[usize]) -> Result<DynReshaped<'_, T, K>>
+    where
+        T: Clone,
+    {
+        self.data.reshape(op, dims)
     }
 }
 

@@ -30,6 +30,9 @@ pub type StorageOf<R, T> = <R as Operand<T>>::Storage;
 /// an `Inline` gives an `Inline` copy.
 pub type Lent<'a, T, To, S, K> = TensorBase<T, To, <K as Parts<T, S>>::Lent<'a, To>>;
 
+/// As [`Lent`], but an `Inline` gives a `View` too.
+pub type Viewed<'a, T, To, S, K> = TensorBase<T, To, <K as Parts<T, S>>::Viewed<'a, To>>;
+
 /// What `reshape` gives: a `View` of a `Tensor`, a copied `Tensor` of a view, and an `Inline` of an `Inline`.
 pub type Reshaped<'a, T, To, S, K> = TensorBase<T, To, <K as Parts<T, S>>::Reshaped<'a, To>>;
 
@@ -39,3 +42,7 @@ pub type Retyped<T, To, S, K> = TensorBase<T, To, <K as Parts<T, S>>::Same<To>>;
 /// A `DynView` of a tensor with the storage `K`. A view of a `DynView` keeps the owner's lifetime.
 #[cfg(feature = "alloc")]
 pub type DynLent<'a, T, K> = super::DynBase<T, <K as super::dynamic::DynParts<T>>::Lent<'a>>;
+
+/// What a dynamic `reshape` gives: a `DynView` of a `DynTensor`, and a copied `DynTensor` of a view.
+#[cfg(feature = "alloc")]
+pub type DynReshaped<'a, T, K> = super::DynBase<T, <K as super::dynamic::DynParts<T>>::Reshaped<'a>>;

@@ -38,4 +38,5 @@ pub use operand::{Operand, Scalar};
 pub(crate) use {
     fixed::{Build, Keep, Parts, shape_from},
     operand::{Source, SourceMut, TINY_LEN, Target, same_named_lengths},
+    print::Lens,
 };

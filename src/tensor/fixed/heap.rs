@@ -7,7 +7,7 @@ use super::traits::{Build, Parts, PartsMut};
 use super::{Borrowed, Heap, TensorBase, View, lend_view, row_major, shape_from};
 use crate::error::Result;
 use crate::exec::Job;
-use crate::kinds::{Lent, Reshaped, Retyped};
+use crate::kinds::{Lent, Reshaped, Retyped, Viewed};
 use crate::layout::rules;
 use crate::shape::Shape;
 use crate::storage::Strided;
@@ -21,6 +21,12 @@ impl<T, S: Shape> Parts<T, S> for Heap<T> {
         T: 's,
         S: 's;
     type Reshaped<'s, To: Shape>
+        = Borrowed<'s, T, To>
+    where
+        Self: 's,
+        T: 's,
+        S: 's;
+    type Viewed<'s, To: Shape>
         = Borrowed<'s, T, To>
     where
         Self: 's,
@@ -40,6 +46,15 @@ impl<T, S: Shape> Parts<T, S> for Heap<T> {
         change: impl FnOnce(&mut Strided<'_, T>) -> Result<()>,
     ) -> Result<Lent<'s, T, To, S, Self>> {
         lend_view(tensor.erased(), op, change)
+    }
+
+    #[inline]
+    fn view<'s, To: Shape>(
+        tensor: &'s TensorBase<T, S, Self>,
+        op: &'static str,
+        change: impl FnOnce(&mut Strided<'_, T>) -> Result<()>,
+    ) -> Result<Viewed<'s, T, To, S, Self>> {
+        Self::lend(tensor, op, change)
     }
 
     #[inline]

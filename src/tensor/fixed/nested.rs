@@ -3,13 +3,14 @@
 use core::{mem::MaybeUninit, ptr, slice};
 
 use super::traits::{Build, Parts, PartsMut};
-use super::{Inline, Nested, TensorBase, row_major, shape_from};
+use super::{Borrowed, Inline, Nested, TensorBase, lend_view, row_major, shape_from};
 use crate::error::Result;
 use crate::exec::{Job, copy, job};
-use crate::kinds::{Lent, Reshaped, Retyped};
-use crate::layout::rules;
+use crate::kinds::{Lent, Reshaped, Retyped, Viewed};
+use crate::layout::{advance, rules};
 use crate::shape::{ConstText, FixedShape, Shape};
 use crate::storage::{Strided, fresh};
+use crate::tensor::Target;
 
 impl<T: Copy, S: FixedShape> Inline<T, S> {
     /// Wraps nested arrays, also in a `const`. [`inline!`](crate::inline) infers the shape from them.
@@ -51,6 +52,12 @@ impl<T: Copy, S: Shape> Parts<T, S> for Nested<T, S> {
         Self: 's,
         T: 's,
         S: 's;
+    type Viewed<'s, To: Shape>
+        = Borrowed<'s, T, To>
+    where
+        Self: 's,
+        T: 's,
+        S: 's;
     type Same<To: Shape> = Nested<T, To>;
 
     #[inline(always)]
@@ -67,6 +74,36 @@ impl<T: Copy, S: Shape> Parts<T, S> for Nested<T, S> {
         let mut strided = tensor.erased();
         change(&mut strided)?;
         Nested::build(job(op, strided.dims(), |out| copy::clone_into(out, &strided)))
+    }
+
+    #[inline]
+    fn view<'s, To: Shape>(
+        tensor: &'s TensorBase<T, S, Self>,
+        op: &'static str,
+        change: impl FnOnce(&mut Strided<'_, T>) -> Result<()>,
+    ) -> Result<Viewed<'s, T, To, S, Self>> {
+        lend_view(tensor.erased(), op, change)
+    }
+
+    #[inline(always)]
+    fn pick<'s, To: Shape>(
+        tensor: &'s TensorBase<T, S, Self>,
+        op: &'static str,
+        change: impl FnOnce(&mut Strided<'_, T>) -> Result<()>,
+        source: impl Fn(&[usize], &mut [usize]),
+    ) -> Result<Lent<'s, T, To, S, Self>> {
+        if !Inline::<T, To>::TINY {
+            return Self::lend(tensor, op, change);
+        }
+        let (dims, mut at) = (To::with_lens(Default::default()).dims(), To::Index::default());
+        Nested::build(job(op, dims, |out| {
+            for slot in out {
+                let mut from = S::Index::default();
+                source(at.as_ref(), from.as_mut());
+                slot.write(*tensor.element(from.as_ref()).expect("a position of the source"));
+                advance(at.as_mut(), dims.as_ref());
+            }
+        }))
     }
 
     #[inline]

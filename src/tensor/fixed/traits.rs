@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use super::{Borrowed, BorrowedMut, Heap, Nested, TensorBase};
 use crate::error::Result;
 use crate::exec::Job;
-use crate::kinds::{Lent, Reshaped, Retyped};
+use crate::kinds::{Lent, Reshaped, Retyped, Viewed};
 use crate::shape::Shape;
 use crate::storage::Strided;
 
@@ -45,6 +45,11 @@ pub trait Parts<T, S: Shape>: Sized {
         Self: 's,
         T: 's,
         S: 's;
+    type Viewed<'s, To: Shape>: Storage<T, To>
+    where
+        Self: 's,
+        T: 's,
+        S: 's;
     type Same<To: Shape>: Storage<T, To>;
 
     /// The first element, and the strides.
@@ -56,6 +61,24 @@ pub trait Parts<T, S: Shape>: Sized {
         op: &'static str,
         change: impl FnOnce(&mut Strided<'_, T>) -> Result<()>,
     ) -> Result<Lent<'s, T, To, S, Self>>;
+
+    /// As `lend`, but an `Inline` is borrowed too.
+    fn view<'s, To: Shape>(
+        tensor: &'s TensorBase<T, S, Self>,
+        op: &'static str,
+        change: impl FnOnce(&mut Strided<'_, T>) -> Result<()>,
+    ) -> Result<Viewed<'s, T, To, S, Self>>;
+
+    /// As `lend`, where `source` does to one position what `change`, which cannot fail, does to the layout.
+    #[inline(always)]
+    fn pick<'s, To: Shape>(
+        tensor: &'s TensorBase<T, S, Self>,
+        op: &'static str,
+        change: impl FnOnce(&mut Strided<'_, T>) -> Result<()>,
+        _source: impl Fn(&[usize], &mut [usize]),
+    ) -> Result<Lent<'s, T, To, S, Self>> {
+        Self::lend(tensor, op, change)
+    }
 
     /// `dims` must hold as many elements as the tensor.
     fn reshape<'s, To: Shape>(

@@ -6,7 +6,7 @@ use super::traits::{Build, Parts, PartsMut};
 use super::{Borrowed, BorrowedMut, Heap, TensorBase, View, ViewMut, lend_view, shape_from};
 use crate::error::Result;
 use crate::exec::copy;
-use crate::kinds::{Lent, Reshaped, Retyped};
+use crate::kinds::{Lent, Reshaped, Retyped, Viewed};
 use crate::layout::{Layout, rules};
 use crate::shape::Shape;
 use crate::storage::{Strided, StridedMut};
@@ -66,6 +66,12 @@ impl<'a, T, S: Shape> Parts<T, S> for Borrowed<'a, T, S> {
         Self: 's,
         T: 's,
         S: 's;
+    type Viewed<'s, To: Shape>
+        = Borrowed<'a, T, To>
+    where
+        Self: 's,
+        T: 's,
+        S: 's;
     type Same<To: Shape> = Borrowed<'a, T, To>;
 
     #[inline(always)]
@@ -80,6 +86,15 @@ impl<'a, T, S: Shape> Parts<T, S> for Borrowed<'a, T, S> {
         change: impl FnOnce(&mut Strided<'_, T>) -> Result<()>,
     ) -> Result<Lent<'s, T, To, S, Self>> {
         lend_view(tensor.into_strided(), op, change)
+    }
+
+    #[inline]
+    fn view<'s, To: Shape>(
+        tensor: &'s TensorBase<T, S, Self>,
+        op: &'static str,
+        change: impl FnOnce(&mut Strided<'_, T>) -> Result<()>,
+    ) -> Result<Viewed<'s, T, To, S, Self>> {
+        Self::lend(tensor, op, change)
     }
 
     #[inline]
@@ -117,6 +132,12 @@ impl<'a, T, S: Shape> Parts<T, S> for BorrowedMut<'a, T, S> {
         Self: 's,
         T: 's,
         S: 's;
+    type Viewed<'s, To: Shape>
+        = Borrowed<'s, T, To>
+    where
+        Self: 's,
+        T: 's,
+        S: 's;
     type Same<To: Shape> = BorrowedMut<'a, T, To>;
 
     #[inline(always)]
@@ -131,6 +152,15 @@ impl<'a, T, S: Shape> Parts<T, S> for BorrowedMut<'a, T, S> {
         change: impl FnOnce(&mut Strided<'_, T>) -> Result<()>,
     ) -> Result<Lent<'s, T, To, S, Self>> {
         lend_view(tensor.erased(), op, change)
+    }
+
+    #[inline]
+    fn view<'s, To: Shape>(
+        tensor: &'s TensorBase<T, S, Self>,
+        op: &'static str,
+        change: impl FnOnce(&mut Strided<'_, T>) -> Result<()>,
+    ) -> Result<Viewed<'s, T, To, S, Self>> {
+        Self::lend(tensor, op, change)
     }
 
     #[inline]
