@@ -9,6 +9,7 @@ use super::tiles::{self, Sources};
 use crate::element::Element;
 use crate::kernel::elementwise as kernel;
 pub(crate) use crate::kernel::elementwise::{Binary, Unary};
+use crate::layout::rules;
 use crate::storage::{Plane, PlaneMut, Strided, StridedMut};
 
 /// The bound keeps every inline tensor, of at most 16,384 elements, off the thread pool.
@@ -30,19 +31,38 @@ pub(crate) fn is_small_map<T: Element, F: Unary<T>>(len: usize) -> bool {
     len < const { PARALLEL_FROM / unary_work::<T, F>() }
 }
 
-/// Whether [`zip_small`] and [`update_small`] suit this many elements.
-#[inline]
-pub(crate) fn is_small_zip<T: Element, F: Binary<T>>(len: usize) -> bool {
-    len < const { PARALLEL_FROM / binary_work::<T, F>() }
-}
-
-/// A slice of `len` elements, or of one that stands for them all.
-#[inline]
-fn row<T>(elements: &[T], len: usize) -> Plane<'_, T> {
-    match elements {
-        [only] => Plane::repeated(only, len),
-        _ => Plane::from_slice(elements, 1, len),
+/// A dense operand as a plane over a dense result of the lengths `dims`, if that is small, and the operand is a whole
+/// tensor, a scalar, a row or a column. These need no loop planning.
+#[inline(always)]
+pub(crate) fn small_operand<'a, T: Element, F: Binary<T>>(
+    (elements, own_dims): (&'a [T], &[usize]),
+    dims: &[usize],
+) -> Option<Plane<'a, T>> {
+    let len: usize = dims.iter().product();
+    if F::DIVIDES_INTEGERS
+        || len >= const { PARALLEL_FROM / binary_work::<T, F>() }
+        || !rules::stretches(own_dims, dims)
+    {
+        return None;
     }
+    let trailing = |matches: fn(usize, usize) -> bool| -> usize {
+        own_dims
+            .iter()
+            .rev()
+            .zip(dims.iter().rev())
+            .take_while(|&(&own, &len)| matches(own, len))
+            .map(|(_, len)| len)
+            .product()
+    };
+    let plane = match elements.len() {
+        own if own == len => return Some(Plane::from_slice(elements, 1, len)),
+        1 => return Some(Plane::repeated_row(elements, len).t()),
+        _ if len == 0 => return None,
+        own if own == trailing(|own, len| own == len) => Plane::repeated_row(elements, len / own),
+        own if own * trailing(|own, _| own == 1) == len => Plane::repeated_row(elements, len / own).t(),
+        _ => return None,
+    };
+    (plane.rows() <= tiles::SHORT_ROW || plane.cols() >= tiles::SHORT_ROW).then_some(plane)
 }
 
 #[inline]
@@ -50,16 +70,24 @@ pub(crate) fn map_small<T: Element, F: Unary<T>>(f: F, out: &mut [MaybeUninit<F:
     kernel::map(f, PlaneMut::from_slice(out, 1, out.len()), Plane::from_slice(src, 1, src.len()));
 }
 
-#[inline]
-pub(crate) fn zip_small<T: Element, F: Binary<T>>(f: F, out: &mut [MaybeUninit<F::Out>], a: &[T], b: &[T]) {
-    let len = out.len();
-    kernel::zip(f, PlaneMut::from_slice(out, 1, len), row(a, len), row(b, len));
+/// `other` comes from [`small_operand`], and is the left operand if `swapped`.
+#[inline(always)]
+pub(crate) fn zip_small<T: Element, F: Binary<T>>(
+    f: F,
+    out: &mut [MaybeUninit<F::Out>],
+    whole: &[T],
+    other: Plane<'_, T>,
+    swapped: bool,
+) {
+    let (out, whole) =
+        (PlaneMut::from_slice(out, other.rows(), other.cols()), Plane::from_slice(whole, other.rows(), other.cols()));
+    if swapped { kernel::zip(f, out, other, whole) } else { kernel::zip(f, out, whole, other) }
 }
 
-#[inline]
-pub(crate) fn update_small<T: Element, F: Binary<T, Out = T>>(f: F, dst: &mut [T], src: &[T]) {
-    let len = dst.len();
-    kernel::update(f, PlaneMut::from_slice(dst, 1, len), row(src, len));
+/// `src` comes from [`small_operand`].
+#[inline(always)]
+pub(crate) fn update_small<T: Element, F: Binary<T, Out = T>>(f: F, dst: &mut [T], src: Plane<'_, T>) {
+    kernel::update(f, PlaneMut::from_slice(dst, src.rows(), src.cols()), src);
 }
 
 pub(crate) fn map<T: Element, F: Unary<T>>(f: F, out: &mut [MaybeUninit<F::Out>], src: &Strided<'_, T>) {

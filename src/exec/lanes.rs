@@ -17,6 +17,9 @@ const ABREAST_BYTES: usize = 128;
 /// Unless one lane is larger, staging takes no more than this.
 const STAGED_BYTES: usize = 1 << 20;
 
+/// Lanes shorter than this spend their time outside vector loops.
+const SHORT_LANE: usize = 32;
+
 /// Takes lanes as dense rows, and must write every element of as many result rows.
 pub(crate) type Kernel<'k, T, U> = dyn Fn(PlaneMut<'_, MaybeUninit<U>>, Plane<'_, T>) + Sync + 'k;
 
@@ -29,6 +32,19 @@ pub(crate) fn along<T: Element, U: Element>(
     cost: usize,
     kernel: &Kernel<'_, T, U>,
 ) {
+    along_either(out, src, (axis, out_len), cost, kernel, None);
+}
+
+/// As [`along`], with a second kernel that takes up to [`kernel::MOST_COLUMNS`] lanes as columns. That suits lanes that lie
+/// side by side in memory, or are too short to fill vectors.
+fn along_either<T: Element, U: Element>(
+    out: &mut [MaybeUninit<U>],
+    src: &Strided<'_, T>,
+    (axis, out_len): (usize, usize),
+    cost: usize,
+    of_rows: &Kernel<'_, T, U>,
+    of_columns: Option<&Kernel<'_, T, U>>,
+) {
     let (dims, strides) = (src.dims(), src.layout().strides());
     let mut out_dims = per_axis(dims);
     out_dims[axis] = out_len;
@@ -40,16 +56,24 @@ pub(crate) fn along<T: Element, U: Element>(
     let mut outer = Nest::new(others.map(|at| Loop { len: dims[at], strides: [out_strides[at], strides[at], 0, 0] }));
     let lanes = outer.take_long(8);
     let (len, step, out_step) = (dims[axis], strides[axis], out_strides[axis]);
-    let (stage_src, stage_out) = (step != 1 && len > 1, out_step != 1 && out_len > 1);
+    let of_columns = of_columns.filter(|_| lanes.len >= 16 && (len < SHORT_LANE || lanes.strides[..2] == [1, 1]));
+    let (stage_src, stage_out) = match of_columns {
+        Some(_) => (lanes.strides[1] != 1, lanes.strides[0] != 1),
+        None => (step != 1 && len > 1, out_step != 1 && out_len > 1),
+    };
     let lane_bytes = len.saturating_mul(size_of::<T>()).max(out_len * size_of::<U>());
-    let abreast =
-        if stage_src || stage_out { (ABREAST_BYTES / size_of::<T>()).min(STAGED_BYTES / lane_bytes) } else { 1 };
-    let group = (TILE_BYTES / lane_bytes).max(abreast).clamp(1, lanes.len);
+    // The bound keeps every inline tensor off the thread pool.
+    let work = src.layout().len().saturating_mul((2 * size_of::<T>() * cost).min(96));
+    let abreast = match (of_columns, stage_src || stage_out) {
+        (_, true) => (ABREAST_BYTES / size_of::<T>()).min(STAGED_BYTES / lane_bytes),
+        (Some(_), false) => lanes.len.div_ceil(parallel::threads(work).div_ceil(outer.turns())).next_multiple_of(16),
+        (None, false) => 1,
+    };
+    let most = if of_columns.is_some() { kernel::MOST_COLUMNS } else { usize::MAX };
+    let group = (TILE_BYTES / lane_bytes).max(abreast).clamp(1, lanes.len.min(most));
     let groups = lanes.len.div_ceil(group);
 
     let out = Disjoint::from_slice(out);
-    // The bound keeps every inline tensor off the thread pool.
-    let work = src.layout().len().saturating_mul((2 * size_of::<T>() * cost).min(96));
     parallel::ranges(outer.turns() * groups, work, &|tasks| {
         with_room(stage_src, group * len, &mut |src_room| {
             with_room(stage_out, group * out_len, &mut |out_room| {
@@ -63,12 +87,17 @@ pub(crate) fn along<T: Element, U: Element>(
                             Plane::new(src.origin().wrapping_offset(offsets[1]), [rows, len], [lanes.strides[1], step]);
                         (src, out.plane(offsets[0], [rows, out_len], [lanes.strides[0], out_step]))
                     };
+                    let (kernel, src, out) = match of_columns {
+                        Some(kernel) => (kernel, src.t(), out.t()),
+                        None => (of_rows, src, out),
+                    };
                     let src = if stage_src { gathered(src, src_room) } else { src };
                     if stage_out {
-                        let room = &mut out_room[..rows * out_len];
-                        kernel(PlaneMut::from_slice(room, rows, out_len), src);
+                        let (rows, cols) = (out.shared().rows(), out.shared().cols());
+                        let room = &mut out_room[..rows * cols];
+                        kernel(PlaneMut::from_slice(room, rows, cols), src);
                         // SAFETY: the kernel wrote every element.
-                        copy_plane(Plane::from_slice(unsafe { room.assume_init_ref() }, rows, out_len), out);
+                        copy_plane(Plane::from_slice(unsafe { room.assume_init_ref() }, rows, cols), out);
                     } else {
                         kernel(out, src);
                     }
@@ -94,16 +123,19 @@ pub(crate) fn same_length<'a, T: Element, U: Element>(
     job(op, per_axis(src.dims()), move |out| along(out, &src, (axis, src.dims()[axis]), cost, &kernel))
 }
 
-pub(crate) fn softmax<T: Float>(src: Strided<'_, T>, axis: usize) -> impl Job<T> {
-    same_length("softmax", src, axis, 5, kernel::softmax)
+macro_rules! either_way {
+    ($($name:ident: $bound:ident, $of_columns:ident, $cost:literal;)+) => {$(
+        pub(crate) fn $name<T: $bound>(src: Strided<'_, T>, axis: usize) -> impl Job<T> {
+            job(stringify!($name), per_axis(src.dims()), move |out| {
+                along_either(out, &src, (axis, src.dims()[axis]), $cost, &kernel::$name, Some(&kernel::$of_columns));
+            })
+        }
+    )+};
 }
-
-pub(crate) fn log_softmax<T: Float>(src: Strided<'_, T>, axis: usize) -> impl Job<T> {
-    same_length("log_softmax", src, axis, 5, kernel::log_softmax)
-}
-
-pub(crate) fn cumsum<T: Number>(src: Strided<'_, T>, axis: usize) -> impl Job<T> {
-    same_length("cumsum", src, axis, 10, kernel::cumsum)
+either_way! {
+    softmax: Float, softmax_columns, 5;
+    log_softmax: Float, log_softmax_columns, 5;
+    cumsum: Number, cumsum_columns, 5;
 }
 
 /// Layer normalisation along the last axis, or without a bias, RMS normalisation.

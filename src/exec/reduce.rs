@@ -15,16 +15,14 @@ use crate::error::{Result, error};
 pub(crate) use crate::kernel::reduce::{
     All, Any, ArgMax, ArgMin, LogSumExp, Max, Mean, Min, Norm, Prod, Reducer, Std, Sum, Var,
 };
-use crate::kernel::reduce::{Loops, PAIRWISE_RUN, Positions, loops, of_short_run};
+use crate::kernel::reduce::{Loops, PAIRWISE_ROWS, PAIRWISE_RUN, Positions, loops, of_short_run};
 use crate::layout::{Loop, Nest, PerAxis, row_major_strides};
-use crate::storage::{Disjoint, Plane, Scratch, Strided};
+use crate::storage::{Disjoint, Plane, PlaneMut, Scratch, Strided, TILE_BYTES};
 
 /// Runs shorter than this are transposed, and reduced side by side.
 const SHORT_RUN: usize = 48;
 /// Fewer results than this do not fill vectors side by side.
 const FEW_RESULTS: usize = 16;
-/// The most rows that are summed down without splitting.
-const PAIRWISE_ROWS: usize = 64;
 /// The size of a block where nothing rounds. It only bounds the grain of parallel work.
 const EXACT_BLOCK_BYTES: usize = 256 << 10;
 
@@ -42,6 +40,7 @@ pub(crate) fn over<'a, T: Element, R: Reducer<T>>(
     };
     Ok(job(op, dims, move |out| match of_nothing {
         Some(result) => out.fill(MaybeUninit::new(result)),
+        None if run_small(&src, &reduced, &loops::<T, R>(), out) => {}
         None => run(&src, &reduced, &loops::<T, R>(), out),
     }))
 }
@@ -162,7 +161,8 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
         self.reduced_outer.turns() * self.reduced.len.div_ceil(self.block_len)
     }
 
-    fn reduce_block(&self, strip: Strip, block: usize, stage: &mut Stage<'p, '_, T>, out: &mut [Partial]) {
+    /// A row for each result.
+    fn block(&self, strip: Strip, block: usize) -> (Plane<'p, T>, Positions) {
         let per_turn = self.reduced.len.div_ceil(self.block_len);
         let start = block % per_turn * self.block_len;
         let [offset, position, ..] = self.reduced.advanced(self.reduced_outer.offsets(block / per_turn), start);
@@ -170,7 +170,11 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
         let dims = [strip.len, self.block_len.min(self.reduced.len - start)];
         // SAFETY: the four nests and loops together are the source's axes, and the block lies inside each of them.
         let plane = unsafe { Plane::new(origin, dims, [self.kept.strides[0], self.reduced.strides[0]]) };
-        let at = Positions { first: position as usize, step: self.reduced.strides[1] as usize };
+        (plane, Positions { first: position as usize, step: self.reduced.strides[1] as usize })
+    }
+
+    fn reduce_block(&self, strip: Strip, block: usize, stage: &mut Stage<'p, '_, T>, out: &mut [Partial]) {
+        let (plane, at) = self.block(strip, block);
         if self.by_rows {
             (self.loops.rows)(stage.rows(plane), at, out);
         } else {
@@ -231,6 +235,32 @@ fn halves(blocks: Range<usize>) -> [Range<usize>; 2] {
     [blocks.start..middle, middle..blocks.end]
 }
 
+/// Reduces the first or last axes of a dense matrix that is one small block, for which planning would cost more than the
+/// work. Returns whether it is one.
+fn run_small<T: Element, Partial: Copy + Default, Out>(
+    src: &Strided<'_, T>,
+    reduced_axes: &[bool],
+    loops: &Loops<T, Partial, Out>,
+    out: &mut [MaybeUninit<Out>],
+) -> bool {
+    let Some(dense) = src.as_slice().filter(|dense| dense.len() <= PAIRWISE_RUN) else { return false };
+    let (results, count) = (out.len(), dense.len() / out.len());
+    let mut room = Scratch::<Partial, { TILE_BYTES / 4 }>::new();
+    if results > Scratch::<Partial, { TILE_BYTES / 4 }>::CAPACITY {
+        return false;
+    }
+    let partials = room.filled(results, Partial::default());
+    if reduced_axes.is_sorted() && results <= SHORT_RUN {
+        (loops.rows)(Plane::from_slice(dense, results, count), Positions::FROM_ZERO, partials);
+        (loops.finish)(partials, count, PlaneMut::from_slice(out, 1, results));
+    } else if reduced_axes.iter().rev().is_sorted() && count <= PAIRWISE_ROWS {
+        (loops.whole_columns)(Plane::from_slice(dense, count, results), partials, out);
+    } else {
+        return false;
+    }
+    true
+}
+
 /// Neither the source nor `out` is empty.
 fn run<T: Element, Partial: Copy + Default + Send + Sync, Out: Send>(
     src: &Strided<'_, T>,
@@ -244,11 +274,10 @@ fn run<T: Element, Partial: Copy + Default + Send + Sync, Out: Send>(
     let staged = if plan.by_rows { plan.reduced.strides[0] != 1 } else { plan.kept.strides[0] != 1 };
     let work = len.saturating_mul(size_of::<T>() * (loops.cost + 2 * usize::from(staged)));
     let out = Disjoint::from_slice(out);
-    let finish = |strip: Strip, partials: &[Partial]| {
-        // SAFETY: operand 1 of the kept loops walks `out` in row-major order, and each strip is finished once.
-        let out = unsafe { out.plane(strip.offsets[1], [1, strip.len], [0, plan.kept.strides[1]]) };
-        (loops.finish)(&partials[..strip.len], len / results, out);
-    };
+    // SAFETY: operand 1 of the kept loops walks `out` in row-major order, and each strip is finished once.
+    let places = |strip: Strip| unsafe { out.plane(strip.offsets[1], [1, strip.len], [0, plan.kept.strides[1]]) };
+    let finish =
+        |strip: Strip, partials: &[Partial]| (loops.finish)(&partials[..strip.len], len / results, places(strip));
 
     #[cfg(feature = "rayon")]
     {
@@ -260,12 +289,18 @@ fn run<T: Element, Partial: Copy + Default + Send + Sync, Out: Send>(
                 .for_each(|number| finish(plan.strip(number), &partials[number * plan.strip_len..]));
         }
     }
+    let whole_columns = !plan.by_rows && plan.blocks() == 1 && plan.kept.strides[1] == 1;
     parallel::ranges(plan.strips(), work, &|numbers| {
         let (mut room, mut partials) = (Scratch::new(), Scratch::<Partial>::new());
         let (mut stage, partials) = (Stage::new(&mut room), partials.filled(plan.strip_len, Partial::default()));
         for strip in numbers.map(|number| plan.strip(number)) {
-            plan.reduce_blocks(strip, 0..plan.blocks(), &mut stage, &mut partials[..strip.len]);
-            finish(strip, partials);
+            let partials = &mut partials[..strip.len];
+            if whole_columns {
+                (loops.whole_columns)(stage.rows(plan.block(strip, 0).0.t()), partials, places(strip).row(0));
+            } else {
+                plan.reduce_blocks(strip, 0..plan.blocks(), &mut stage, partials);
+                finish(strip, partials);
+            }
         }
     });
 }

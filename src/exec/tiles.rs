@@ -11,7 +11,7 @@ use crate::layout::{Layout, Loop, Nest, rules};
 use crate::storage::{Plane, PlaneMut, Scratch, Strided, StridedMut, TILE_BYTES};
 
 /// Rows shorter than this are joined into one, since a vector loop would spend its time starting and stopping.
-const SHORT_ROW: usize = 64;
+pub(super) const SHORT_ROW: usize = 64;
 /// The size of a tile that needs no staging. It only bounds the grain of parallel work.
 const LARGE_TILE_BYTES: usize = 128 << 10;
 

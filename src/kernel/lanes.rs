@@ -1,4 +1,5 @@
-//! Functions of whole rows. Rows are dense and not empty.
+//! Functions of whole lanes, which are the rows of a plane or, in the `_columns` forms, its columns. Rows are dense and
+//! not empty.
 
 #![allow(unsafe_code)]
 
@@ -6,11 +7,14 @@ use core::mem::MaybeUninit;
 
 use num_traits::{Float as _, One, Zero};
 
-use super::reduce::{PAIRWISE_RUN, fold_run};
+use super::reduce::{PAIRWISE_ROWS, PAIRWISE_RUN, fold_columns, fold_run};
 use super::simd::{Isa, vectorized};
 use crate::element::math::Math;
 use crate::element::{Arithmetic, Float, Number, cast};
-use crate::storage::{Plane, PlaneMut};
+use crate::storage::{Plane, PlaneMut, Scratch, TILE_BYTES};
+
+/// The most columns that one call takes.
+pub(crate) const MOST_COLUMNS: usize = TILE_BYTES / 16;
 
 /// Sums in blocks, and the blocks in `f64`, so that long rows stay accurate.
 #[inline(always)]
@@ -162,6 +166,75 @@ pub(crate) fn cumsum<T: Number>(mut out: PlaneMut<'_, MaybeUninit<T>>, src: Plan
         for (out, &x) in out.row(row).iter_mut().zip(src.row(row)) {
             total = T::Running::plus(total, cast(x));
             out.write(cast(total));
+        }
+    }
+}
+
+pub(crate) fn cumsum_columns<T: Number>(mut out: PlaneMut<'_, MaybeUninit<T>>, src: Plane<'_, T>) {
+    assert!(out.shared().cols() == src.cols());
+    vectorized!(_ => {
+        let mut room = Scratch::<T::Running>::new();
+        let totals = room.filled(src.cols(), T::Running::zero());
+        for row in 0..src.rows() {
+            for ((out, &x), total) in out.row(row).iter_mut().zip(src.row(row)).zip(&mut *totals) {
+                *total = T::Running::plus(*total, cast(x));
+                out.write(cast(*total));
+            }
+        }
+    })
+}
+
+pub(crate) fn softmax_columns<T: Float>(out: PlaneMut<'_, MaybeUninit<T>>, src: Plane<'_, T>) {
+    vectorized!(isa => exponential_columns::<_, T, false>(isa, out, src))
+}
+
+pub(crate) fn log_softmax_columns<T: Float>(out: PlaneMut<'_, MaybeUninit<T>>, src: Plane<'_, T>) {
+    vectorized!(isa => exponential_columns::<_, T, true>(isa, out, src))
+}
+
+/// The same steps as for a row, with one peak and one total for each column.
+#[inline(always)]
+fn exponential_columns<I: Isa, T: Float, const LOG: bool>(
+    _: I,
+    mut out: PlaneMut<'_, MaybeUninit<T>>,
+    src: Plane<'_, T>,
+) {
+    type PerColumn<X> = Scratch<X, { 8 * MOST_COLUMNS }>;
+    let (cols, zero) = (src.cols(), T::Work::zero());
+    assert!(out.shared().cols() == cols);
+    let keeps_weights = !LOG && size_of::<T>() == size_of::<T::Work>();
+    let (mut peaks, mut sums, mut totals) = (PerColumn::new(), PerColumn::new(), PerColumn::new());
+    let (peaks, sums, totals) = (peaks.filled(cols, zero), sums.filled(cols, zero), totals.filled(cols, 0.0f64));
+    fold_columns(src, peaks, |x, _| cast(x), |best, x| if best > x { best } else { x });
+
+    for row in 0..src.rows() {
+        for (((out, &x), &peak), sum) in out.row(row).iter_mut().zip(src.row(row)).zip(&*peaks).zip(&mut *sums) {
+            let weight = exp::<I, _>(cast::<T, T::Work>(x) - peak);
+            *sum += weight;
+            if keeps_weights {
+                out.write(cast(weight));
+            }
+        }
+        if (row + 1) % PAIRWISE_ROWS == 0 || row + 1 == src.rows() {
+            for (total, sum) in totals.iter_mut().zip(&mut *sums) {
+                *total += cast::<_, f64>(core::mem::replace(sum, zero));
+            }
+        }
+    }
+
+    let factors = sums;
+    for (factor, &total) in factors.iter_mut().zip(&*totals) {
+        *factor = if LOG { T::Work::ln_of::<false>(cast(total)) } else { T::Work::one() / cast(total) };
+    }
+    for row in 0..src.rows() {
+        for (((out, &x), &peak), &factor) in out.row(row).iter_mut().zip(src.row(row)).zip(&*peaks).zip(&*factors) {
+            let below_peak = cast::<T, T::Work>(x) - peak;
+            out.write(cast(match (LOG, keeps_weights) {
+                (true, _) => below_peak - factor,
+                // SAFETY: written above.
+                (_, true) => cast::<T, T::Work>(unsafe { out.assume_init() }) * factor,
+                _ => exp::<I, _>(below_peak) * factor,
+            }));
         }
     }
 }

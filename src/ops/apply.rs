@@ -8,7 +8,7 @@ use crate::error::{Result, error};
 use crate::exec::elementwise::{self as exec, Binary, Unary};
 use crate::exec::{Job, job};
 use crate::layout::rules;
-use crate::storage::{Strided, StridedMut};
+use crate::storage::{Plane, Strided, StridedMut};
 use crate::tensor::{Source, SourceMut, Target, same_named_lengths};
 
 #[inline(always)]
@@ -61,13 +61,13 @@ pub(super) fn zip<T: Element, F: Binary<T>, A: Source<T>, B: Source<T>, Out: Tar
     let (a_dims, b_dims) = (a.lengths(), b.lengths());
     let (a_dims, b_dims) = (a_dims.as_ref(), b_dims.as_ref());
     same_named_lengths(op, (A::LENS, a_dims), (B::LENS, b_dims))?;
-    if const { !F::DIVIDES_INTEGERS }
-        && let (Some(left), Some(right)) = (a.dense(), b.dense())
-        && (a_dims.is_empty() || b_dims.is_empty() || same(a_dims, b_dims))
-        && exec::is_small_zip::<T, F>(left.len().max(right.len()))
-    {
-        let dims = if a_dims.is_empty() { b_dims } else { a_dims };
-        return Out::build(job(op, dims, |out| exec::zip_small(f, out, left, right)));
+    if let (Some(left), Some(right)) = (a.dense(), b.dense()) {
+        let swapped = (left.len(), a_dims.len()) < (right.len(), b_dims.len());
+        let [(whole, dims), other] =
+            if swapped { [(right, b_dims), (left, a_dims)] } else { [(left, a_dims), (right, b_dims)] };
+        if let Some(other) = exec::small_operand::<T, F>(other, dims) {
+            return Out::build(job(op, dims, |out| exec::zip_small(f, out, whole, other, swapped)));
+        }
     }
     Out::build(zip_erased(op, f, &a.strided(), &b.strided())?)
 }
@@ -167,18 +167,9 @@ fn update_erased<T: Element, F: Binary<T, Out = T>>(
     Ok(())
 }
 
-/// The elements of `src`, if they can update a dense tensor of the lengths `dims` with no checks and no planning.
 #[inline(always)]
-fn small_operand<'s, T: Element, F: Binary<T>>(dims: &[usize], src: &'s impl Source<T>) -> Option<&'s [T]> {
-    let own = src.lengths();
-    let aligned = own.as_ref().is_empty() || same(own.as_ref(), dims);
-    src.dense().filter(|_| !F::DIVIDES_INTEGERS && aligned && exec::is_small_zip::<T, F>(dims.iter().product()))
-}
-
-/// `==` on slices would call `memcmp`.
-#[inline(always)]
-fn same(a: &[usize], b: &[usize]) -> bool {
-    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a == b)
+fn small_operand<'s, T: Element, F: Binary<T>>(dims: &[usize], src: &'s impl Source<T>) -> Option<Plane<'s, T>> {
+    exec::small_operand::<T, F>((src.dense()?, src.lengths().as_ref()), dims)
 }
 
 #[inline(always)]

@@ -41,17 +41,10 @@ impl<'a, T> Plane<'a, T> {
         unsafe { Self::new(data.as_ptr(), [rows, cols], [cols as isize, 1]) }
     }
 
-    /// One row of `cols` positions that all hold `value`.
-    #[inline]
-    pub(crate) fn repeated(value: &'a T, cols: usize) -> Self {
-        // SAFETY: with no strides, every position is `value`.
-        unsafe { Self::new(value, [1, cols], [0, 0]) }
-    }
-
-    /// `rows` rows that are all `row`.
+    /// The same row, `rows` times.
     #[inline]
     pub(crate) fn repeated_row(row: &'a [T], rows: usize) -> Self {
-        // SAFETY: with no row stride, every position is inside `row`.
+        // SAFETY: with no stride between rows, every position is in `row`.
         unsafe { Self::new(row.as_ptr(), [rows, row.len()], [0, 1]) }
     }
 

@@ -77,7 +77,7 @@ fn accumulate<T: Copy, A: Copy, const N: usize>(
 
 /// Folds each column of a plane with dense rows. `lift` also gets the column's number.
 #[inline(always)]
-pub(super) fn fold_columns<T: Copy, A: Copy>(
+pub(crate) fn fold_columns<T: Copy, A: Copy>(
     plane: Plane<'_, T>,
     out: &mut [A],
     lift: impl Fn(T, usize) -> A,

@@ -7,7 +7,7 @@ mod statistics;
 
 use core::mem::MaybeUninit;
 
-pub(crate) use fold::fold_run;
+pub(crate) use fold::{fold_columns, fold_run};
 pub(crate) use position::{ArgMax, ArgMin};
 pub(crate) use simple::{All, Any, Max, Mean, Min, Norm, Prod, Sum};
 pub(crate) use statistics::{LogSumExp, Std, Var};
@@ -17,12 +17,18 @@ use crate::storage::{Plane, PlaneMut};
 
 /// The longest run that is summed without splitting: 64 additions in each of 32 lanes keep `f32` within 1e-6.
 pub(crate) const PAIRWISE_RUN: usize = 2048;
+/// The most rows that are summed down without splitting.
+pub(crate) const PAIRWISE_ROWS: usize = 64;
 
 /// Where a block's elements stand among all that are reduced to one result: at `first`, `first + step`, and so on.
 #[derive(Clone, Copy)]
 pub(crate) struct Positions {
     pub(crate) first: usize,
     pub(crate) step: usize,
+}
+
+impl Positions {
+    pub(crate) const FROM_ZERO: Self = Self { first: 0, step: 1 };
 }
 
 /// A reduction, as partial results that can be merged. No block is empty.
@@ -41,14 +47,29 @@ pub(crate) trait Reducer<T: Copy> {
     fn of_run<I: Isa>(isa: I, run: &[T], at: Positions) -> Self::Partial;
     /// Reduces each column of a plane with dense rows.
     fn of_columns<I: Isa>(isa: I, plane: Plane<'_, T>, at: Positions, out: &mut [Self::Partial]);
+    /// The results for columns that are whole. `partials` is only room to work in.
+    #[inline(always)]
+    fn of_whole_columns<I: Isa>(
+        isa: I,
+        plane: Plane<'_, T>,
+        partials: &mut [Self::Partial],
+        out: &mut [MaybeUninit<Self::Out>],
+    ) {
+        Self::of_columns(isa, plane, Positions::FROM_ZERO, partials);
+        for (out, &partial) in out.iter_mut().zip(&*partials) {
+            out.write(Self::finish(partial, plane.rows()));
+        }
+    }
     fn merge(a: Self::Partial, b: Self::Partial) -> Self::Partial;
     fn finish(partial: Self::Partial, count: usize) -> Self::Out;
 }
 
 /// A reducer's loops behind pointers, so that the code that drives them is shared among reducers.
+#[allow(clippy::type_complexity)]
 pub(crate) struct Loops<T, Partial, Out> {
     pub(crate) rows: fn(Plane<'_, T>, Positions, &mut [Partial]),
     pub(crate) columns: fn(Plane<'_, T>, Positions, &mut [Partial]),
+    pub(crate) whole_columns: fn(Plane<'_, T>, &mut [Partial], &mut [MaybeUninit<Out>]),
     pub(crate) merge: fn(&mut [Partial], &[Partial]),
     pub(crate) finish: fn(&[Partial], usize, PlaneMut<'_, MaybeUninit<Out>>),
     pub(crate) exact: bool,
@@ -59,6 +80,7 @@ pub(crate) fn loops<T: Copy, R: Reducer<T>>() -> Loops<T, R::Partial, R::Out> {
     Loops {
         rows: of_rows::<T, R>,
         columns: |plane, at, out| vectorized!(isa => R::of_columns(isa, plane, at, out)),
+        whole_columns: |plane, partials, out| vectorized!(isa => R::of_whole_columns(isa, plane, partials, out)),
         merge: |into, from| vectorized!(_ => merge_all::<T, R>(into, from)),
         finish: |partials, count, mut out| match out.as_slice() {
             Some(out) => {
@@ -92,7 +114,7 @@ fn of_rows<T: Copy, R: Reducer<T>>(plane: Plane<'_, T>, at: Positions, out: &mut
 /// The whole reduction of at most [`PAIRWISE_RUN`] elements. `INLINED` trades vector width for the cost of a call.
 #[inline(always)]
 pub(crate) fn of_short_run<T: Copy, R: Reducer<T>, const INLINED: bool>(run: &[T]) -> R::Out {
-    let at = Positions { first: 0, step: 1 };
+    let at = Positions::FROM_ZERO;
     if const { INLINED && R::SIMPLE } {
         return R::finish(R::of_run(Baseline, run, at), run.len());
     }

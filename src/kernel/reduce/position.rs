@@ -1,5 +1,7 @@
 //! The position of the first NaN, or else of the first extreme element.
 
+use core::mem::MaybeUninit;
+
 use super::fold::fold_run;
 use super::{Positions, Reducer};
 use crate::element::Ordered;
@@ -24,6 +26,28 @@ impl<const MAX: bool> Extreme<MAX> {
     #[inline(always)]
     fn better<T: Ordered>(a: T, b: T) -> T {
         if MAX { T::larger(a, b) } else { T::smaller(a, b) }
+    }
+
+    /// Gives `put` each column's best element, and its row.
+    #[inline(always)]
+    fn search_columns<T: Ordered, X>(plane: Plane<'_, T>, out: &mut [X], put: impl Fn(&mut X, T, usize)) {
+        let rows = u32::try_from(plane.rows()).expect("a block of rows") as usize;
+        let mut values = Scratch::<T, { TILE_BYTES / 2 }>::new();
+        let mut positions = Scratch::<u32, { TILE_BYTES / 2 }>::new();
+        let (best, best_row) =
+            (values.uninit(out.len()).write_copy_of_slice(plane.row(0)), positions.filled(out.len(), 0));
+        let mut next = 1;
+        while next + 4 <= rows {
+            let four = [plane.row(next), plane.row(next + 1), plane.row(next + 2), plane.row(next + 3)];
+            Self::challenge(best, best_row, four, next as u32);
+            next += 4;
+        }
+        for row in next..rows {
+            Self::challenge(best, best_row, [plane.row(row)], row as u32);
+        }
+        for ((out, &value), &row) in out.iter_mut().zip(&*best).zip(&*best_row) {
+            put(out, value, row as usize);
+        }
     }
 
     #[inline(always)]
@@ -81,23 +105,12 @@ impl<T: Ordered, const MAX: bool> Reducer<T> for Extreme<MAX> {
 
     #[inline(always)]
     fn of_columns<I: Isa>(_: I, plane: Plane<'_, T>, at: Positions, out: &mut [(T, usize)]) {
-        let rows = u32::try_from(plane.rows()).expect("a block of rows") as usize;
-        let mut values = Scratch::<T, { TILE_BYTES / 2 }>::new();
-        let mut positions = Scratch::<u32, { TILE_BYTES / 2 }>::new();
-        let (best, best_row) = (values.filled(out.len(), T::default()), positions.filled(out.len(), 0));
-        best.copy_from_slice(plane.row(0));
-        let mut next = 1;
-        while next + 4 <= rows {
-            let four = [plane.row(next), plane.row(next + 1), plane.row(next + 2), plane.row(next + 3)];
-            Self::challenge(best, best_row, four, next as u32);
-            next += 4;
-        }
-        for row in next..rows {
-            Self::challenge(best, best_row, [plane.row(row)], row as u32);
-        }
-        for ((out, &value), &row) in out.iter_mut().zip(&*best).zip(&*best_row) {
-            *out = (value, at.first + row as usize * at.step);
-        }
+        Self::search_columns(plane, out, |out, value, row| *out = (value, at.first + row * at.step));
+    }
+
+    #[inline(always)]
+    fn of_whole_columns<I: Isa>(_: I, plane: Plane<'_, T>, _: &mut [(T, usize)], out: &mut [MaybeUninit<usize>]) {
+        Self::search_columns(plane, out, |out, _, row| _ = out.write(row));
     }
 
     /// Blocks of a permuted view arrive in the order of memory, so a tie goes by position, not by arrival.
