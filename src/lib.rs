@@ -21,6 +21,7 @@ mod tensor;
 
 pub use element::{Bits, DType, Element, Float, Inexact, Integer, Number, Ordered, Real};
 pub use error::{Error, ErrorKind, Rejected, Result};
+pub use ops::ByIndex;
 #[cfg(feature = "alloc")]
 pub use ops::JoinSlice;
 pub use ops::{Concat, Join};
@@ -28,7 +29,7 @@ pub use ops::{ConvOptions, Convolve, PoolOptions};
 #[doc(no_inline)]
 pub use shape::{Axis, Dim, Dyn, Fixed, FixedShape, Shape, Unit};
 #[cfg(feature = "alloc")]
-pub use tensor::{DynBase, DynTensor, DynView, DynViewMut, Tensor};
+pub use tensor::{DynBase, DynTensor, DynView, DynViewMut, Growing, Tensor};
 pub use tensor::{Inline, Operand, Scalar, TensorBase, View, ViewMut, kinds};
 
 /// The iterators that tensors return.
@@ -46,10 +47,10 @@ pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{Bits, Element, Float, Inexact, Integer, Number, Ordered, Real};
     #[doc(no_inline)]
-    pub use crate::{Concat, Convolve, Join};
+    pub use crate::{ByIndex, Concat, Convolve, Join};
     #[cfg(feature = "alloc")]
     #[doc(no_inline)]
-    pub use crate::{DynTensor, DynView, DynViewMut, Tensor, tensor};
+    pub use crate::{DynTensor, DynView, DynViewMut, Growing, Tensor, tensor};
     #[doc(no_inline)]
     pub use crate::{axes, inline, shape};
 }

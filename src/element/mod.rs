@@ -10,9 +10,7 @@ use core::fmt::{Debug, Display};
 use core::ops::{BitAnd, BitOr, BitXor, Not};
 
 pub(crate) use arithmetic::{Arithmetic, Floating, Order, RealRules, Shift};
-#[cfg(any(feature = "npy", feature = "safetensors"))]
-pub(crate) use convert::Value;
-pub(crate) use convert::{Convert, cast};
+pub(crate) use convert::{Convert, Value, cast};
 pub use dtype::DType;
 pub(crate) use plain::{downcast_ref, is_plain};
 

@@ -1,14 +1,23 @@
 //! Operations on erased shapes: each checks its rule, merges axes, picks loops and splits the work.
 
+#[cfg(feature = "alloc")]
+pub(crate) mod compact;
 pub(crate) mod copy;
 pub(crate) mod elementwise;
+#[cfg(feature = "alloc")]
+pub(crate) mod grow;
+pub(crate) mod index;
 pub(crate) mod join;
 pub(crate) mod lanes;
 pub(crate) mod map;
+pub(crate) mod mask;
 pub(crate) mod matmul;
 pub(crate) mod parallel;
+mod positions;
 pub(crate) mod reduce;
+pub(crate) mod sequence;
 pub(crate) mod slices;
+pub(crate) mod sort;
 mod stage;
 mod tiles;
 pub(crate) mod window;

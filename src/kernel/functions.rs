@@ -32,6 +32,7 @@ binary! {
         const COST: usize = if T::IS_INTEGER { 32 } else { 1 };, const DIVIDES_INTEGERS: bool = T::IS_INTEGER;;
     Rem<T: Real> -> T, |a, b| T::remainder(a, b), const COST: usize = 32;, const DIVIDES_INTEGERS: bool = T::IS_INTEGER;;
     Pow<T: Real> -> T, |a, b| T::power(a, b), const COST: usize = 32;;
+    Right<T: Element> -> T, |_replaced, b| b;
     BitAnd<T: Bits> -> T, |a, b| a & b;
     BitOr<T: Bits> -> T, |a, b| a | b;
     BitXor<T: Bits> -> T, |a, b| a ^ b;

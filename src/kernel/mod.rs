@@ -7,4 +7,5 @@ pub(crate) mod gemm;
 pub(crate) mod lanes;
 pub(crate) mod reduce;
 pub(crate) mod simd;
+pub(crate) mod sort;
 pub(crate) mod window;

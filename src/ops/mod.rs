@@ -5,16 +5,23 @@ mod apply;
 mod assign;
 mod binary;
 mod convolve;
+mod index;
+#[cfg(feature = "alloc")]
+mod index_dynamic;
 mod join;
 mod map;
+mod mask;
 mod matmul;
 mod operators;
 mod pool;
 mod reduce;
+mod sequence;
+mod sort;
 mod unary;
 mod views;
 
 pub use convolve::{ConvOptions, Convolve};
+pub use index::ByIndex;
 #[cfg(feature = "alloc")]
 pub use join::JoinSlice;
 pub use join::{Concat, Join};

@@ -96,6 +96,8 @@ pub trait ShapeParts: Sized {
     /// Each axis's length, if the compiler knows it.
     const LENS: &'static [Option<usize>];
 
+    /// `Fixed<RANK>`.
+    type Rank: Dim;
     /// `[isize; RANK]`.
     type Strides: PerAxis<isize>;
     /// Nested arrays of exactly the shape's elements; empty if an axis is `Dyn`.
@@ -159,6 +161,7 @@ macro_rules! shapes {
         #[allow(unused_variables, unused_mut, clippy::unused_unit, reason = "rank 0")]
         impl<$($dim: Dim),*> ShapeParts for ($($dim,)*) {
             const LENS: &'static [Option<usize>] = &[$($dim::LEN),*];
+            type Rank = super::Fixed<$rank>;
             type Strides = [isize; $rank];
             type Array<X: Copy> = nest!(Array, X; $($dim)*);
             type DynLens = nest!(Counted, [usize; 0]; $($dim)*);

@@ -20,6 +20,8 @@ mod convert;
 #[cfg(feature = "alloc")]
 mod dynamic;
 mod fixed;
+#[cfg(feature = "alloc")]
+mod growing;
 pub mod kinds;
 mod literal;
 mod make;
@@ -33,6 +35,8 @@ pub use dynamic::{DynBase, DynTensor, DynView, DynViewMut};
 #[cfg(feature = "alloc")]
 pub use fixed::Tensor;
 pub use fixed::{Inline, TensorBase, View, ViewMut};
+#[cfg(feature = "alloc")]
+pub use growing::Growing;
 pub use operand::{Operand, Scalar};
 #[allow(unused_imports)]
 pub(crate) use {

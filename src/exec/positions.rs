@@ -1,0 +1,110 @@
+//! Index tensors with their integer type erased, so that a kernel is compiled once for all nine.
+
+use core::fmt;
+use core::ops::Range;
+
+use crate::element::{Integer, cast};
+use crate::error::{Result, error};
+use crate::storage::Strided;
+
+/// How many positions are converted at a time.
+const BLOCK: usize = if cfg!(feature = "std") { 256 } else { 32 };
+
+pub(crate) trait Positions: Sync {
+    fn dims(&self) -> &[usize];
+
+    /// Fills `out` with the positions from row-major place `first` on.
+    fn read(&self, first: usize, out: &mut [usize]);
+}
+
+impl dyn Positions + '_ {
+    pub(super) fn len(&self) -> usize {
+        self.dims().iter().product()
+    }
+
+    /// Calls `body` with runs of positions that cover `places`, each with its own places.
+    pub(super) fn blocks(&self, places: Range<usize>, body: &mut dyn FnMut(Range<usize>, &[usize])) {
+        let mut room = [0; BLOCK];
+        for first in places.clone().step_by(BLOCK) {
+            let block = &mut room[..BLOCK.min(places.end - first)];
+            self.read(first, block);
+            body(first..first + block.len(), block);
+        }
+    }
+}
+
+impl<I: Integer> Positions for Strided<'_, I> {
+    fn dims(&self) -> &[usize] {
+        Strided::dims(self)
+    }
+
+    fn read(&self, first: usize, out: &mut [usize]) {
+        match self.as_slice() {
+            Some(dense) => out.iter_mut().zip(&dense[first..]).for_each(|(out, &at)| *out = cast(at)),
+            None => out.iter_mut().zip(self.iter().skip(first)).for_each(|(out, &at)| *out = cast(at)),
+        }
+    }
+}
+
+/// Checks that every position is below `len`. `what` names the thing that is that long.
+pub(super) fn check<I: Integer>(
+    op: &'static str,
+    index: &Strided<'_, I>,
+    len: usize,
+    what: fmt::Arguments<'_>,
+) -> Result<()> {
+    // A negative position becomes a huge one, so one comparison covers both ends.
+    let is_outside = |at: I| cast::<I, u64>(at) >= (len as u64).min(1 << 63);
+    if !index.iter().fold(false, |any, &at| any | is_outside(at)) {
+        return Ok(());
+    }
+    index.iter().enumerate().find(|(_, at)| is_outside(**at)).map_or(Ok(()), |(place, at)| {
+        Err(error!(Index, op, "index {at} is outside {what} (at flat position {place} of the index)"))
+    })
+}
+
+/// Checks that every position is inside an axis.
+pub(super) fn check_axis<I: Integer>(
+    op: &'static str,
+    index: &Strided<'_, I>,
+    dims: &[usize],
+    axis: usize,
+) -> Result<()> {
+    check(op, index, dims[axis], format_args!("axis {axis} of shape {dims:?}"))
+}
+
+/// The positions of an axis that a list leaves out.
+#[cfg(feature = "alloc")]
+pub(super) struct Remaining {
+    len: [usize; 1],
+    /// For each listed position in order, the number of remaining ones before it.
+    gaps: alloc::vec::Vec<usize>,
+}
+
+#[cfg(feature = "alloc")]
+impl Remaining {
+    /// Every position of `listed` must be below `len`.
+    pub(super) fn new(op: &'static str, len: usize, listed: &dyn Positions) -> Result<Self> {
+        let mut gaps = crate::storage::fresh::filled_vec(op, &[listed.len()], |out| super::copy::fill(out, &0))?;
+        listed.read(0, &mut gaps);
+        gaps.sort_unstable();
+        gaps.dedup();
+        gaps.iter_mut().enumerate().for_each(|(earlier, at)| *at -= earlier);
+        Ok(Self { len: [len - gaps.len()], gaps })
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl Positions for Remaining {
+    fn dims(&self) -> &[usize] {
+        &self.len
+    }
+
+    fn read(&self, first: usize, out: &mut [usize]) {
+        let mut skipped = self.gaps.partition_point(|&gap| gap <= first);
+        for (out, place) in out.iter_mut().zip(first..) {
+            skipped += self.gaps[skipped..].iter().take_while(|&&gap| gap <= place).count();
+            *out = place + skipped;
+        }
+    }
+}

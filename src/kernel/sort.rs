@@ -1,0 +1,105 @@
+//! Stable sorts that allocate nothing. NaN is the largest value, and the two zeros are equal.
+
+use core::mem::MaybeUninit;
+
+use crate::element::{Ordered, Value};
+use crate::storage::{Plane, PlaneMut};
+
+/// An integer with the element's place in the order.
+#[inline(always)]
+fn key<T: Ordered>(x: T) -> u64 {
+    const SIGN: u64 = 1 << 63;
+    let of_float = |x: f64| match (x + 0.0).to_bits() {
+        _ if x.is_nan() => u64::MAX,
+        bits => bits ^ ((bits as i64 >> 63) as u64 | SIGN),
+    };
+    match T::to_value(x) {
+        Value::Signed(x) => x as u64 ^ SIGN,
+        Value::Unsigned(x) => x,
+        Value::Single(x) => of_float(x.into()),
+        Value::Double(x) | Value::Complex(x, _) => of_float(x),
+    }
+}
+
+/// Gives each element of `out` a value, and lends them.
+#[inline]
+#[allow(unsafe_code)]
+fn initialised<T>(out: &mut [MaybeUninit<T>], values: impl Iterator<Item = T>) -> &mut [T] {
+    crate::storage::fresh::write_all(out, values);
+    // SAFETY: just written.
+    unsafe { out.assume_init_mut() }
+}
+
+pub(crate) fn sort<T: Ordered>(mut out: PlaneMut<'_, MaybeUninit<T>>, src: Plane<'_, T>) {
+    for row in 0..src.rows() {
+        let (lane, zero) = (src.row(row).iter().copied(), T::default());
+        let (numbers, nans) = (lane.clone().filter(|&x| !T::unordered(x)), lane.clone().filter(|&x| T::unordered(x)));
+        let sorted = &mut initialised(out.row(row), numbers.chain(nans.clone()))[..src.cols() - nans.count()];
+        sorted.sort_unstable_by(|a, b| if a < b { core::cmp::Ordering::Less } else { (a > b).cmp(&false) });
+        // Zeros are the only equal numbers that can be told apart.
+        let zeros = sorted.partition_point(|&x| x < zero)..sorted.partition_point(|&x| x <= zero);
+        sorted[zeros].iter_mut().zip(lane.filter(|&x| x == zero)).for_each(|(slot, x)| *slot = x);
+    }
+}
+
+pub(crate) fn argsort<T: Ordered>(mut out: PlaneMut<'_, MaybeUninit<usize>>, src: Plane<'_, T>) {
+    for row in 0..src.rows() {
+        let lane = src.row(row);
+        order(initialised(out.row(row), 0..lane.len()), |at| key(lane[at]));
+    }
+}
+
+/// Sorts positions by their keys, and equal ones by position.
+///
+/// The leading bits of each key go into the spare bits of its position, so that most comparisons look nothing up.
+#[inline]
+fn order(positions: &mut [usize], key: impl Fn(usize) -> u64) {
+    let (least, most, used) = positions.iter().fold((u64::MAX, 0, 1), |(least, most, used), &at| {
+        let key = key(at);
+        (least.min(key), most.max(key), used | at)
+    });
+    let position_bits = usize::MAX >> used.leading_zeros();
+    let spare = (most.wrapping_sub(least) | 1).leading_zeros();
+    for at in positions.iter_mut() {
+        *at |= ((key(*at) - least) << spare >> (u64::BITS - usize::BITS)) as usize & !position_bits;
+    }
+    positions.sort_unstable();
+    for run in positions.chunk_by_mut(|a, b| a ^ b <= position_bits) {
+        run.iter_mut().for_each(|at| *at &= position_bits);
+        if run.len() > 1 {
+            run.sort_unstable_by_key(|&at| (key(at), at));
+        }
+    }
+}
+
+/// The positions of the largest elements, as many as `out` has columns, from the largest down.
+pub(crate) fn top_positions<T: Ordered>(mut out: PlaneMut<'_, MaybeUninit<usize>>, src: Plane<'_, T>) {
+    let count = out.shared().cols();
+    for row in 0..src.rows() {
+        let (lane, best) = (src.row(row), initialised(out.row(row), 0..count));
+        let rank = |at: usize| (!key(lane[at]), at);
+        if count < lane.len() {
+            (0..count / 2).rev().for_each(|node| sink(best, node, rank));
+        }
+        let mut worst = lane[best[0]];
+        for (at, &x) in lane.iter().enumerate().skip(count) {
+            if x > worst || (T::unordered(x) && !T::unordered(worst)) {
+                best[0] = at;
+                sink(best, 0, rank);
+                worst = lane[best[0]];
+            }
+        }
+        order(best, |at| rank(at).0);
+    }
+}
+
+/// Restores a heap whose root has the largest rank, after a change of `node`.
+#[inline]
+fn sink(heap: &mut [usize], mut node: usize, rank: impl Fn(usize) -> (u64, usize)) {
+    while let Some(child) = (2 * node + 1..heap.len().min(2 * node + 3)).max_by_key(|&child| rank(heap[child]))
+        && rank(heap[child]) > rank(heap[node])
+    {
+        heap.swap(node, child);
+        node = child;
+    }
+}

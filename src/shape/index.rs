@@ -1,0 +1,72 @@
+//! Rules for lists of positions, and for an axis that grows.
+
+use super::axis::{Axis, AxisOf, HasAxis, SameOffAxis};
+use super::dim::{Dim, Dyn};
+use super::require::{After, requirements};
+use super::tuple::Shape;
+
+/// A shape of rank 1: that of the index of `index_select` and `index_exclude`. This trait is sealed.
+///
+/// ```
+/// use shapebound::shape;
+/// use shapebound::shape::{Fixed, IndexList};
+/// let _: <shape![3] as IndexList>::Dim = Fixed::<3>;
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "cannot list positions of an axis with an index of shape `{Self}`",
+    label = "the index must be a vector",
+    note = "`embedding` and `take` read by an index of any rank, and `gather` by one of the tensor's own rank"
+)]
+pub trait IndexList: Shape {
+    /// Its one dimension.
+    type Dim: Dim;
+}
+
+#[diagnostic::do_not_recommend]
+impl<D: Dim> IndexList for (D,) {
+    type Dim = D;
+}
+
+/// A [`Dyn`] dimension, the only kind that can grow. This trait is sealed.
+///
+/// ```
+/// use shapebound::shape::{Dyn, DynDim};
+/// fn check<D: DynDim>() {}
+/// check::<Dyn<()>>();
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "cannot grow an axis of length `{Self}`",
+    label = "the growing axis must be `dyn`",
+    note = "name it in the shape, and give its position last: `Growing<f32, shape![12, dyn Seq, 64], 1>`"
+)]
+pub trait DynDim: Dim {}
+
+#[diagnostic::do_not_recommend]
+impl<Name> DynDim for Dyn<Name> {}
+
+/// A shape that equals `Part` on every axis but `AXIS`: the rule of `Growing::append`. This trait is sealed.
+///
+/// ```
+/// use shapebound::shape;
+/// fn check<S: shape::Append<shape![12, 1], 1>>() {}
+/// check::<shape![12, dyn ()]>();
+/// ```
+pub trait Append<Part, const AXIS: isize>: Shape {}
+
+requirements! {
+    #[diagnostic::on_unimplemented(
+        message = "cannot append shape `{Part}` to `{S}` along axis {AXIS}",
+        label = "the ranks must be equal, and so must the lengths on every other axis",
+        note = "to append one position, give it that axis with `new_axis`"
+    )]
+    PartMatches<S, Part; const AXIS: isize>;
+}
+
+#[doc(hidden)]
+impl<S: Shape, Found, X, Part, const AXIS: isize> Append<Part, AXIS> for S
+where
+    AxisOf<S, AXIS>: HasAxis<S, AXIS, Out = Found>,
+    Found: Axis<AXIS, Dim = X>,
+    After<X, SameOffAxis<S, Part, AXIS>>: PartMatches<S, Part, AXIS>,
+{
+}
