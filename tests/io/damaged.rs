@@ -23,6 +23,8 @@ fn npy_headers_that_claim_too_much() {
     for shape in ["(-1,)", "(1.5,)", "3", "(99999999999999999999999,)", &"{".repeat(5000), &"(".repeat(5000)] {
         refused_cheaply(|| load(&npy_bytes("<f4", shape, &[0; 8])), Format, "its header does not give");
     }
+    let sum = format!("({}+1.5,)", "9".repeat(400));
+    refused_cheaply(|| load(&npy_bytes("<f4", &sum, &[])), Format, "its header does not give");
     refused_cheaply(|| load(&npy_bytes("<f4", "(0, 4294967295, 4294967295)", &[])), Shape, "multiply to more");
     refused_cheaply(|| load(&npy_bytes("<f4", &format!("({})", "1,".repeat(65)), &[0; 4])), Limit, "65 axes");
     refused_cheaply(|| load(b"\x93NUMPY\x02\x00\xff\xff\xff\xff{"), Limit, "claims 4294967295 bytes");

@@ -61,14 +61,18 @@ fn what_is_saved_reads_back() {
         round_trip(folder, "c64", &z.cast::<Complex64>(), &[2, 3, 4], &z.cast::<Complex64>().to_vec());
     }
 
-    let long = Tensor::<i32, shape![300, 200]>::from_fn(|[i, j]| (200 * i + j) as i32);
+    let (cube, long) = (grid::<f32>(), Tensor::<i32, shape![300, 200]>::from_fn(|[i, j]| (200 * i + j) as i32));
     macro_rules! views {
         ($($name:ident = $view:expr;)+) => {$(
             round_trip(folder, stringify!($name), &$view, $view.dims().as_ref(), &$view.to_vec());
         )+};
     }
     views! {
+        permuted = cube.permute::<2, 0, 1>();
+        reversed = cube.flip::<1>();
+        broadcast = cube.broadcast_to::<shape![2, 2, 3, 4]>();
         long = long;
+        long_transposed = long.t();
         scalar = DynTensor::from_vec(vec![2.5f64], &[]).unwrap();
         vector = tensor![1u8, 2, 3];
         empty = Tensor::<f32, shape![0, 3]>::zeros();
