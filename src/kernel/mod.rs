@@ -1,5 +1,7 @@
 //! Loops over slices and planes, on one thread.
 
+#[cfg(feature = "complex")]
+pub(crate) mod complex;
 pub(crate) mod copy;
 pub(crate) mod elementwise;
 pub(crate) mod functions;

@@ -4,6 +4,8 @@ mod along;
 mod apply;
 mod assign;
 mod binary;
+#[cfg(feature = "complex")]
+mod complex;
 mod convolve;
 mod index;
 #[cfg(feature = "alloc")]
@@ -14,6 +16,8 @@ mod mask;
 mod matmul;
 mod operators;
 mod pool;
+#[cfg(feature = "rand")]
+mod random;
 mod reduce;
 mod sequence;
 mod sort;

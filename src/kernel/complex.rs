@@ -1,0 +1,30 @@
+//! The functions of a complex element, as types.
+
+use num_complex::Complex;
+
+use super::elementwise::Unary;
+use crate::element::Float;
+
+macro_rules! functions {
+    ($($name:ident $cost:literal -> $out:ty, |$z:ident| $body:expr;)+) => {$(
+        #[derive(Clone, Copy)]
+        pub(crate) struct $name;
+
+        impl<F: Float> Unary<Complex<F>> for $name {
+            type Out = $out;
+            const COST: usize = $cost;
+            const SIMPLE: bool = true;
+
+            #[inline(always)]
+            fn apply<const FMA: bool>(self, $z: Complex<F>) -> $out {
+                $body
+            }
+        }
+    )+};
+}
+functions! {
+    Conj 1 -> Complex<F>, |z| z.conj();
+    Re 1 -> F, |z| z.re;
+    Im 1 -> F, |z| z.im;
+    Magnitude 32 -> F, |z| z.re.hypot(z.im);
+}
