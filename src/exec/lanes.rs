@@ -9,7 +9,7 @@ use super::{Job, job, parallel};
 use crate::element::{Element, Float, Number};
 use crate::error::{Result, error};
 use crate::kernel::{copy::copy_plane, lanes as kernel};
-use crate::layout::{Loop, Nest, PerAxis, per_axis, row_major_strides};
+use crate::layout::{Loop, Nest, per_axis, per_axis_with, row_major_strides};
 use crate::storage::{Disjoint, Plane, PlaneMut, Strided, TILE_BYTES, with_scratch};
 
 /// Lanes that are staged are taken at least this many bytes abreast, so that whole cache lines are used.
@@ -49,7 +49,7 @@ fn along_either<T: Element, U: Element>(
     let mut out_dims = per_axis(dims);
     out_dims[axis] = out_len;
     assert!(out.len() == out_dims.iter().product::<usize>() && !out.is_empty());
-    let mut out_strides: PerAxis<isize> = dims.iter().map(|_| 0).collect();
+    let mut out_strides = per_axis_with(dims.len(), |_| 0);
     row_major_strides(&out_dims, &mut out_strides);
 
     let others = (0..dims.len()).filter(|&other| other != axis);

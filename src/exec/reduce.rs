@@ -16,7 +16,7 @@ pub(crate) use crate::kernel::reduce::{
     All, Any, ArgMax, ArgMin, LogSumExp, Max, Mean, Min, Norm, Prod, Reducer, Std, Sum, Var,
 };
 use crate::kernel::reduce::{Loops, PAIRWISE_ROWS, PAIRWISE_RUN, Positions, loops, of_short_run};
-use crate::layout::{Loop, Nest, PerAxis, row_major_strides};
+use crate::layout::{Loop, Nest, PerAxis, per_axis_with, row_major_strides};
 use crate::storage::{Disjoint, Plane, PlaneMut, Scratch, Strided, TILE_BYTES};
 
 /// Runs shorter than this are transposed, and reduced side by side.
@@ -47,7 +47,7 @@ pub(crate) fn over<'a, T: Element, R: Reducer<T>>(
 
 /// The result's lengths, which axes are reduced, and whether those hold no element.
 fn outline(dims: &[usize], axes: &[usize], keep: bool) -> (PerAxis<usize>, PerAxis<bool>, bool) {
-    let reduced: PerAxis<bool> = (0..dims.len()).map(|axis| axes.contains(&axis)).collect();
+    let reduced = per_axis_with(dims.len(), |axis| axes.contains(&axis));
     let kept =
         dims.iter().zip(&reduced).filter_map(|(&len, &reduced)| if reduced { keep.then_some(1) } else { Some(len) });
     (kept.collect(), reduced, axes.iter().any(|&axis| dims[axis] == 0))
@@ -61,7 +61,7 @@ fn nothing_to_choose(op: &'static str, dims: &[usize], axes: &[usize]) -> crate:
 
 /// Reduces every element.
 pub(crate) fn whole<T: Element, R: Reducer<T>>(op: &'static str, src: Strided<'_, T>) -> Result<R::Out> {
-    let axes: PerAxis<usize> = (0..src.dims().len()).collect();
+    let axes = per_axis_with(src.dims().len(), |axis| axis);
     let mut out = [MaybeUninit::uninit()];
     over::<T, R>(op, src, &axes, false)?.fill(&mut out);
     // SAFETY: a job writes every element.

@@ -18,11 +18,19 @@ pub(crate) type PerAxis<X> = tinyvec::TinyVec<[X; 8]>;
 #[cfg(not(feature = "alloc"))]
 pub(crate) type PerAxis<X> = tinyvec::ArrayVec<[X; 8]>;
 
-#[inline]
+#[inline(always)]
 pub(crate) fn per_axis<X: Copy + Default>(values: &[X]) -> PerAxis<X> {
-    let mut copy = PerAxis::new();
-    copy.extend_from_slice(values);
-    copy
+    per_axis_with(values.len(), |axis| values[axis])
+}
+
+/// Several times faster than `collect`, which shows in operations on a few elements.
+#[inline(always)]
+pub(crate) fn per_axis_with<X: Default>(rank: usize, mut value: impl FnMut(usize) -> X) -> PerAxis<X> {
+    #[cfg(feature = "alloc")]
+    if rank > 8 {
+        return PerAxis::Heap((0..rank).map(value).collect());
+    }
+    PerAxis::from_array_len(core::array::from_fn(|axis| if axis < rank { value(axis) } else { X::default() }), rank)
 }
 
 /// Where a tensor's elements lie, counted in elements from some base address.
@@ -40,7 +48,7 @@ impl Layout {
     /// The lengths must have passed [`rules::count`].
     #[inline]
     pub(crate) fn row_major(dims: &[usize]) -> Self {
-        let mut strides: PerAxis<isize> = dims.iter().map(|_| 0).collect();
+        let mut strides = per_axis_with(dims.len(), |_| 0);
         row_major_strides(dims, &mut strides);
         Self { dims: per_axis(dims), strides, offset: 0 }
     }

@@ -244,7 +244,7 @@ impl<T, K: DynStorage<T>> DynBase<T, K> {
     #[inline]
     #[doc(alias = "shape")]
     pub fn dims(&self) -> &[usize] {
-        self.data().dims_and_strides().0
+        self.data().dims()
     }
 
     /// One element, unless the index is out of range or of another rank. `a[index]` panics there instead.

@@ -7,7 +7,7 @@ use super::Target;
 use super::kinds::{DynLent, DynReshaped};
 use crate::error::Result;
 use crate::exec::copy;
-use crate::layout::{Layout, PerAxis, per_axis, rules};
+use crate::layout::{PerAxis, per_axis, rules};
 use crate::storage::{Strided, StridedMut};
 
 /// Elements of type `T` whose rank and lengths are known only at run time. Use it through [`DynTensor`], [`DynView`] and
@@ -62,7 +62,7 @@ pub type DynViewMut<'a, T> = DynBase<T, DynBorrowedMut<'a, T>>;
 #[derive(Clone)]
 pub struct DynHeap<T> {
     elements: Vec<T>,
-    layout: Layout,
+    dims: PerAxis<usize>,
 }
 
 /// The storage of a [`DynView`].
@@ -102,7 +102,7 @@ pub trait DynParts<T>: Sized {
     where
         Self: 's;
 
-    fn dims_and_strides(&self) -> (&[usize], &[isize]);
+    fn dims(&self) -> &[usize];
     fn strided(&self) -> Strided<'_, T>;
     fn dense(&self) -> Option<&[T]>;
     fn element(&self, index: &[usize]) -> Option<&T>;
@@ -143,7 +143,8 @@ fn lend_view<'a, T>(
 impl<T> DynHeap<T> {
     #[inline]
     fn position(&self, index: &[usize]) -> Option<usize> {
-        crate::layout::offset_of(self.layout.dims(), self.layout.strides(), index).map(|at| at as usize)
+        let step = |flat: usize, (&at, &len): (&usize, &usize)| (at < len).then(|| flat * len + at);
+        index.iter().zip(&self.dims).try_fold(0, step).filter(|_| index.len() == self.dims.len())
     }
 }
 
@@ -159,12 +160,12 @@ impl<T> DynParts<T> for DynHeap<T> {
         Self: 's;
 
     #[inline]
-    fn dims_and_strides(&self) -> (&[usize], &[isize]) {
-        (self.layout.dims(), self.layout.strides())
+    fn dims(&self) -> &[usize] {
+        &self.dims
     }
     #[inline]
     fn strided(&self) -> Strided<'_, T> {
-        Strided::from_slice(&self.elements, self.layout.dims())
+        Strided::from_slice(&self.elements, &self.dims)
     }
     #[inline]
     fn dense(&self) -> Option<&[T]> {
@@ -192,7 +193,7 @@ impl<T> DynParts<T> for DynHeap<T> {
 impl<T> DynPartsMut<T> for DynHeap<T> {
     #[inline]
     fn strided_mut(&mut self) -> StridedMut<'_, T> {
-        StridedMut::from_slice(&mut self.elements, self.layout.dims())
+        StridedMut::from_slice(&mut self.elements, &self.dims)
     }
     #[inline]
     fn dense_mut(&mut self) -> Option<&mut [T]> {
@@ -211,8 +212,8 @@ macro_rules! borrowed_parts {
             type Reshaped<'s> = DynHeap<T> where Self: 's;
 
             #[inline]
-            fn dims_and_strides(&self) -> (&[usize], &[isize]) {
-                (self.0.dims(), self.0$(.$shared())?.layout().strides())
+            fn dims(&self) -> &[usize] {
+                self.0.dims()
             }
             #[inline]
             fn strided(&self) -> Strided<'_, T> {
@@ -300,11 +301,11 @@ impl<T> DynTensor<T> {
     #[inline]
     pub(crate) fn from_parts(elements: Vec<T>, dims: &[usize]) -> Self {
         assert!(rules::holds("from_vec", dims, elements.len()).is_ok());
-        Self::from_data(DynHeap { elements, layout: Layout::row_major(dims) })
+        Self::from_data(DynHeap { elements, dims: per_axis(dims) })
     }
 
     pub(crate) fn into_parts(self) -> (Vec<T>, PerAxis<usize>) {
-        (self.data.elements, per_axis(self.data.layout.dims()))
+        (self.data.elements, self.data.dims)
     }
 }
 

@@ -184,7 +184,7 @@ impl<T, K: DynStorage<T>> Source<T> for DynBase<T, K> {
 
     #[inline]
     fn lengths(&self) -> impl AsRef<[usize]> {
-        self.data().dims_and_strides().0
+        self.data().dims()
     }
     #[inline]
     fn strided(&self) -> Strided<'_, T> {
