@@ -2,13 +2,13 @@
 
 #![allow(unsafe_code)]
 
-use core::{mem::MaybeUninit, ops::Range};
+use core::{marker::PhantomData, mem::MaybeUninit, ops::Range};
 
 use super::{Job, job, parallel};
 use crate::element::Number;
 use crate::error::{Result, error};
 pub(crate) use crate::kernel::gemm::Lengths;
-use crate::kernel::gemm::{self, Method, Product};
+use crate::kernel::gemm::{self, Method, Product, SmallKernel};
 use crate::layout::{PerAxis, per_axis, rules};
 use crate::storage::{Disjoint, Plane, PlaneMut, Strided, with_scratch};
 
@@ -17,15 +17,45 @@ pub(crate) fn matmul<'a, T: Number>(a: &'a Strided<'a, T>, b: &'a Strided<'a, T>
     Ok(job("matmul", product_dims(a.dims(), b.dims())?, move |out| multiply(a, b, None, out)))
 }
 
-/// A product of dense matrices with constant lengths, which is inlined.
+/// A product of row-major matrices, with none of the cost of erasing their shapes.
+#[inline]
+pub(crate) fn dense<T: Number>(a: &[T], b: &[T], [rows, depth, cols]: [usize; 3]) -> impl Job<T> {
+    job("matmul", [rows, cols], move |out| {
+        multiply_each(1, &|_| [Plane::from_slice(a, rows, depth), Plane::from_slice(b, depth, cols)], None, out);
+    })
+}
+
+/// A product of row-major matrices with constant lengths. `build` is inlined beside the kernel, so that the result
+/// goes from registers straight to where its owner keeps it.
 #[inline(always)]
-pub(crate) fn small<T: Number, L: Lengths>(dims: &[usize], a: &[T], b: &[T]) -> impl Job<T> {
-    job(
-        "matmul",
-        dims,
+pub(crate) fn small<'a, T: Number, L: Lengths, R>(
+    a: &'a [T],
+    b: &'a [T],
+    build: impl FnOnce(Small<'a, T, L>) -> R,
+) -> R {
+    SmallKernel::with::<T, L, R>(
         #[inline(always)]
-        move |out| gemm::multiply_small::<T, L>(a, b, out),
+        move |kernel| build(Small { kernel, a, b, lengths: PhantomData }),
     )
+}
+
+pub(crate) struct Small<'a, T, L> {
+    kernel: SmallKernel,
+    a: &'a [T],
+    b: &'a [T],
+    lengths: PhantomData<L>,
+}
+
+impl<T: Number, L: Lengths> Small<'_, T, L> {
+    #[inline(always)]
+    pub(crate) fn job(self, dims: &[usize]) -> impl Job<T> {
+        job(
+            "matmul",
+            dims,
+            #[inline(always)]
+            move |out| self.kernel.multiply::<T, L>(self.a, self.b, out),
+        )
+    }
 }
 
 /// `x * weight.t() + bias`.
@@ -146,6 +176,7 @@ fn position(dims: &[usize], batch: &[usize], mut index: usize) -> usize {
 }
 
 /// Computes `count` products of one shape.
+#[inline(never)]
 fn multiply_each<'a, T: Number>(
     count: usize,
     operands: &(dyn Fn(usize) -> [Plane<'a, T>; 2] + Sync),
@@ -161,7 +192,12 @@ fn multiply_each<'a, T: Number>(
     let (method, depth) = (Method::choose(first[0], first[1]), a.cols());
 
     let lens = [first[0].rows(), depth, first[1].cols()];
-    divide(threads::<T>(count, lens), lens, out, &|index, rows, cols, c| {
+    let threads = threads::<T>(count, lens);
+    if count == 1 && threads[0] == 1 {
+        let c = PlaneMut::from_slice(out, lens[0], lens[2]);
+        return gemm::multiply(method, Product { a: first[0], b: first[1], bias, c });
+    }
+    divide(threads, lens, out, &|index, rows, cols, c| {
         let [a, b] = if index == 0 { first } else { orient(operands(index)) };
         let bias = bias.map(|bias| bias.block(rows.clone(), cols.clone()));
         gemm::multiply(method, Product { a: a.block(rows, 0..depth), b: b.block(0..depth, cols), bias, c });

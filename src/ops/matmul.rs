@@ -34,14 +34,16 @@ impl<T: Number, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
         S: MatMul<R::Shape>,
     {
         if const { K::INLINE && R::INLINE && Factors::<T, Self, R>::IS_SMALL && R::LENS.len() <= 2 } {
-            let dims = const { fixed_dims(<<S as MatMul<R::Shape>>::Out as ShapeParts>::LENS) };
             let (a, b) = (self.dense().unwrap_or_default(), rhs.dense().unwrap_or_default());
-            Target::build(exec::small::<T, Factors<T, Self, R>>(
-                &dims[..<<S as MatMul<R::Shape>>::Out as Shape>::RANK],
+            exec::small::<T, Factors<T, Self, R>, _>(
                 a,
                 b,
-            ))
-            .or_panic()
+                #[inline(always)]
+                |product| {
+                    let dims = const { fixed_dims(<<S as MatMul<R::Shape>>::Out as ShapeParts>::LENS) };
+                    Target::build(product.job(&dims[..<<S as MatMul<R::Shape>>::Out as Shape>::RANK])).or_panic()
+                },
+            )
         } else {
             product(self, &rhs).or_panic()
         }
@@ -114,6 +116,11 @@ impl<T: Number, K: DynStorage<T>> DynBase<T, K> {
 fn product<T: Number, L: Source<T>, R: Source<T>, Out: Target<T>>(left: &L, right: &R) -> Result<Out> {
     const fn batch<X>(axes: &[X]) -> &[X] {
         axes.split_at(axes.len().saturating_sub(2)).0
+    }
+    if let (&[rows, depth], &[right_depth, cols]) = (left.lengths().as_ref(), right.lengths().as_ref())
+        && let (true, Some(a), Some(b)) = (depth == right_depth, left.dense(), right.dense())
+    {
+        return Out::build(exec::dense(a, b, [rows, depth, cols]));
     }
     let (a, b) = (left.strided(), right.strided());
     same_named_lengths("matmul", (batch(L::LENS), batch(a.dims())), (batch(R::LENS), batch(b.dims())))?;

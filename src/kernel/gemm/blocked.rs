@@ -123,6 +123,11 @@ pub(super) unsafe fn multiply<T: Number, I: Vectors<T>>(isa: I, a: Plane<'_, T>,
         b.has_dense_rows() && (span <= IN_PLACE_BYTES || rows <= MAX_ROWS)
     });
     let first_packed = if in_place.is_some() { cols - cols % I::LANES } else { 0 };
+    if let Some(b) = in_place.filter(|_| first_packed == cols && block_depth == depth && a.has_dense_rows()) {
+        let strip = Strip { b: Rows::of(b), panel_stride: width, ..out.strip([0, depth], [0, cols]) };
+        // SAFETY: the strip describes all of `b`, in whole vectors.
+        return unsafe { pass_over(isa, a, strip, core::ptr::null_mut(), 0) };
+    }
     let most_bytes = if b.stays_on_stack() { STACK_BYTES } else { MAX_BYTES };
     let most_copied = if most_bytes > STACK_BYTES { COPIED_ROWS } else { MAX_ROWS };
     let copied_rows = if a.has_dense_rows() { 0 } else { rows.min(most_copied) };

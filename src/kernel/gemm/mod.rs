@@ -8,6 +8,7 @@
 
 mod blocked;
 mod dots;
+mod plain;
 mod scratch;
 mod small;
 mod streamed;
@@ -19,7 +20,7 @@ use core::mem::{MaybeUninit, transmute_copy};
 use self::strip::{Addend, Rows};
 pub(crate) use self::{
     blocked::Pack,
-    small::{Lengths, multiply_small},
+    small::{Lengths, SmallKernel},
 };
 use super::simd::{
     vector::{Arrays, Vectors},
@@ -33,6 +34,8 @@ use crate::storage::{Plane, PlaneMut};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Method {
     Blocked,
+    /// So little work that preparing for it would take longer. The right operand has dense rows.
+    Plain,
     /// Few rows, against a large matrix with dense rows.
     Streamed,
     /// Few rows, against dense columns.
@@ -45,6 +48,9 @@ impl Method {
     #[inline]
     pub(crate) fn choose<T>(a: Plane<'_, T>, b: Plane<'_, T>) -> Self {
         let ([rows, depth], cols) = (a.dims(), b.cols());
+        if depth <= 16 && rows <= 8 && cols <= 16 && cols % 8 != 0 && b.has_dense_rows() {
+            return Self::Plain;
+        }
         let is_thin = |side: Plane<'_, T>, most: usize| {
             side.rows() <= if side.has_dense_rows() { most } else { dots::MAX_COPIED_LINES }
         };
@@ -113,6 +119,7 @@ fn multiply_with<T: Number, I: Vectors<T>>(isa: I, method: Method, mut product: 
     // SAFETY: `begin` checked the lengths, and each guard is its function's other requirement.
     unsafe {
         match method {
+            Method::Plain if b.has_dense_rows() => plain::multiply(isa, a, b, out),
             Method::FewRows if suits_dots(a, b.t()) => dots::multiply(isa, a, b.t(), out, false),
             Method::FewCols if suits_dots(b.t(), a) => dots::multiply(isa, b.t(), a, out, true),
             Method::Streamed if a.rows() <= streamed::MAX_ROWS && b.has_dense_rows() => {
@@ -156,7 +163,9 @@ macro_rules! by_element {
                 double($($arg,)? unsafe { transmute_copy(&product) });
             } else if const { matches!(T::DTYPE, DType::F16 | DType::BF16) } {
                 widened::multiply_widened(product);
-            } else if const { size_of::<T>() <= 4 } {
+            } else if const { size_of::<T>() <= 2 } {
+                vectorized_to_256!(isa => $with(Arrays::<_, 16>(isa), $($arg,)? product));
+            } else if const { size_of::<T>() == 4 } {
                 vectorized_to_256!(isa => $with(Arrays::<_, 8>(isa), $($arg,)? product));
             } else {
                 vectorized_to_256!(isa => $with(Arrays::<_, 2>(isa), $($arg,)? product));

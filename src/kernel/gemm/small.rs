@@ -3,51 +3,79 @@
 use core::mem::MaybeUninit;
 
 use crate::element::{Arithmetic, DType, Number, cast};
-use crate::kernel::simd::{Baseline, vector::Vectors, vectorized_to_256};
+use crate::kernel::simd::{Baseline, Level, vector::Vectors, vectorized_to_256};
 
 /// The lengths of a product.
 pub(crate) trait Lengths {
     const ROWS: usize;
     const DEPTH: usize;
     const COLS: usize;
-    /// Whether [`multiply_small`] is the fastest way.
+    /// Whether a [`SmallKernel`] is the fastest way.
     const IS_SMALL: bool = Self::ROWS <= 24 && Self::DEPTH <= 24 && Self::COLS <= 24 && Self::DEPTH > 0;
 }
 
 /// Up to this many 16-byte multiplications, choosing wider vectors costs more than they save.
 const MOST_INLINED: usize = 32;
 
-/// Writes all of `c`.
-#[inline(always)]
-pub(crate) fn multiply_small<T: Number, L: Lengths>(a: &[T], b: &[T], c: &mut [MaybeUninit<T>]) {
-    assert!(
-        L::DEPTH > 0 && a.len() == L::ROWS * L::DEPTH && b.len() == L::DEPTH * L::COLS && c.len() == L::ROWS * L::COLS
-    );
-    macro_rules! in_vectors {
-        ($float:ty) => {{
-            let (a, b, c) = (a.as_ptr().cast::<$float>(), b.as_ptr().cast(), c.as_mut_ptr().cast());
-            // SAFETY: `T` is this type, and the lengths were checked.
-            unsafe {
-                if const { L::COLS * size_of::<T>() < 32 || L::ROWS * L::DEPTH * L::COLS * size_of::<T>() <= 16 * MOST_INLINED } {
-                    tiles::<_, _, L, false>(Baseline, a, b, c);
-                } else {
-                    vectorized_to_256!(isa => tiles::<_, _, L, true>(isa, a, b, c));
-                }
-            }
-        }};
+/// The instruction set for a small product.
+#[derive(Clone, Copy)]
+pub(crate) struct SmallKernel(Level);
+
+impl SmallKernel {
+    /// Runs `body` inline, or else compiled for wider vectors where they pay.
+    #[inline(always)]
+    pub(crate) fn with<T: Number, L: Lengths, R>(body: impl FnOnce(Self) -> R) -> R {
+        if const { is_wide::<T, L>() } {
+            vectorized_to_256!(isa => body(Self(isa.into())))
+        } else {
+            body(Self(Level::Baseline(Baseline)))
+        }
     }
-    if const { matches!(T::DTYPE, DType::F32) && L::COLS > 1 } {
-        in_vectors!(f32);
-    } else if const { matches!(T::DTYPE, DType::F64) && L::COLS > 1 } {
-        in_vectors!(f64);
-    } else {
-        for row in 0..L::ROWS {
-            for col in 0..L::COLS {
-                let term = |k: usize| T::Acc::times(cast(a[row * L::DEPTH + k]), cast(b[k * L::COLS + col]));
-                c[row * L::COLS + col].write(cast((1..L::DEPTH).map(term).fold(term(0), T::Acc::plus)));
+
+    /// Writes all of `c`.
+    #[inline(always)]
+    pub(crate) fn multiply<T: Number, L: Lengths>(self, a: &[T], b: &[T], c: &mut [MaybeUninit<T>]) {
+        assert!(
+            L::DEPTH > 0
+                && a.len() == L::ROWS * L::DEPTH
+                && b.len() == L::DEPTH * L::COLS
+                && c.len() == L::ROWS * L::COLS
+        );
+        macro_rules! in_vectors {
+            ($float:ty) => {{
+                let (a, b, c) = (a.as_ptr().cast::<$float>(), b.as_ptr().cast(), c.as_mut_ptr().cast());
+                // SAFETY: `T` is this type, and the lengths were checked.
+                unsafe {
+                    if const { is_wide::<T, L>() } {
+                        match self.0 {
+                            #[cfg(target_arch = "x86_64")]
+                            Level::Avx2(isa) => tiles::<_, _, L, true>(isa, a, b, c),
+                            _ => tiles::<_, _, L, true>(Baseline, a, b, c),
+                        }
+                    } else {
+                        tiles::<_, _, L, false>(Baseline, a, b, c);
+                    }
+                }
+            }};
+        }
+        if const { matches!(T::DTYPE, DType::F32) && L::COLS > 1 } {
+            in_vectors!(f32);
+        } else if const { matches!(T::DTYPE, DType::F64) && L::COLS > 1 } {
+            in_vectors!(f64);
+        } else {
+            for row in 0..L::ROWS {
+                for col in 0..L::COLS {
+                    let term = |k: usize| T::Acc::times(cast(a[row * L::DEPTH + k]), cast(b[k * L::COLS + col]));
+                    c[row * L::COLS + col].write(cast((1..L::DEPTH).map(term).fold(term(0), T::Acc::plus)));
+                }
             }
         }
     }
+}
+
+const fn is_wide<T: Number, L: Lengths>() -> bool {
+    let row_bytes = L::COLS * size_of::<T>();
+    matches!(T::DTYPE, DType::F32 | DType::F64) && row_bytes >= 32 && L::ROWS * L::DEPTH * row_bytes > 16 * MOST_INLINED
 }
 
 /// `SETTLED` keeps the compiler from reordering the work, which helps only when registers are short.

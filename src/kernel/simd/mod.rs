@@ -86,6 +86,21 @@ pub(crate) enum Level {
     Avx512(Avx512),
 }
 
+impl From<Baseline> for Level {
+    #[inline(always)]
+    fn from(token: Baseline) -> Self {
+        Self::Baseline(token)
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+impl From<Avx2> for Level {
+    #[inline(always)]
+    fn from(token: Avx2) -> Self {
+        Self::Avx2(token)
+    }
+}
+
 #[cfg(not(target_arch = "x86_64"))]
 #[inline(always)]
 pub(crate) fn level() -> Level {

@@ -238,16 +238,39 @@ mod x86 {
         unsafe { EDGE.as_ptr().add(8 - words).cast::<__m256i>().read_unaligned() }
     }
 
+    /// Stores the first `words` lanes in pieces, since a masked store takes AMD processors many cycles.
+    #[inline(always)]
+    unsafe fn store_words(mut to: *mut f32, words: usize, value: __m256) {
+        // SAFETY: the caller vouches for AVX2 and for `words` elements, and the pieces add up to that.
+        unsafe {
+            if words == 8 {
+                return _mm256_storeu_ps(to, value);
+            }
+            let mut rest = _mm256_castps256_ps128(value);
+            if words & 4 != 0 {
+                _mm_storeu_ps(to, rest);
+                (to, rest) = (to.add(4), _mm256_extractf128_ps::<1>(value));
+            }
+            if words & 2 != 0 {
+                to.cast::<f64>().write_unaligned(_mm_cvtsd_f64(_mm_castps_pd(rest)));
+                (to, rest) = (to.add(2), _mm_movehl_ps(rest, rest));
+            }
+            if words & 1 != 0 {
+                to.write(_mm_cvtss_f32(rest));
+            }
+        }
+    }
+
     vectors!(Avx2, f32, __m256, splat(x) _mm256_set1_ps(x), add(a, b) _mm256_add_ps(a, b),
         mul_add(c) _mm256_fmadd_ps(a, b, c), settle("avx", ymm_reg, v: v),
-        first(at, n) _mm256_maskload_ps(at, mask(n)), _mm256_maskstore_ps(at, mask(n), x),
+        first(at, n) _mm256_maskload_ps(at, mask(n)), store_words(at, n, x),
     totals(v) {
         let halves = _mm256_hadd_ps(_mm256_hadd_ps(v[0], v[1]), _mm256_hadd_ps(v[2], v[3]));
         transmute::<__m128, [f32; 4]>(_mm_add_ps(_mm256_castps256_ps128(halves), _mm256_extractf128_ps::<1>(halves)))
     });
     vectors!(Avx2, f64, __m256d, splat(x) _mm256_set1_pd(x), add(a, b) _mm256_add_pd(a, b),
         mul_add(c) _mm256_fmadd_pd(a, b, c), settle("avx", ymm_reg, v: v),
-        first(at, n) _mm256_maskload_pd(at, mask(2 * n)), _mm256_maskstore_pd(at, mask(2 * n), x),
+        first(at, n) _mm256_maskload_pd(at, mask(2 * n)), store_words(at.cast(), 2 * n, _mm256_castpd_ps(x)),
     totals(v) {
         let (front, back) = (_mm256_hadd_pd(v[0], v[1]), _mm256_hadd_pd(v[2], v[3]));
         let (low, high) = (_mm256_permute2f128_pd::<0x20>(front, back), _mm256_permute2f128_pd::<0x31>(front, back));
