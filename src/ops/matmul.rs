@@ -41,7 +41,7 @@ impl<T: Number, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
                 #[inline(always)]
                 |product| {
                     let dims = const { fixed_dims(<<S as MatMul<R::Shape>>::Out as ShapeParts>::LENS) };
-                    Target::build(product.job(&dims[..<<S as MatMul<R::Shape>>::Out as Shape>::RANK])).or_panic()
+                    Target::build_or_panic(product.job(&dims[..<<S as MatMul<R::Shape>>::Out as Shape>::RANK]))
                 },
             )
         } else {

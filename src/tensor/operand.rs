@@ -82,6 +82,12 @@ pub trait Target<T>: Source<T> {
 
     fn build(job: impl Job<T>) -> Result<Self>;
 
+    /// Keeps an inline result out of a `Result`, where its first elements would be cut up to overlay the error's fields.
+    #[track_caller]
+    fn build_or_panic(job: impl Job<T>) -> Self {
+        crate::error::OrPanic::or_panic(Self::build(job))
+    }
+
     /// Only for a target on the heap, as every result of a source that [`Source::OWNS_HEAP`] is.
     #[cfg(feature = "alloc")]
     fn adopt(op: &'static str, elements: Vec<T>, dims: &[usize]) -> Result<Self>;
@@ -170,6 +176,10 @@ impl<T, S: Shape, K: OwnedStorage<T, S>> Target<T> for TensorBase<T, S, K> {
     #[inline(always)]
     fn build(job: impl Job<T>) -> Result<Self> {
         K::build(job)
+    }
+    #[inline(always)]
+    fn build_or_panic(job: impl Job<T>) -> Self {
+        K::build_or_panic(job)
     }
     #[cfg(feature = "alloc")]
     #[inline]

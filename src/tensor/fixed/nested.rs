@@ -4,7 +4,7 @@ use core::{mem::MaybeUninit, ptr, slice};
 
 use super::traits::{Build, Parts, PartsMut};
 use super::{Borrowed, Inline, Nested, TensorBase, lend_view, row_major, shape_from};
-use crate::error::Result;
+use crate::error::{OrPanic, Result};
 use crate::exec::{Job, copy, job};
 use crate::kinds::{Lent, Reshaped, Retyped, Viewed};
 use crate::layout::{advance, rules};
@@ -154,15 +154,26 @@ impl<T: Copy, S: Shape> Build<T, S> for Nested<T, S> {
 
     #[inline(always)]
     fn build(job: impl Job<T>) -> Result<TensorBase<T, S, Self>> {
-        let () = Self::FITS;
-        let shape = shape_from::<S>(job.op(), job.dims())?;
-        let len = rules::count(job.op(), shape.dims().as_ref())?;
+        Ok(Self::filled(shape_from(job.op(), job.dims())?, job))
+    }
+
+    #[inline(always)]
+    fn build_or_panic(job: impl Job<T>) -> TensorBase<T, S, Self> {
+        Self::filled(shape_from(job.op(), job.dims()).or_panic(), job)
+    }
+}
+
+impl<T: Copy, S: Shape> Nested<T, S> {
+    #[inline(always)]
+    fn filled(shape: S, job: impl Job<T>) -> TensorBase<T, S, Self> {
+        let () = <Self as Build<T, S>>::FITS;
+        let len = rules::count(job.op(), shape.dims().as_ref()).or_panic();
         let mut elements = MaybeUninit::<Self>::uninit();
         if len > 0 {
             // SAFETY: with every length fixed, the nested arrays are exactly `len` elements.
             job.fill(unsafe { slice::from_raw_parts_mut(elements.as_mut_ptr().cast(), len) });
         }
         // SAFETY: a job writes every element.
-        Ok(TensorBase::from_parts(unsafe { elements.assume_init() }, shape))
+        TensorBase::from_parts(unsafe { elements.assume_init() }, shape)
     }
 }

@@ -4,7 +4,7 @@
 use alloc::vec::Vec;
 
 use super::{Borrowed, BorrowedMut, Heap, Nested, TensorBase};
-use crate::error::Result;
+use crate::error::{OrPanic, Result};
 use crate::exec::Job;
 use crate::kinds::{Lent, Reshaped, Retyped, Viewed};
 use crate::shape::Shape;
@@ -112,6 +112,12 @@ pub trait Build<T, S: Shape>: Sized {
     const FITS: ();
 
     fn build(job: impl Job<T>) -> Result<TensorBase<T, S, Self>>;
+
+    #[inline(always)]
+    #[track_caller]
+    fn build_or_panic(job: impl Job<T>) -> TensorBase<T, S, Self> {
+        Self::build(job).or_panic()
+    }
 
     /// Only for storage that [`Parts::OWNS_HEAP`].
     #[cfg(feature = "alloc")]
