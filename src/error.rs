@@ -39,6 +39,12 @@ pub enum ErrorKind {
     ElementType,
     /// A file passes a stated limit on size.
     Limit,
+    /// A matrix has no inverse, as far as its element type can tell.
+    Singular,
+    /// A matrix is not positive definite, as far as its element type can tell.
+    NotPositiveDefinite,
+    /// A matrix holds NaN or infinity, or a solution would.
+    NotFinite,
 }
 
 /// Why an operation failed. It prints as one line with the operation, the rule, and the shapes or the index.

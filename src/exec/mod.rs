@@ -9,6 +9,7 @@ pub(crate) mod grow;
 pub(crate) mod index;
 pub(crate) mod join;
 pub(crate) mod lanes;
+pub(crate) mod linalg;
 pub(crate) mod map;
 pub(crate) mod mask;
 pub(crate) mod matmul;

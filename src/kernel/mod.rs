@@ -7,6 +7,7 @@ pub(crate) mod elementwise;
 pub(crate) mod functions;
 pub(crate) mod gemm;
 pub(crate) mod lanes;
+pub(crate) mod linalg;
 pub(crate) mod reduce;
 pub(crate) mod simd;
 pub(crate) mod sort;

@@ -11,6 +11,7 @@ mod index;
 #[cfg(feature = "alloc")]
 mod index_dynamic;
 mod join;
+mod linalg;
 mod map;
 mod mask;
 mod matmul;
@@ -22,6 +23,7 @@ mod reduce;
 mod sequence;
 mod sort;
 mod unary;
+mod vectors;
 mod views;
 
 pub use convolve::{ConvOptions, Convolve};

@@ -4,6 +4,8 @@
 
 use core::{marker::PhantomData, mem::MaybeUninit, slice};
 
+use crate::error::Result;
+
 /// The size of a staged tile: half of a usual L1 cache, and far less where stacks are small.
 pub(crate) const TILE_BYTES: usize = if cfg!(feature = "std") { 16 << 10 } else { 512 };
 
@@ -59,4 +61,35 @@ pub(crate) fn with_scratch<T: Copy, R>(len: usize, body: impl FnOnce(&mut [Maybe
         }
         _ => stack.uninit(len),
     })
+}
+
+/// Lends `len` default elements: in a `Room` on the stack if that is small and holds them, and else on the heap.
+#[inline(always)]
+pub(crate) fn with_room<Room, T: Copy + Default, R>(
+    op: &'static str,
+    len: usize,
+    body: impl FnOnce(&mut [T]) -> Result<R>,
+) -> Result<R> {
+    // Twice the largest inline tensor, so that its 16-bit floats can widen.
+    if const { size_of::<Room>() <= 2 * super::fresh::INLINE_BYTES && align_of::<Room>() >= align_of::<T>() }
+        && len <= size_of::<Room>() / size_of::<T>()
+    {
+        return on_stack::<Room, T, _>(len, body);
+    }
+
+    // Not `inline(always)`: a debug build would then reserve a `Room` even where it is too large to use.
+    #[inline]
+    fn on_stack<Room, T: Copy + Default, R>(len: usize, body: impl FnOnce(&mut [T]) -> R) -> R {
+        let mut room = MaybeUninit::<Room>::uninit();
+        // SAFETY: the caller checked size and alignment.
+        let room: &mut [MaybeUninit<T>] = unsafe { slice::from_raw_parts_mut(room.as_mut_ptr().cast(), len) };
+        room.fill(MaybeUninit::new(T::default()));
+        // SAFETY: just written.
+        body(unsafe { room.assume_init_mut() })
+    }
+
+    #[cfg(feature = "alloc")]
+    return body(&mut super::fresh::filled_vec(op, &[len], |room| room.fill(MaybeUninit::new(T::default())))?);
+    #[cfg(not(feature = "alloc"))]
+    Err(crate::error::error!(OutOfMemory, op, "working on {len} elements needs the feature `alloc`"))
 }
