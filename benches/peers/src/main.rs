@@ -1,0 +1,119 @@
+//! Times shapebound beside ndarray, candle, nalgebra, glam and faer. docs/performance.md has the method and the results.
+
+mod input;
+mod row;
+mod timing;
+mod workloads;
+
+use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader};
+use std::process::{Command, ExitCode, Stdio};
+
+use serde_json::{Value, json};
+use workloads::Workload;
+
+const USAGE: &str =
+    "usage: shapebound-peers [--json] [--threads N] [NAME...]\nA NAME keeps the workloads that start with it.";
+
+fn main() -> ExitCode {
+    let mut arguments = std::env::args().skip(1);
+    let (mut mode, mut thread_counts, mut names) = (None, vec![1, 2], Vec::new());
+    while let Some(argument) = arguments.next() {
+        match argument.as_str() {
+            "--json" | "--measure" | "--serve" => mode = Some(argument),
+            "--threads" => thread_counts = arguments.next().and_then(|count| count.parse().ok()).into_iter().collect(),
+            _ => names.push(argument),
+        }
+    }
+    let named = |name: &String, workload: &Workload| workload.name.starts_with(name);
+    if thread_counts.is_empty() || !names.iter().all(|name| workloads::ALL.iter().any(|each| named(name, each))) {
+        eprintln!("{USAGE}");
+        return ExitCode::FAILURE;
+    }
+    let chosen = workloads::ALL.iter().filter(|each| names.is_empty() || names.iter().any(|name| named(name, each)));
+    match mode.as_deref() {
+        Some("--measure") => chosen.for_each(measure),
+        Some("--serve") => serve(),
+        json => {
+            for threads in thread_counts {
+                if !report(threads, &names, json.is_some()) {
+                    return ExitCode::FAILURE;
+                }
+            }
+        }
+    }
+    ExitCode::SUCCESS
+}
+
+fn measure(workload: &Workload) {
+    (workload.build)(&mut |row| {
+        let (ours, peers) = row.measure();
+        println!(
+            "{}",
+            json!({"workload": workload.name, "threads": rayon::current_num_threads(), "ours": ours, "peers": peers})
+        );
+    });
+}
+
+/// Lets python_peers.py interleave its own timings with ours. A workload's name is answered with a sample of the
+/// result, and each following `time` with one batch's microseconds, until `done`.
+fn serve() {
+    let mut lines = std::io::stdin().lines().map_while(Result::ok);
+    while let Some(name) = lines.next() {
+        let workload = workloads::ALL.iter().find(|each| each.name == name).expect("a workload's name");
+        (workload.build)(&mut |mut row| {
+            let step = row.result.len().div_ceil(997);
+            println!("{}", json!({"step": step, "values": row.result.iter().step_by(step).collect::<Vec<_>>()}));
+            while lines.next().is_some_and(|line| line == "time") {
+                println!("{}", row.ours.sample());
+            }
+        });
+    }
+}
+
+/// Each crate reads its thread count once, so each count gets a process of its own. Returns whether that succeeded.
+fn report(threads: usize, names: &[String], as_json: bool) -> bool {
+    let mut child = Command::new(std::env::current_exe().expect("this program's path"))
+        .arg("--measure")
+        .args(names)
+        .envs(["RAYON", "CANDLE", "MATMUL"].map(|pool| (format!("{pool}_NUM_THREADS"), threads.to_string())))
+        .stdout(Stdio::piped())
+        .spawn()
+        .expect("this program starts");
+    let lines = BufReader::new(child.stdout.take().expect("a pipe")).lines().map_while(Result::ok);
+    if as_json {
+        lines.for_each(|line| println!("{line}"));
+    } else {
+        print_table(threads, lines.map(|line| serde_json::from_str(&line).expect("a line of JSON")));
+    }
+    child.wait().is_ok_and(|status| status.success())
+}
+
+fn print_table(threads: usize, rows: impl Iterator<Item = Value>) {
+    const PEERS: [&str; 5] = ["ndarray", "candle", "nalgebra", "glam", "faer"];
+    let cell = |micros: f64| format!("{micros:>10.0$}", (2.0 - micros.log10().floor()).max(0.0) as usize);
+    println!("\n{threads} thread(s), microseconds");
+    println!(
+        "{:18}{:>10}{}{:>8}{:>8}",
+        "workload",
+        "ours",
+        PEERS.map(|peer| format!("{peer:>10}")).concat(),
+        "lead",
+        "target"
+    );
+    let leads = rows.map(|row| {
+        let (name, ours) = (row["workload"].as_str().expect("a name"), row["ours"].as_f64().expect("a time"));
+        let peers: BTreeMap<String, f64> = serde_json::from_value(row["peers"].clone()).expect("times");
+        let lead = peers.values().copied().fold(f64::INFINITY, f64::min) / ours;
+        let workload = workloads::ALL.iter().find(|each| each.name == name).expect("a workload");
+        let target = if threads == 1 { workload.target } else { 0.9 };
+        let cells = PEERS.map(|peer| peers.get(peer).map_or(format!("{:>10}", "-"), |&micros| cell(micros))).concat();
+        println!(
+            "{name:18}{}{cells}{lead:>7.2}x{target:>7}x{}",
+            cell(ours),
+            if lead < target { "  missed" } else { "" }
+        );
+        lead
+    });
+    println!("geometric mean of the leads: {:.2}x", timing::geometric_mean(leads));
+}
