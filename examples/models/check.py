@@ -1,0 +1,88 @@
+"""Checks the three models against PyTorch's results in reference/, and the messages for bad input.
+
+Needs only Python's standard library. Run it from anywhere: python3 examples/models/check.py
+"""
+
+import json
+import os
+import subprocess
+import tempfile
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+from typing import Any
+
+HERE = Path(__file__).resolve().parent
+REFERENCE = json.loads((HERE / "reference/reference.json").read_text())
+
+
+def build() -> str:
+    command = ["cargo", "build", "--release", "--message-format=json-render-diagnostics"]
+    lines = subprocess.run(command, cwd=HERE, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
+    return str(next(path for line in lines if (path := json.loads(line).get("executable"))))
+
+
+def results(program: str, command: str, *arguments: str) -> list[dict[str, Any]]:
+    return list(json.loads(subprocess.check_output([program, command, "--json", *arguments], cwd=HERE / "reference")))
+
+
+def distance(got: list[float], want: list[float]) -> float:
+    return max(abs(a - b) for a, b in zip(got, want, strict=True))
+
+
+def check_results(program: str) -> None:
+    texts = [entry["text"] for entry in REFERENCE["embed"]]
+    for got, want in zip(results(program, "embed", *texts), REFERENCE["embed"], strict=True):
+        error = distance(got["embedding"], want["embedding"])
+        print(f"embed: within {error:.1e}")
+        assert got["text"] == want["text"] and error <= 1e-4
+
+    for want in REFERENCE["generate"]:
+        (got,) = results(program, "generate", "--tokens", str(len(want["tokens"])), want["prompt"])
+        assert all(got[key] == want[key] for key in ("prompt", "tokens", "text")), got
+        assert abs(got["least_margin"] - want["least_margin"]) <= 2e-3, got
+        streamed = subprocess.check_output([program, "generate", "--tokens", "32", want["prompt"]], text=True)
+        assert streamed == want["prompt"] + want["text"] + "\n", streamed
+        print("generate: the same tokens")
+
+    for want in REFERENCE["classify"]:
+        (got,) = results(program, "classify", want["image"])
+        error = distance(got["logits"], want["logits"])
+        print(f"classify: within {error:.1e}")
+        assert got["image"] == want["image"] and got["classes"] == want["classes"] and error <= 2e-3
+
+    empty, cut, longer = (entry["embedding"] for entry in results(program, "embed", "", "a " * 254, "a " * 254 + "cat"))
+    assert abs(sum(x * x for x in empty) - 1) < 1e-5 and distance(cut, longer) < 1e-6
+
+
+class CutShort(BaseHTTPRequestHandler):
+    """A hub whose downloads break off."""
+
+    def do_GET(self) -> None:
+        self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 1000\r\n\r\nshort")
+
+
+def check_messages(program: str) -> None:
+    def refuses(arguments: list[str], message: str, **environment: str) -> None:
+        run = subprocess.run([program, *arguments], capture_output=True, text=True, env=os.environ | environment)
+        assert run.returncode == 1 and message in run.stderr and not run.stdout, run
+
+    refuses(["generate", ""], "the prompt is empty")
+    refuses(["generate", "word " * 1100], "context holds 1024")
+    refuses(["generate", "--tokens", "1024", "two words"], "context holds 1024")
+    refuses(["classify", str(HERE / "Cargo.toml")], "cannot read the image")
+    with tempfile.TemporaryDirectory() as folder, HTTPServer(("127.0.0.1", 0), CutShort) as hub:
+        refuses(["classify", f"{folder}/absent.png"], "absent.png")
+        refuses(["embed", "--model-dir", folder, "text"], "tokenizer.json")
+        threading.Thread(target=hub.handle_request, daemon=True).start()
+        endpoint = f"http://127.0.0.1:{hub.server_port}"
+        refuses(["embed", "text"], "cannot download", HF_ENDPOINT=endpoint, XDG_CACHE_HOME=folder, HOME=folder,
+                NO_PROXY="127.0.0.1")  # fmt: skip
+        assert not any(path.is_file() for path in Path(folder).rglob("*"))
+    print("bad input: clear messages")
+
+
+if __name__ == "__main__":
+    executable = build()
+    check_results(executable)
+    check_messages(executable)
