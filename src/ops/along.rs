@@ -10,57 +10,110 @@ use crate::tensor::{Keep, Source, Target};
 use crate::{DynBase, DynTensor, Result, kinds::DynStorage, layout::rules};
 use crate::{Operand, TensorBase};
 
-macro_rules! along {
-    ($($(#[$doc:meta])+ fn $name:ident: $bound:ident, $input:literal => $output:literal;)+) => {
-        /// # Along an axis
-        impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {$(
-            $(#[$doc])+
-            ///
-            /// ```
-            /// # use shapebound::prelude::*;
-            #[doc = concat!("assert_eq!(tensor!", $input, ".", stringify!($name), "::<-1>(), tensor!", $output, ");")]
-            /// ```
-            #[inline]
-            #[track_caller]
-            pub fn $name<const AXIS: isize>(&self) -> Owned<T, S, K>
-            where
-                T: $bound,
-                S: Axis<AXIS>,
-            {
-                Target::build(lanes::$name(self.strided(), S::INDEX)).or_panic()
-            }
-        )+}
+/// # Along an axis
+impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
+    /// Running totals. Floats accumulate in `f64`, and integers wrap.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(tensor![1, 2, 3].cumsum::<-1>(), tensor![1, 3, 6]);
+    /// ```
+    #[inline]
+    #[track_caller]
+    pub fn cumsum<const AXIS: isize>(&self) -> Owned<T, S, K>
+    where
+        T: Number,
+        S: Axis<AXIS>,
+    {
+        Target::build(lanes::cumsum(self.strided(), S::INDEX)).or_panic()
+    }
 
-        /// # Along an axis
-        #[cfg(feature = "alloc")]
-        impl<T, K: DynStorage<T>> DynBase<T, K> {$(
-            $(#[$doc])+
-            ///
-            /// # Errors
-            /// If the axis is missing.
-            ///
-            /// ```
-            /// # use shapebound::prelude::*;
-            #[doc = concat!("assert_eq!(tensor!", $input, ".into_dyn().", stringify!($name), "(-1)?.to_vec(), ", $output, ");")]
-            /// # Ok::<(), shapebound::Error>(())
-            /// ```
-            pub fn $name(&self, axis: isize) -> Result<DynTensor<T>>
-            where
-                T: $bound,
-            {
-                Target::build(lanes::$name(self.strided(), rules::axis(stringify!($name), self.dims(), axis)?))
-            }
-        )+}
-    };
+    /// `exp(x) / sum(exp(x))`, without overflow. A lane with a NaN, with infinity, or all minus infinity gives NaN.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(tensor![1000.0, 1000.0, f32::NEG_INFINITY].softmax::<-1>(), tensor![0.5, 0.5, 0.0]);
+    /// ```
+    #[inline]
+    #[track_caller]
+    pub fn softmax<const AXIS: isize>(&self) -> Owned<T, S, K>
+    where
+        T: Float,
+        S: Axis<AXIS>,
+    {
+        Target::build(lanes::softmax(self.strided(), S::INDEX)).or_panic()
+    }
+
+    /// The logarithm of `softmax`, accurate where that underflows.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(tensor![0.0, -1000.0].log_softmax::<-1>(), tensor![0.0, -1000.0]);
+    /// ```
+    #[inline]
+    #[track_caller]
+    pub fn log_softmax<const AXIS: isize>(&self) -> Owned<T, S, K>
+    where
+        T: Float,
+        S: Axis<AXIS>,
+    {
+        Target::build(lanes::log_softmax(self.strided(), S::INDEX)).or_panic()
+    }
 }
 
-along! {
+/// # Along an axis
+#[cfg(feature = "alloc")]
+impl<T, K: DynStorage<T>> DynBase<T, K> {
     /// Running totals. Floats accumulate in `f64`, and integers wrap.
-    fn cumsum: Number, "[1, 2, 3]" => "[1, 3, 6]";
+    ///
+    /// # Errors
+    /// If the axis is missing.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(tensor![1, 2, 3].into_dyn().cumsum(-1)?.to_vec(), [1, 3, 6]);
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
+    pub fn cumsum(&self, axis: isize) -> Result<DynTensor<T>>
+    where
+        T: Number,
+    {
+        Target::build(lanes::cumsum(self.strided(), rules::axis("cumsum", self.dims(), axis)?))
+    }
+
     /// `exp(x) / sum(exp(x))`, without overflow. A lane with a NaN, with infinity, or all minus infinity gives NaN.
-    fn softmax: Float, "[1000.0, 1000.0, f32::NEG_INFINITY]" => "[0.5, 0.5, 0.0]";
+    ///
+    /// # Errors
+    /// If the axis is missing.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(tensor![1000.0, 1000.0, f32::NEG_INFINITY].into_dyn().softmax(-1)?.to_vec(), [0.5, 0.5, 0.0]);
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
+    pub fn softmax(&self, axis: isize) -> Result<DynTensor<T>>
+    where
+        T: Float,
+    {
+        Target::build(lanes::softmax(self.strided(), rules::axis("softmax", self.dims(), axis)?))
+    }
+
     /// The logarithm of `softmax`, accurate where that underflows.
-    fn log_softmax: Float, "[0.0, -1000.0]" => "[0.0, -1000.0]";
+    ///
+    /// # Errors
+    /// If the axis is missing.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(tensor![0.0, -1000.0].into_dyn().log_softmax(-1)?.to_vec(), [0.0, -1000.0]);
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
+    pub fn log_softmax(&self, axis: isize) -> Result<DynTensor<T>>
+    where
+        T: Float,
+    {
+        Target::build(lanes::log_softmax(self.strided(), rules::axis("log_softmax", self.dims(), axis)?))
+    }
 }
 
 impl<T: Float, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
@@ -77,14 +130,14 @@ impl<T: Float, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     #[inline]
     #[track_caller]
     #[allow(clippy::type_complexity)]
-    pub fn layer_norm<W: Operand<T>, B: Operand<T, Shape = W::Shape>>(
+    pub fn layer_norm<W: Operand<T>, B: Operand<T>>(
         &self,
         weight: W,
         bias: B,
         eps: f64,
     ) -> Joint<T, S, K, <StorageOf<W, T> as Keep<T>>::Both<StorageOf<B, T>, S>>
     where
-        S: AxisWeight<W::Shape, -1>,
+        S: AxisWeight<W::Shape, -1, B::Shape>,
     {
         let job = lanes::normalize("layer_norm", self.strided(), (weight.strided(), Some(bias.strided())), eps);
         job.and_then(Target::build).or_panic()

@@ -10,34 +10,172 @@ use crate::shape::{Broadcast, Broadcasted, Shape};
 use crate::{DynBase, DynTensor, Result, kinds::DynStorage};
 use crate::{Operand, TensorBase};
 
-macro_rules! binary {
-    ($($(#[$doc:meta])+ fn $name:ident: $bound:ident -> $out:ty = $function:ident, $output:literal;)+) => {
-        /// # Functions of pairs of elements
-        ///
-        /// The other operand is a tensor or a scalar, and broadcasts as with an operator. These panic if two lengths of one
-        /// `Dyn` name differ.
-        impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {$(
-            $(#[$doc])+
-            ///
-            /// ```
-            /// # use shapebound::prelude::*;
-            #[doc = concat!("assert_eq!(tensor![1, 2, 3].", stringify!($name), "(2), tensor!", $output, ");")]
-            /// ```
-            #[inline]
-            #[track_caller]
-            pub fn $name<R: Operand<T>>(&self, rhs: R) -> Joint<$out, Broadcasted<S, R::Shape>, K, StorageOf<R, T>>
-            where
-                T: $bound,
-                S: Broadcast<R::Shape>,
-            {
-                apply::zip(stringify!($name), functions::$function, self, &rhs).or_panic()
-            }
-        )+}
+type Paired<U, T, S, K, R> = Joint<U, Broadcasted<S, <R as Operand<T>>::Shape>, K, StorageOf<R, T>>;
 
+// Written out, because a shape error in a method from a macro quotes the macro too.
+/// # Functions of pairs of elements
+///
+/// The other operand is a tensor or a scalar, and broadcasts as with an operator. These panic if two lengths of one
+/// `Dyn` name differ.
+impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
+    /// The larger of each pair, or NaN if either is.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(tensor![1, 2, 3].maximum(2), tensor![2, 2, 3]);
+    /// ```
+    #[inline]
+    #[track_caller]
+    pub fn maximum<R: Operand<T>>(&self, rhs: R) -> Paired<T, T, S, K, R>
+    where
+        S: Broadcast<R::Shape>,
+        T: Ordered,
+    {
+        apply::zip("maximum", functions::Maximum, self, &rhs).or_panic()
+    }
+
+    /// The smaller of each pair, or NaN if either is.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(tensor![1, 2, 3].minimum(2), tensor![1, 2, 2]);
+    /// ```
+    #[inline]
+    #[track_caller]
+    pub fn minimum<R: Operand<T>>(&self, rhs: R) -> Paired<T, T, S, K, R>
+    where
+        S: Broadcast<R::Shape>,
+        T: Ordered,
+    {
+        apply::zip("minimum", functions::Minimum, self, &rhs).or_panic()
+    }
+
+    /// Raises to a power. Floats use `powf`. Integers wrap, and a negative exponent truncates the reciprocal.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(tensor![1, 2, 3].pow(2), tensor![1, 4, 9]);
+    /// ```
+    #[doc(alias = "powf", alias = "power")]
+    #[inline]
+    #[track_caller]
+    pub fn pow<R: Operand<T>>(&self, rhs: R) -> Paired<T, T, S, K, R>
+    where
+        S: Broadcast<R::Shape>,
+        T: Real,
+    {
+        apply::zip("pow", functions::Pow, self, &rhs).or_panic()
+    }
+
+    /// `==` for each pair.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(tensor![1, 2, 3].equal(2), tensor![false, true, false]);
+    /// ```
+    #[doc(alias = "eq")]
+    #[inline]
+    #[track_caller]
+    pub fn equal<R: Operand<T>>(&self, rhs: R) -> Paired<bool, T, S, K, R>
+    where
+        S: Broadcast<R::Shape>,
+        T: Element,
+    {
+        apply::zip("equal", functions::Equal, self, &rhs).or_panic()
+    }
+
+    /// `!=` for each pair.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(tensor![1, 2, 3].not_equal(2), tensor![true, false, true]);
+    /// ```
+    #[doc(alias = "ne")]
+    #[inline]
+    #[track_caller]
+    pub fn not_equal<R: Operand<T>>(&self, rhs: R) -> Paired<bool, T, S, K, R>
+    where
+        S: Broadcast<R::Shape>,
+        T: Element,
+    {
+        apply::zip("not_equal", functions::NotEqual, self, &rhs).or_panic()
+    }
+
+    /// `<` for each pair.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(tensor![1, 2, 3].less(2), tensor![true, false, false]);
+    /// ```
+    #[doc(alias = "lt")]
+    #[inline]
+    #[track_caller]
+    pub fn less<R: Operand<T>>(&self, rhs: R) -> Paired<bool, T, S, K, R>
+    where
+        S: Broadcast<R::Shape>,
+        T: Ordered,
+    {
+        apply::zip("less", functions::Less, self, &rhs).or_panic()
+    }
+
+    /// `<=` for each pair.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(tensor![1, 2, 3].less_equal(2), tensor![true, true, false]);
+    /// ```
+    #[doc(alias = "le")]
+    #[inline]
+    #[track_caller]
+    pub fn less_equal<R: Operand<T>>(&self, rhs: R) -> Paired<bool, T, S, K, R>
+    where
+        S: Broadcast<R::Shape>,
+        T: Ordered,
+    {
+        apply::zip("less_equal", functions::LessEqual, self, &rhs).or_panic()
+    }
+
+    /// `>` for each pair.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(tensor![1, 2, 3].greater(2), tensor![false, false, true]);
+    /// ```
+    #[doc(alias = "gt")]
+    #[inline]
+    #[track_caller]
+    pub fn greater<R: Operand<T>>(&self, rhs: R) -> Paired<bool, T, S, K, R>
+    where
+        S: Broadcast<R::Shape>,
+        T: Ordered,
+    {
+        apply::zip("greater", functions::Greater, self, &rhs).or_panic()
+    }
+
+    /// `>=` for each pair.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(tensor![1, 2, 3].greater_equal(2), tensor![false, true, true]);
+    /// ```
+    #[doc(alias = "ge")]
+    #[inline]
+    #[track_caller]
+    pub fn greater_equal<R: Operand<T>>(&self, rhs: R) -> Paired<bool, T, S, K, R>
+    where
+        S: Broadcast<R::Shape>,
+        T: Ordered,
+    {
+        apply::zip("greater_equal", functions::GreaterEqual, self, &rhs).or_panic()
+    }
+}
+
+#[cfg(feature = "alloc")]
+macro_rules! dynamic {
+    ($(fn $name:ident: $bound:tt -> $out:ty = $function:ident, $output:literal;)+) => {
         /// # Functions of pairs of elements
-        #[cfg(feature = "alloc")]
         impl<T, K: DynStorage<T>> DynBase<T, K> {$(
-            $(#[$doc])+
+            #[doc = concat!("As [`TensorBase::", stringify!($name), "`].")]
             ///
             /// # Errors
             /// If the shapes do not broadcast.
@@ -58,30 +196,15 @@ macro_rules! binary {
     };
 }
 
-binary! {
-    /// The larger of each pair, or NaN if either is.
+#[cfg(feature = "alloc")]
+dynamic! {
     fn maximum: Ordered -> T = Maximum, "[2, 2, 3]";
-    /// The smaller of each pair, or NaN if either is.
     fn minimum: Ordered -> T = Minimum, "[1, 2, 2]";
-    /// Raises to a power. Floats use `powf`. Integers wrap, and a negative exponent truncates the reciprocal.
-    #[doc(alias = "powf", alias = "power")]
     fn pow: Real -> T = Pow, "[1, 4, 9]";
-    /// `==` for each pair.
-    #[doc(alias = "eq")]
     fn equal: Element -> bool = Equal, "[false, true, false]";
-    /// `!=` for each pair.
-    #[doc(alias = "ne")]
     fn not_equal: Element -> bool = NotEqual, "[true, false, true]";
-    /// `<` for each pair.
-    #[doc(alias = "lt")]
     fn less: Ordered -> bool = Less, "[true, false, false]";
-    /// `<=` for each pair.
-    #[doc(alias = "le")]
     fn less_equal: Ordered -> bool = LessEqual, "[true, true, false]";
-    /// `>` for each pair.
-    #[doc(alias = "gt")]
     fn greater: Ordered -> bool = Greater, "[false, false, true]";
-    /// `>=` for each pair.
-    #[doc(alias = "ge")]
     fn greater_equal: Ordered -> bool = GreaterEqual, "[false, true, true]";
 }

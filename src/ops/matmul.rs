@@ -5,8 +5,8 @@ use core::marker::PhantomData;
 use crate::element::Number;
 use crate::error::{OrPanic, Result};
 use crate::exec::matmul::{self as exec, Lengths};
-use crate::kinds::{Joint, Storage};
-use crate::shape::{Dim, MatMul, Shape, ShapeParts};
+use crate::kinds::{Joint, Storage, StorageOf};
+use crate::shape::{Linear, MatMul, Shape, ShapeParts};
 use crate::tensor::{Keep, Operand, Source, Target, TensorBase, same_named_lengths};
 #[cfg(feature = "alloc")]
 use crate::{DynBase, DynTensor, kinds::DynStorage};
@@ -62,22 +62,21 @@ impl<T: Number, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     #[inline]
     #[track_caller]
     #[allow(clippy::type_complexity)]
-    pub fn linear<Out: Dim, In: Dim, W, B>(
-        &self,
-        weight: W,
-        bias: B,
-    ) -> Linear<T, <S as MatMul<(In, Out)>>::Out, K, W::Storage, B::Storage>
+    pub fn linear<W: Operand<T>, B: Operand<T>>(&self, weight: W, bias: B) -> Affine<T, S, K, W, B>
     where
-        W: Operand<T, Shape = (Out, In)>,
-        B: Operand<T, Shape = (Out,)>,
-        S: MatMul<(In, Out)>,
+        S: Linear<W::Shape, B::Shape>,
     {
         exec::linear(&self.strided(), &weight.strided(), &bias.strided()).and_then(Target::build).or_panic()
     }
 }
 
 /// An `Inline` if all three storages are inline, and else a `Tensor`.
-type Linear<T, S, K, W, B> = Joint<T, S, K, <W as Keep<T>>::Both<B, ()>>;
+type Affine<T, S, K, W, B> = Joint<
+    T,
+    <S as Linear<<W as Operand<T>>::Shape, <B as Operand<T>>::Shape>>::Out,
+    K,
+    <StorageOf<W, T> as Keep<T>>::Both<StorageOf<B, T>, ()>,
+>;
 
 #[cfg(feature = "alloc")]
 impl<T: Number, K: DynStorage<T>> DynBase<T, K> {

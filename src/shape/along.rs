@@ -16,7 +16,7 @@ pub trait Gather<Index, const AXIS: isize>: Shape {
     const AXIS_INDEX: usize;
 }
 
-/// A shape whose axis `AXIS` is as long as the vector `Weight`: the rule of `layer_norm` and `rms_norm`. This trait
+/// A shape whose axis `AXIS` is as long as the vectors `Weight` and `Bias`: the rule of `layer_norm` and `rms_norm`. This trait
 /// is sealed.
 ///
 /// ```
@@ -24,7 +24,7 @@ pub trait Gather<Index, const AXIS: isize>: Shape {
 /// fn check<S: shape::AxisWeight<shape![384], -1>>() {}
 /// check::<shape![8, 384]>();
 /// ```
-pub trait AxisWeight<Weight, const AXIS: isize>: Shape {
+pub trait AxisWeight<Weight, const AXIS: isize, Bias = Weight>: Shape {
     /// The axis's position, counted from the front.
     const AXIS_INDEX: usize;
 }
@@ -54,11 +54,12 @@ where
 }
 
 #[doc(hidden)]
-impl<S: Shape, Found, X, Weight, const AXIS: isize> AxisWeight<Weight, AXIS> for S
+impl<S: Shape, Found, X, Weight, Bias, Proved, const AXIS: isize> AxisWeight<Weight, AXIS, Bias> for S
 where
     AxisOf<S, AXIS>: HasAxis<S, AXIS, Out = Found>,
     Found: Axis<AXIS, Dim = X>,
-    After<X, SameDims<(X,), Weight>>: WeightMatches<S, Weight, AXIS>,
+    After<X, SameDims<(X,), Weight>>: WeightMatches<S, Weight, AXIS, Out = Proved>,
+    After<Proved, SameDims<(X,), Bias>>: WeightMatches<S, Bias, AXIS>,
 {
     const AXIS_INDEX: usize = Found::INDEX;
 }

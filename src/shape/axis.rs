@@ -1,8 +1,9 @@
 //! Naming an axis by its position.
 
+use super::axes::At;
 use super::broadcast::{Broadcast, BroadcastInto};
 use super::dim::{Dim, Unit};
-use super::require::{After, Claim, SameDims, requirements, terms};
+use super::require::{After, Claim, No, SameDims, requirements, terms};
 use super::tuple::Shape;
 
 /// A shape that has axis `AXIS`. A negative axis counts from the end. This trait is sealed.
@@ -92,6 +93,45 @@ where
     SameDims<L::Without, R::Without>: Claim<Out = Proved>,
 {
     type Out = After<Proved, R::Dim>;
+}
+
+/// Holds for no axis, but the compiler cannot tell until it knows which axis is meant.
+///
+/// Method lookup does not yet know it. Without the two impls below it would find that a scalar has no axes at all, or
+/// that rank 6 has no room, and refuse the method in the compiler's words and not ours.
+pub trait Undecided {
+    type Verdict;
+}
+
+impl Undecided for At<0> {
+    type Verdict = No;
+}
+
+impl Undecided for At<1> {
+    type Verdict = No;
+}
+
+#[doc(hidden)]
+#[diagnostic::do_not_recommend]
+impl<const AXIS: isize> Axis<AXIS> for ()
+where
+    At<AXIS>: Undecided<Verdict: Claim>,
+{
+    const INDEX: usize = 0;
+    type Dim = Unit;
+    type Without = ();
+    type With<New: Dim> = ();
+    type Kept = ();
+}
+
+#[doc(hidden)]
+#[diagnostic::do_not_recommend]
+impl<A: Dim, B: Dim, C: Dim, D: Dim, E: Dim, F: Dim, const AXIS: isize> NewAxis<AXIS> for (A, B, C, D, E, F)
+where
+    At<AXIS>: Undecided<Verdict: Claim>,
+{
+    const INDEX: usize = 0;
+    type With<New: Dim> = Self;
 }
 
 macro_rules! positions {

@@ -12,11 +12,6 @@ use super::tuple::{Init, Last, Push, Shape, ShapeParts};
 /// use shapebound::shape::{Broadcasted, FixedShape};
 /// let _: Broadcasted<shape![3, Unit], shape![4]> = <shape![3, 4]>::SHAPE;
 /// ```
-#[diagnostic::on_unimplemented(
-    message = "cannot broadcast shape `{Self}` with `{Rhs}`",
-    label = "nothing is known of the axes of a generic shape",
-    note = "spell out the axes, as in `shape![type B, N]`, or add the bound `Broadcast<{Rhs}>`"
-)]
 pub trait Broadcast<Rhs>: ShapeParts {
     /// The result's shape.
     type Out: Shape;
@@ -39,11 +34,6 @@ pub type Broadcasted<L, R> = <L as Broadcast<R>>::Out;
 /// fn fits<S: shape::BroadcastInto<shape![2, 3]>>() {}
 /// fits::<shape![3]>();
 /// ```
-#[diagnostic::on_unimplemented(
-    message = "cannot broadcast shape `{Self}` to `{Target}`",
-    label = "nothing is known of the axes of a generic shape",
-    note = "spell out the axes, as in `shape![type B, N]`, or add the bound `BroadcastInto<{Target}>`"
-)]
 pub trait BroadcastInto<Target>: ShapeParts {}
 
 /// Shapes with the same lengths, where `Unit` equals `Fixed<1>`. This trait is sealed.
@@ -137,8 +127,7 @@ pub(super) use stretch_requirements;
 stretch_requirements! {
     #[diagnostic::on_unimplemented(
         message = "cannot broadcast shape `{L}` with `{R}`",
-        label = "`{X}` meets `{Y}`",
-        note = "counted from the last axis, lengths must be equal or one of them 1; `permute` or `new_axis` can line them up"
+        label = "`{X}` meets `{Y}`: from the last axis, lengths must be equal or one of them 1; `new_axis` or `permute` lines them up"
     )]
     Meets;
     #[diagnostic::on_unimplemented(
@@ -153,8 +142,7 @@ stretch_requirements! {
 stretch_requirements! {
     #[diagnostic::on_unimplemented(
         message = "cannot broadcast shape `{L}` to `{R}`",
-        label = "`{X}` would have to become `{Y}`",
-        note = "the target keeps its shape: counted from the last axis, each length must equal the target's or be 1"
+        label = "`{X}` cannot become `{Y}`: the target keeps its shape, so each length must equal the target's, or be 1"
     )]
     Becomes;
     #[diagnostic::on_unimplemented(
@@ -175,7 +163,7 @@ requirements! {
     #[diagnostic::on_unimplemented(
         message = "cannot broadcast shape `{S}` with `{R}`",
         label = "nothing is known of the axes of a generic shape",
-        note = "spell out the axes, as in `shape![type B, N]`, or add a `Broadcast` bound"
+        note = "spell out the axes, as in `shape![type B, N]`, or add a `Broadcast` or `BroadcastInto` bound"
     )]
     Spelt<S, R>;
 }
@@ -183,7 +171,7 @@ requirements! {
 terms! {
     /// The claim that a shape has an axis.
     NotScalar<S>;
-    /// The claim that a shape is a tuple, and not a type parameter.
+    /// The claim that a shape is a tuple, and not a type parameter. It gives the shape.
     IsTuple<S>;
 }
 
@@ -196,11 +184,6 @@ pub type Init4<S> = Init<Init3<S>>;
 pub type Init5<S> = Init<Init4<S>>;
 
 /// A shape that is spelt out, and not a type parameter.
-#[diagnostic::on_unimplemented(
-    message = "cannot broadcast the generic shape `{Self}` with a different shape",
-    label = "nothing is known of the axes of a generic shape",
-    note = "spell out the axes, as in `shape![type B, N]`, or add a `Broadcast` bound"
-)]
 pub trait Tuple: ShapeParts {
     /// The claim that enough is known of `R`: a scalar broadcasts with any shape.
     type Knows<R>;
@@ -246,8 +229,8 @@ impl Tuple for () {
     type Joined<R: Shape, A: Dim, B: Dim, C: Dim, D: Dim, E: Dim, F: Dim> = R;
 }
 
-impl<S: Tuple> Claim for IsTuple<S> {
-    type Out = Done;
+impl<S: Tuple<Knows<()> = Witness>, Witness> Claim for IsTuple<S> {
+    type Out = After<Witness, S>;
 }
 
 /// The last axis of `A`, or that of `B` in place of a `Unit`.
@@ -258,19 +241,21 @@ pub type Met<A, B> = Or<Last<A>, Last<B>>;
 macro_rules! broadcasts {
     ($($l:ty, $r:ty, $wait:ident $out:ident;)*) => {
         #[doc(hidden)]
-        impl<L: Tuple, R: Shape, Start, $($out: Dim),*> Broadcast<R> for L
+        impl<L: ShapeParts, R: Shape, Left: Tuple, Start, $($out: Dim),*> Broadcast<R> for L
         where
-            After<R, L::Knows<R>>: Spelt<L, R, Out = Start>,
+            After<R, IsTuple<L>>: Spelt<L, R, Out = Left>,
+            Left::Knows<R>: Spelt<L, R, Out = Start>,
             $(After<$wait, Lengths>: Meets<L, R, Last<$l>, Last<$r>, Met<$l, $r>, Met<$r, $l>, Out = $out>,)*
         {
-            type Out = After<F, L::Joined<R, $($out),*>>;
+            type Out = After<F, Left::Joined<R, $($out),*>>;
         }
 
         #[doc(hidden)]
-        impl<L: Tuple, R: Shape, Known, Start, $($out),*> BroadcastInto<R> for L
+        impl<L: ShapeParts, R: Shape, Left: Tuple, Known, Start, $($out),*> BroadcastInto<R> for L
         where
-            After<R, L::Knows<R>>: Spelt<L, R, Out = Known>,
-            After<Known, L::Within<R>>: NoMoreAxes<L, R, Out = Start>,
+            After<R, IsTuple<L>>: Spelt<L, R, Out = Left>,
+            Left::Knows<R>: Spelt<L, R, Out = Known>,
+            After<Known, Left::Within<R>>: NoMoreAxes<L, R, Out = Start>,
             $(After<$wait, Lengths>: Becomes<L, R, Last<$l>, Last<$r>, Met<$l, $r>, Last<$r>, Out = $out>,)*
         {
         }

@@ -201,13 +201,45 @@ pub trait Parts {
     const SHAPES: &'static [&'static [Option<usize>]];
 }
 
+// Each public rule has a single impl, over one of these, or the compiler would list every tuple's in an error.
+pub trait CatAllOf<const AXIS: isize> {
+    const AXIS_INDEX: usize;
+    type Out: Shape;
+}
+
+pub trait CatAllAsOf<const AXIS: isize, Out> {
+    const AXIS_INDEX: usize;
+}
+
+pub trait StackOf<const AXIS: isize> {
+    const AXIS_INDEX: usize;
+    type Out: Shape;
+}
+
+#[doc(hidden)]
+impl<P: Parts + CatAllOf<AXIS>, const AXIS: isize> CatAll<AXIS> for P {
+    const AXIS_INDEX: usize = <P as CatAllOf<AXIS>>::AXIS_INDEX;
+    type Out = <P as CatAllOf<AXIS>>::Out;
+}
+
+#[doc(hidden)]
+impl<P: Parts + CatAllAsOf<AXIS, Out>, Out, const AXIS: isize> CatAllAs<AXIS, Out> for P {
+    const AXIS_INDEX: usize = <P as CatAllAsOf<AXIS, Out>>::AXIS_INDEX;
+}
+
+#[doc(hidden)]
+impl<P: Parts + StackOf<AXIS>, const AXIS: isize> Stack<AXIS> for P {
+    const AXIS_INDEX: usize = <P as StackOf<AXIS>>::AXIS_INDEX;
+    type Out = <P as StackOf<AXIS>>::Out;
+}
+
 impl<S: Shape, const N: usize> Parts for [S; N] {
     const COUNT: usize = N;
     const SHAPES: &'static [&'static [Option<usize>]] = &[S::LENS];
 }
 
 #[doc(hidden)]
-impl<S: Shape, Found, X, Joined: Dim, const N: usize, const AXIS: isize> CatAll<AXIS> for [S; N]
+impl<S: Shape, Found, X, Joined: Dim, const N: usize, const AXIS: isize> CatAllOf<AXIS> for [S; N]
 where
     AxisOf<S, AXIS>: HasAxis<S, AXIS, Out = Found>,
     Found: Axis<AXIS, Dim = X>,
@@ -218,7 +250,7 @@ where
 }
 
 #[doc(hidden)]
-impl<S: Shape, Found, X, Out, const N: usize, const AXIS: isize> CatAllAs<AXIS, Out> for [S; N]
+impl<S: Shape, Found, X, Out, const N: usize, const AXIS: isize> CatAllAsOf<AXIS, Out> for [S; N]
 where
     AxisOf<S, AXIS>: HasAxis<S, AXIS, Out = Found>,
     Found: Axis<AXIS, Dim = X>,
@@ -228,7 +260,7 @@ where
 }
 
 #[doc(hidden)]
-impl<S: NewAxis<AXIS>, const N: usize, const AXIS: isize> Stack<AXIS> for [S; N] {
+impl<S: NewAxis<AXIS>, const N: usize, const AXIS: isize> StackOf<AXIS> for [S; N] {
     const AXIS_INDEX: usize = S::INDEX;
     type Out = S::With<Fixed<N>>;
 }
@@ -273,7 +305,7 @@ macro_rules! tuples {
         }
 
         #[doc(hidden)]
-        impl<A: Shape, Found, DimA, $($part: Shape, $dim,)* Named, Joined: Dim, const AXIS: isize> CatAll<AXIS> for (A, $($part),*)
+        impl<A: Shape, Found, DimA, $($part: Shape, $dim,)* Named, Joined: Dim, const AXIS: isize> CatAllOf<AXIS> for (A, $($part),*)
         where
             AxisOf<A, AXIS>: HasAxis<A, AXIS, Out = Found>,
     Found: Axis<AXIS, Dim = DimA>,
@@ -286,7 +318,7 @@ macro_rules! tuples {
         }
 
         #[doc(hidden)]
-        impl<A: Shape, Found, DimA, $($part: Shape, $dim,)* Out, const AXIS: isize> CatAllAs<AXIS, Out> for (A, $($part),*)
+        impl<A: Shape, Found, DimA, $($part: Shape, $dim,)* Out, const AXIS: isize> CatAllAsOf<AXIS, Out> for (A, $($part),*)
         where
             AxisOf<A, AXIS>: HasAxis<A, AXIS, Out = Found>,
     Found: Axis<AXIS, Dim = DimA>,
@@ -297,7 +329,7 @@ macro_rules! tuples {
         }
 
         #[doc(hidden)]
-        impl<A, DimA: Shape, $($part: Shape, $dim,)* const AXIS: isize> Stack<AXIS> for (A, $($part),*)
+        impl<A, DimA: Shape, $($part: Shape, $dim,)* const AXIS: isize> StackOf<AXIS> for (A, $($part),*)
         where
             A: NewAxis<AXIS, With<Fixed<$count>> = DimA>,
             $(After<$wait, SameDims<A, $part>>: EqualParts<A, $part, Out = $dim>,)*

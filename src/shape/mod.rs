@@ -29,12 +29,11 @@ pub use cut::{Chunk, Narrow, Split, SplitAs};
 pub use dim::{Dim, Dyn, Fixed, Unit};
 pub use index::{Append, DynDim, IndexList};
 pub use join::{Cat, CatAll, CatAllAs, Pad, Repeat, RepeatAs, Stack};
-pub use product::{Cross, Dot, MatMul, Outer, Solve, Square};
+pub use product::{Cross, Dot, Linear, MatMul, Outer, Solve, Square};
 pub use reshape::{Fit, Flatten, Reshape, Resize, Squeeze};
 pub use tuple::{AnyRank, FixedShape, Shape};
 pub use window::{Conv1d, Conv1dAs, Conv2d, Conv2dAs, Pool2d, Pool2dAs};
 
-#[allow(unused_imports)]
 pub(crate) use {
     cut::{MakePiece, Pieces},
     dim::DimParts,

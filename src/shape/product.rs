@@ -1,5 +1,6 @@
 //! The rules of matrix products and linear algebra.
 
+use super::axis::{Axis, AxisOf, HasAxis};
 use super::broadcast::{Broadcast, Init2, Init3, Init4, Init5, Lengths, Met, NotOne, stretch_requirements};
 use super::dim::{Dim, Dyn, Fixed, Unit};
 use super::number::{NotU1, Tabled};
@@ -18,6 +19,18 @@ use super::tuple::{Last, Push, Shape};
 /// ```
 pub trait MatMul<Rhs>: Shape {
     /// The product's shape.
+    type Out: Shape;
+}
+
+/// A shape `[.., I]` with a weight `[O, I]` and a bias `[O]`: the rule of `linear`. This trait is sealed.
+///
+/// ```
+/// use shapebound::shape;
+/// use shapebound::shape::{FixedShape, Linear};
+/// let _: <shape![8, 3] as Linear<shape![5, 3], shape![5]>>::Out = <shape![8, 5]>::SHAPE;
+/// ```
+pub trait Linear<Weight, Bias>: Shape {
+    /// The result's shape.
     type Out: Shape;
 }
 
@@ -76,16 +89,24 @@ pub trait Solve<Rhs>: Shape {}
 requirements! {
     #[diagnostic::on_unimplemented(
         message = "cannot multiply shape `{S}` by `{R}` as matrices",
-        label = "each side needs at least one axis, and a rank that is not generic",
-        note = "to scale by a scalar, use `*`"
+        label = "each side needs at least one axis, and a rank that is not generic; to scale by a scalar, use `*`"
     )]
     BothHaveAxes<S, R>;
     #[diagnostic::on_unimplemented(
         message = "cannot multiply shape `{S}` by `{R}` as matrices",
-        label = "the left has `{Columns}` columns, but the right has `{Rows}` rows",
-        note = "`[.., M, K]` times `[.., K, N]` gives `[.., M, N]`; `t()` swaps an operand's last two axes"
+        label = "the left's `{Columns}` columns must equal the right's `{Rows}` rows; `t()` transposes an operand"
     )]
     Inner<S, R, Columns, Rows>;
+    #[diagnostic::on_unimplemented(
+        message = "cannot apply `linear` to shape `{S}` with a weight of shape `{Weight}`",
+        label = "the weight must be `[outputs, inputs]`, with as many inputs as the last axis; `t()` transposes it"
+    )]
+    LinearWeight<S, Weight>;
+    #[diagnostic::on_unimplemented(
+        message = "cannot apply `linear` with a weight of shape `{Weight}` and a bias of shape `{Bias}`",
+        label = "the bias must be a vector with one element for each of the weight's rows"
+    )]
+    LinearBias<Weight, Bias>;
     #[diagnostic::on_unimplemented(
         message = "shape `{S}` is not a square matrix",
         label = "this needs two axes of one length"
@@ -118,8 +139,7 @@ requirements! {
 stretch_requirements! {
     #[diagnostic::on_unimplemented(
         message = "cannot multiply shape `{L}` by `{R}` as matrices",
-        label = "the batch axes do not broadcast: `{X}` meets `{Y}`",
-        note = "before the last two axes, each pair of lengths must be equal or one of them 1"
+        label = "batch length `{X}` meets `{Y}`: before the last two axes, lengths must be equal or one of them 1"
     )]
     Batch;
     #[diagnostic::on_unimplemented(
@@ -167,6 +187,8 @@ terms! {
     Vectors<L, R>;
     /// The claim that `S` is a vector or matrix with `N` rows.
     HasRows<S, N>;
+    /// The claim that `S` is a matrix with `N` columns. It gives the rows.
+    HasColumns<S, N>;
 }
 
 impl<L: Factor, R: Factor> Claim for Factors<L, R> {
@@ -189,6 +211,13 @@ where
     SameDim<M, N>: Claim,
 {
     type Out = M;
+}
+
+impl<M, K, N, Proved> Claim for HasColumns<(M, K), N>
+where
+    SameDim<K, N>: Claim<Out = Proved>,
+{
+    type Out = After<Proved, M>;
 }
 
 impl<M, N> Claim for Vectors<(M,), (N,)> {
@@ -236,6 +265,17 @@ matmul! {
 }
 
 #[doc(hidden)]
+impl<S: Shape, Weight, Bias, Found, Inputs, Outputs: Dim, Proved> Linear<Weight, Bias> for S
+where
+    After<Weight, AxisOf<S, -1>>: HasAxis<S, -1, Out = Found>,
+    Found: Axis<-1, Dim = Inputs>,
+    After<Inputs, HasColumns<Weight, Inputs>>: LinearWeight<S, Weight, Out = Outputs>,
+    After<Outputs, SameDims<(Outputs,), Bias>>: LinearBias<Weight, Bias, Out = Proved>,
+{
+    type Out = After<Proved, Found::With<Outputs>>;
+}
+
+#[doc(hidden)]
 impl<S: Shape, Side: Dim> Square for S
 where
     Sides<S>: IsSquare<S, Out = Side>,
@@ -244,12 +284,12 @@ where
 }
 
 #[doc(hidden)]
-impl<L: Shape, R: Shape> Dot<R> for L where (Vectors<L, R>, SameDims<L, R>): EqualVectors<L, R> {}
+impl<L: Shape, R: Shape> Dot<R> for L where After<R, (Vectors<L, R>, SameDims<L, R>)>: EqualVectors<L, R> {}
 
 #[doc(hidden)]
 impl<L: Shape, R: Shape, Out: Shape> Outer<R> for L
 where
-    Vectors<L, R>: TwoVectors<L, R, Out = Out>,
+    After<R, Vectors<L, R>>: TwoVectors<L, R, Out = Out>,
 {
     type Out = Out;
 }
@@ -263,6 +303,6 @@ impl<L: Shape, R: Shape> Cross<R> for L where (SameDims<L, Space>, SameDims<R, S
 impl<L: Shape, R: Shape, Side> Solve<R> for L
 where
     Sides<L>: IsSquare<L, Out = Side>,
-    After<Side, HasRows<R, Side>>: RightHandSide<L, R>,
+    After<Side, After<R, HasRows<R, Side>>>: RightHandSide<L, R>,
 {
 }

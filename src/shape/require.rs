@@ -81,7 +81,7 @@ impl Claim for Yes {
 }
 
 impl<A: Claim, B: Claim> Claim for (A, B) {
-    type Out = (A::Out, B::Out);
+    type Out = After<A::Out, After<B::Out, (A::Out, B::Out)>>;
 }
 
 pub trait Same<Rhs> {

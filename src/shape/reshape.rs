@@ -195,7 +195,7 @@ where
 }
 
 #[doc(hidden)]
-impl<S: Shape, To> Fit<To> for S where Fits<S, To>: SameLengths<S, To> {}
+impl<S: Shape, To> Fit<To> for S where After<To, Fits<S, To>>: SameLengths<S, To> {}
 
 #[doc(hidden)]
 impl<S: Shape, Found, X, Out, const AXIS: isize> Resize<AXIS, Out> for S

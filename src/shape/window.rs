@@ -221,7 +221,7 @@ macro_rules! convolutions {
             const STRIDE: usize, const PADDING: usize, const DILATION: usize, const GROUPS: usize,
         > $rule<Weight, STRIDE, PADDING, DILATION, GROUPS> for S
         where
-            (Ranked<S, $rank>, Ranked<Weight, $rank>): ConvRanks<S, Weight, Out = ((N, C, $($x),*), (O, PerGroup, $($k),*))>,
+            After<Weight, (Ranked<S, $rank>, Ranked<Weight, $rank>)>: ConvRanks<S, Weight, Out = ((N, C, $($x),*), (O, PerGroup, $($k),*))>,
             After<N, Positive<Count<(Fixed<STRIDE>, Fixed<DILATION>, Fixed<GROUPS>)>>>: ConvInTable<S, Weight, Out = Positives>,
             Positives: ConvSettings<S, Weight, STRIDE, DILATION, GROUPS, Out = Valid>,
             After<Valid, Scaled<PerGroup, Fixed<GROUPS>>>: ConvInTable<S, Weight, Out = Channels>,
@@ -238,8 +238,8 @@ macro_rules! convolutions {
         #[doc(hidden)]
         impl<S: Shape, Weight, Out, N, C, O, PerGroup, $($x, $k,)*> $rule_as<Weight, Out> for S
         where
-            (Ranked<S, $rank>, Ranked<Weight, $rank>): ConvRanks<S, Weight, Out = ((N, C, $($x),*), (O, PerGroup, $($k),*))>,
-            After<N, Begins<Out, (N, O), $rank>>: ConvResult<S, Weight, Out>,
+            After<Weight, (Ranked<S, $rank>, Ranked<Weight, $rank>)>: ConvRanks<S, Weight, Out = ((N, C, $($x),*), (O, PerGroup, $($k),*))>,
+            After<N, After<Out, Begins<Out, (N, O), $rank>>>: ConvResult<S, Weight, Out>,
         {
         }
     };
@@ -257,10 +257,11 @@ type PoolValid<K, S, P> = (Positive<Times<K, S>>, AtMost<Plus<P, P>, K>);
 impl<S: Shape, N, C, H, W, OutH, OutW, Verdict, Valid, Spanned, Fitted, const K: usize, const BY: usize, const P: usize>
     Pool2d<K, BY, P> for S
 where
-    Ranked<S, 4>: PoolRank<S, Out = (N, C, H, W)>,
-    After<N, PoolValid<Fixed<K>, Fixed<BY>, Fixed<P>>>: PoolInTable<S, K, Out = Verdict>,
+    // The settings come first: method lookup does not know them yet, and so leaves every error to the call.
+    PoolValid<Fixed<K>, Fixed<BY>, Fixed<P>>: PoolInTable<S, K, Out = Verdict>,
     Verdict: PoolSettings<S, K, BY, P, Out = Valid>,
-    After<Valid, (PoolSpans<H, K, P>, PoolSpans<W, K, P>)>: PoolInTable<S, K, Out = Spanned>,
+    After<Valid, Ranked<S, 4>>: PoolRank<S, Out = (N, C, H, W)>,
+    After<N, (PoolSpans<H, K, P>, PoolSpans<W, K, P>)>: PoolInTable<S, K, Out = Spanned>,
     Spanned: PoolFits<S, K, P, Out = Fitted>,
     After<Fitted, (PoolSteps<H, K, BY, P>, PoolSteps<W, K, BY, P>)>: PoolInTable<S, K, Out = (OutH, OutW)>,
     (N, C, OutH, OutW): Shape,
@@ -272,6 +273,6 @@ where
 impl<S: Shape, Out, N, C, H, W> Pool2dAs<Out> for S
 where
     Ranked<S, 4>: PoolRank<S, Out = (N, C, H, W)>,
-    After<N, Begins<Out, (N, C), 4>>: PoolResult<S, Out>,
+    After<N, After<Out, Begins<Out, (N, C), 4>>>: PoolResult<S, Out>,
 {
 }

@@ -38,68 +38,119 @@ where
     })
 }
 
-macro_rules! constants {
-    ($($what:literal $digit:literal $value:literal: $plain:ident $with:ident $in:ident;)+) => {$(
-        #[doc = concat!("A tensor of ", $what, ", where the type fixes every length.")]
-        ///
-        /// # Panics
-        /// If there is not enough memory: see [`try_full_in`](Self::try_full_in).
-        ///
-        /// ```
-        /// # use shapebound::prelude::*;
-        #[doc = concat!("assert_eq!(Tensor::<u8, shape![2]>::", stringify!($plain), "().to_vec(), [", $digit, "; 2]);")]
-        /// ```
-        #[inline]
-        #[track_caller]
-        pub fn $plain() -> Self
-        where
-            S: FixedShape,
-        {
-            let () = K::FITS;
-            Self::$in(S::SHAPE)
-        }
-
-        #[doc = concat!("A tensor of ", $what, ", given the length of each `Dyn` axis in order.")]
-        ///
-        /// # Panics
-        /// If the shape is too large: see [`try_full_in`](Self::try_full_in).
-        ///
-        /// ```
-        /// # use shapebound::prelude::*;
-        /// struct Batch;
-        #[doc = concat!("assert_eq!(Tensor::<u8, shape![dyn Batch, 3]>::", stringify!($with), "([7]).dims(), [7, 3]);")]
-        /// ```
-        #[inline]
-        #[track_caller]
-        pub fn $with(lengths: S::DynLens) -> Self {
-            let () = K::FITS;
-            Self::$in(S::with_lens(lengths))
-        }
-
-        #[doc = concat!("A tensor of ", $what, ", given a shape value.")]
-        ///
-        /// # Panics
-        /// If the shape is too large: see [`try_full_in`](Self::try_full_in).
-        ///
-        /// ```
-        /// # use shapebound::prelude::*;
-        /// let x = tensor![[1, 2, 3]];
-        #[doc = concat!("assert_eq!(Tensor::<u8, _>::", stringify!($in), "(x.shape()).dims(), [1, 3]);")]
-        /// ```
-        #[inline]
-        #[track_caller]
-        pub fn $in(shape: S) -> Self {
-            let () = K::FITS;
-            Self::build(full(stringify!($plain), shape.dims(), cast::<bool, T>($value))).or_panic()
-        }
-    )+};
-}
-
+// Each constructor names `K::FITS` once and calls nothing else that does, so that a build error has one short trace.
 /// # Making tensors
 impl<T: Element, S: Shape, K: OwnedStorage<T, S>> TensorBase<T, S, K> {
-    constants! {
-        "zeros" 0 false: zeros zeros_with zeros_in;
-        "ones" 1 true: ones ones_with ones_in;
+    /// A tensor of zeros, where the type fixes every length.
+    ///
+    /// # Panics
+    /// If there is not enough memory: see [`try_full_in`](Self::try_full_in).
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(Tensor::<u8, shape![2]>::zeros().to_vec(), [0; 2]);
+    /// ```
+    #[inline]
+    #[track_caller]
+    pub fn zeros() -> Self
+    where
+        S: FixedShape,
+    {
+        let () = K::FITS;
+        Self::constant("zeros", S::SHAPE, false)
+    }
+
+    /// A tensor of zeros, given the length of each `Dyn` axis in order.
+    ///
+    /// # Panics
+    /// If the shape is too large: see [`try_full_in`](Self::try_full_in).
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// struct Batch;
+    /// assert_eq!(Tensor::<u8, shape![dyn Batch, 3]>::zeros_with([7]).dims(), [7, 3]);
+    /// ```
+    #[inline]
+    #[track_caller]
+    pub fn zeros_with(lengths: S::DynLens) -> Self {
+        let () = K::FITS;
+        Self::constant("zeros", S::with_lens(lengths), false)
+    }
+
+    /// A tensor of zeros, given a shape value.
+    ///
+    /// # Panics
+    /// If the shape is too large: see [`try_full_in`](Self::try_full_in).
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// let x = tensor![[1, 2, 3]];
+    /// assert_eq!(Tensor::<u8, _>::zeros_in(x.shape()).dims(), [1, 3]);
+    /// ```
+    #[inline]
+    #[track_caller]
+    pub fn zeros_in(shape: S) -> Self {
+        let () = K::FITS;
+        Self::constant("zeros", shape, false)
+    }
+
+    /// A tensor of ones, where the type fixes every length.
+    ///
+    /// # Panics
+    /// If there is not enough memory: see [`try_full_in`](Self::try_full_in).
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(Tensor::<u8, shape![2]>::ones().to_vec(), [1; 2]);
+    /// ```
+    #[inline]
+    #[track_caller]
+    pub fn ones() -> Self
+    where
+        S: FixedShape,
+    {
+        let () = K::FITS;
+        Self::constant("ones", S::SHAPE, true)
+    }
+
+    /// A tensor of ones, given the length of each `Dyn` axis in order.
+    ///
+    /// # Panics
+    /// If the shape is too large: see [`try_full_in`](Self::try_full_in).
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// struct Batch;
+    /// assert_eq!(Tensor::<u8, shape![dyn Batch, 3]>::ones_with([7]).dims(), [7, 3]);
+    /// ```
+    #[inline]
+    #[track_caller]
+    pub fn ones_with(lengths: S::DynLens) -> Self {
+        let () = K::FITS;
+        Self::constant("ones", S::with_lens(lengths), true)
+    }
+
+    /// A tensor of ones, given a shape value.
+    ///
+    /// # Panics
+    /// If the shape is too large: see [`try_full_in`](Self::try_full_in).
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// let x = tensor![[1, 2, 3]];
+    /// assert_eq!(Tensor::<u8, _>::ones_in(x.shape()).dims(), [1, 3]);
+    /// ```
+    #[inline]
+    #[track_caller]
+    pub fn ones_in(shape: S) -> Self {
+        let () = K::FITS;
+        Self::constant("ones", shape, true)
+    }
+
+    #[inline]
+    #[track_caller]
+    fn constant(op: &'static str, shape: S, one: bool) -> Self {
+        K::build_fitting(full(op, shape.dims(), cast::<bool, T>(one)))
     }
 }
 
@@ -121,7 +172,7 @@ impl<T, S: Shape, K: OwnedStorage<T, S>> TensorBase<T, S, K> {
         S: FixedShape,
     {
         let () = K::FITS;
-        Self::full_in(S::SHAPE, value)
+        K::build_fitting(full("full", S::SHAPE.dims(), value))
     }
 
     /// A tensor of one value, given the length of each `Dyn` axis in order.
@@ -141,7 +192,7 @@ impl<T, S: Shape, K: OwnedStorage<T, S>> TensorBase<T, S, K> {
         T: Clone,
     {
         let () = K::FITS;
-        Self::full_in(S::with_lens(lengths), value)
+        K::build_fitting(full("full", S::with_lens(lengths).dims(), value))
     }
 
     /// A tensor of one value, given a shape value.
@@ -160,7 +211,7 @@ impl<T, S: Shape, K: OwnedStorage<T, S>> TensorBase<T, S, K> {
         T: Clone,
     {
         let () = K::FITS;
-        Self::try_full_in(shape, value).or_panic()
+        K::build_fitting(full("full", shape.dims(), value))
     }
 
     /// A tensor of one value, for lengths that come from outside the program.
@@ -193,12 +244,12 @@ impl<T, S: Shape, K: OwnedStorage<T, S>> TensorBase<T, S, K> {
     /// ```
     #[inline]
     #[track_caller]
-    pub fn from_fn<const R: usize>(f: impl FnMut([usize; R]) -> T) -> Self
+    pub fn from_fn<const R: usize>(mut f: impl FnMut([usize; R]) -> T) -> Self
     where
         S: FixedShape<Index = [usize; R]>,
     {
         let () = K::FITS;
-        Self::from_fn_in(S::SHAPE, f)
+        K::build_fitting(from_fn(S::SHAPE.dims(), [0; R], |&index| f(index)))
     }
 
     /// Calls `f` with each index, in row-major order, given the length of each `Dyn` axis in order.
@@ -213,12 +264,12 @@ impl<T, S: Shape, K: OwnedStorage<T, S>> TensorBase<T, S, K> {
     /// ```
     #[inline]
     #[track_caller]
-    pub fn from_fn_with<const R: usize>(lengths: S::DynLens, f: impl FnMut([usize; R]) -> T) -> Self
+    pub fn from_fn_with<const R: usize>(lengths: S::DynLens, mut f: impl FnMut([usize; R]) -> T) -> Self
     where
         S: Shape<Index = [usize; R]>,
     {
         let () = K::FITS;
-        Self::from_fn_in(S::with_lens(lengths), f)
+        K::build_fitting(from_fn(S::with_lens(lengths).dims(), [0; R], |&index| f(index)))
     }
 
     /// Calls `f` with each index, in row-major order, given a shape value.
@@ -237,11 +288,12 @@ impl<T, S: Shape, K: OwnedStorage<T, S>> TensorBase<T, S, K> {
         S: Shape<Index = [usize; R]>,
     {
         let () = K::FITS;
-        Self::build(from_fn(shape.dims(), [0; R], |&index| f(index))).or_panic()
+        K::build_fitting(from_fn(shape.dims(), [0; R], |&index| f(index)))
     }
 }
 
 /// Fails the build where a number of elements cannot tell the shape.
+#[track_caller]
 const fn at_most_one_dyn(op: &str, lens: &[Option<usize>], dyn_axes: usize) {
     if dyn_axes > 1 {
         let text =

@@ -3,6 +3,7 @@
 mod axes;
 mod cut;
 mod iterate;
+mod permute;
 mod pieces;
 mod reorder;
 mod reshape;

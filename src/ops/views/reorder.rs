@@ -7,70 +7,16 @@ use crate::error::Result;
 use crate::kinds::{DynLent, DynStorage, DynStorageMut};
 use crate::kinds::{Lent, Storage, StorageMut};
 use crate::layout::views;
-use crate::shape::{At, Axis, Dim, Permute, Shape, Transpose};
+use crate::shape::{Axis, Shape, Transpose};
 #[cfg(feature = "alloc")]
 use crate::{DynBase, DynViewMut};
 use crate::{TensorBase, ViewMut};
 
-type Permuted<S, Order> = <S as Permute<Order>>::Out;
 type Transposed<S, const A: isize, const B: isize> = <S as Transpose<A, B>>::Out;
 
-/// A method cannot take a varying number of const parameters, so each rank has its own.
-macro_rules! permutations {
-    ($($shape:ty: $($dim:ident $axis:ident),+;)+) => {$(
-        impl<T, $($dim: Dim,)+ K: Storage<T, $shape>> TensorBase<T, $shape, K> {
-            /// Reorders the axes: axis `i` of the result is the `i`th one named. It takes one number for each axis.
-            ///
-            /// ```
-            /// # use shapebound::prelude::*;
-            /// let a = Tensor::<u8, shape![2, 3, 4]>::zeros();
-            /// let _: View<'_, u8, shape![4, 2, 3]> = a.permute::<2, 0, 1>();
-            /// ```
-            #[inline(always)]
-            #[track_caller]
-            pub fn permute<$(const $axis: isize),+>(&self) -> Lent<'_, T, Permuted<$shape, ($(At<$axis>,)+)>, $shape, K>
-            where
-                $shape: Permute<($(At<$axis>,)+)>,
-            {
-                let order = [$($axis),+];
-                let source = |at: &[usize], source: &mut [usize]| {
-                    at.iter().zip(order).for_each(|(&at, axis)| source[axis.rem_euclid(order.len() as isize) as usize] = at);
-                };
-                self.picked("permute", |op, mut window| window.permute(op, &order), source).or_panic()
-            }
-        }
-
-        impl<T, $($dim: Dim,)+ K: StorageMut<T, $shape>> TensorBase<T, $shape, K> {
-            /// As `permute`, to write through.
-            ///
-            /// ```
-            /// # use shapebound::prelude::*;
-            /// let mut a = Tensor::<i32, shape![2, 2]>::zeros();
-            /// a.permute_mut::<1, 0>()[[0, 1]] = 7;
-            /// assert_eq!(a[[1, 0]], 7);
-            /// ```
-            #[track_caller]
-            pub fn permute_mut<$(const $axis: isize),+>(&mut self) -> ViewMut<'_, T, Permuted<$shape, ($(At<$axis>,)+)>>
-            where
-                $shape: Permute<($(At<$axis>,)+)>,
-            {
-                self.changed_mut("permute_mut", |op, mut window| window.permute(op, &[$($axis),+])).or_panic()
-            }
-        }
-    )+};
-}
-
-permutations! {
-    (A,): A I0;
-    (A, B): A I0, B I1;
-    (A, B, C): A I0, B I1, C I2;
-    (A, B, C, D): A I0, B I1, C I2, D I3;
-    (A, B, C, D, E): A I0, B I1, C I2, D I3, E I4;
-    (A, B, C, D, E, F): A I0, B I1, C I2, D I3, E I4, F I5;
-}
-
+// `t` names its result with a parameter, or method lookup would report a missing axis in the compiler's words.
 impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
-    /// Swaps the last two axes.
+    /// Swaps the last two axes. `Out` is always inferred.
     ///
     /// ```
     /// # use shapebound::prelude::*;
@@ -78,9 +24,9 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// ```
     #[doc(alias = "mT")]
     #[inline(always)]
-    pub fn t(&self) -> Lent<'_, T, Transposed<S, -2, -1>, S, K>
+    pub fn t<Out: Shape>(&self) -> Lent<'_, T, Out, S, K>
     where
-        S: Transpose<-2, -1>,
+        S: Transpose<-2, -1, Out = Out>,
     {
         self.transpose::<-2, -1>()
     }
@@ -132,9 +78,9 @@ impl<T, S: Shape, K: StorageMut<T, S>> TensorBase<T, S, K> {
     /// assert_eq!(a, tensor![[1, 7]]);
     /// ```
     #[track_caller]
-    pub fn t_mut(&mut self) -> ViewMut<'_, T, Transposed<S, -2, -1>>
+    pub fn t_mut<Out: Shape>(&mut self) -> ViewMut<'_, T, Out>
     where
-        S: Transpose<-2, -1>,
+        S: Transpose<-2, -1, Out = Out>,
     {
         self.changed_mut("t_mut", |op, window| views::transpose(op, window, -2, -1)).or_panic()
     }

@@ -119,9 +119,9 @@ impl<T: Clone, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     #[doc(alias = "ravel")]
     #[inline]
     #[track_caller]
-    pub fn flatten(&self) -> Reshaped<'_, T, Flattened<S, 0>, S, K>
+    pub fn flatten<Out: Shape>(&self) -> Reshaped<'_, T, Out, S, K>
     where
-        S: Flatten<0>,
+        S: Flatten<0, Out = Out>,
     {
         self.flatten_from::<0>()
     }

@@ -136,29 +136,35 @@ impl<T: Copy, S: Shape> PartsMut<T, S> for Nested<T, S> {
     }
 }
 
+#[track_caller]
+const fn fits_inline(lens: &[Option<usize>], has_dyn: bool, bytes: usize) {
+    let text = ConstText::new("an `Inline` of shape ").shape(lens);
+    if has_dyn {
+        text.str(" has a run-time length: use `Tensor`").fail();
+    }
+    if bytes > fresh::INLINE_BYTES {
+        let text = text.str(" takes ").num(bytes).str(" bytes of stack, above the limit of ");
+        text.num(fresh::INLINE_BYTES).str(": use `Tensor`").fail();
+    }
+}
+
 impl<T: Copy, S: Shape> Build<T, S> for Nested<T, S> {
-    const FITS: () = {
-        let text = ConstText::new("an `Inline` of shape ").shape(S::LENS);
-        if size_of::<S::DynLens>() != 0 {
-            text.str(" has a run-time length: use `Tensor`").fail();
-        }
-        if size_of::<Self>() > fresh::INLINE_BYTES {
-            text.str(" takes ")
-                .num(size_of::<Self>())
-                .str(" bytes of stack, above the limit of ")
-                .num(fresh::INLINE_BYTES)
-                .str(": use `Tensor`")
-                .fail();
-        }
-    };
+    const FITS: () = fits_inline(S::LENS, size_of::<S::DynLens>() != 0, size_of::<Self>());
 
     #[inline(always)]
     fn build(job: impl Job<T>) -> Result<TensorBase<T, S, Self>> {
+        let () = Self::FITS;
         Ok(Self::filled(shape_from(job.op(), job.dims())?, job))
     }
 
     #[inline(always)]
     fn build_or_panic(job: impl Job<T>) -> TensorBase<T, S, Self> {
+        let () = Self::FITS;
+        Self::build_fitting(job)
+    }
+
+    #[inline(always)]
+    fn build_fitting(job: impl Job<T>) -> TensorBase<T, S, Self> {
         Self::filled(shape_from(job.op(), job.dims()).or_panic(), job)
     }
 }
@@ -166,7 +172,7 @@ impl<T: Copy, S: Shape> Build<T, S> for Nested<T, S> {
 impl<T: Copy, S: Shape> Nested<T, S> {
     #[inline(always)]
     fn filled(shape: S, job: impl Job<T>) -> TensorBase<T, S, Self> {
-        let () = <Self as Build<T, S>>::FITS;
+        assert!(size_of::<S::DynLens>() == 0);
         let len = rules::count(job.op(), shape.dims().as_ref()).or_panic();
         let mut elements = MaybeUninit::<Self>::uninit();
         if len > 0 {

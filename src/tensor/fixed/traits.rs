@@ -119,6 +119,13 @@ pub trait Build<T, S: Shape>: Sized {
         Self::build(job).or_panic()
     }
 
+    /// As `build_or_panic`, for a caller that has named [`Self::FITS`] itself.
+    #[inline(always)]
+    #[track_caller]
+    fn build_fitting(job: impl Job<T>) -> TensorBase<T, S, Self> {
+        Self::build_or_panic(job)
+    }
+
     /// Only for storage that [`Parts::OWNS_HEAP`].
     #[cfg(feature = "alloc")]
     fn adopt(_: Vec<T>, _: S) -> TensorBase<T, S, Self> {
