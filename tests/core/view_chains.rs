@@ -92,7 +92,7 @@ impl Model {
             }
             Step::Reshape(ref dims) => Self {
                 dims: dims.clone(),
-                owners: Some(self.owners.clone()).filter(|all| all.len() == dims.iter().product())?,
+                owners: Some(self.owners.clone()).filter(|all| all.len() == dims.iter().product::<usize>())?,
             },
             Step::Broadcast(ref dims) => {
                 let added = dims.len() - self.dims.len();
