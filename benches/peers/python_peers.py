@@ -12,7 +12,8 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +26,9 @@ from onnx import helper
 
 Array = np.ndarray
 Call = Callable[[], Any]
-BATCH_SECONDS = 0.003
-ROUNDS = 11
+BATCH_SECONDS = 0.002
+TURN_SECONDS = 0.015
+ROUNDS = 7
 
 
 @dataclass
@@ -38,7 +40,7 @@ class Workload:
     numpy: Callable[..., Any] | None
     torch: Callable[..., Any]
     onnx: list[tuple[str, dict[str, Any]]]
-    first_node_inputs: int = field(default=3)
+    first_node_inputs: int = 3
 
 
 def noise(seed: int, *shape: int) -> Array:
@@ -145,14 +147,17 @@ def onnx_call(workload: Workload, threads: int) -> Call:
     return lambda: session.run(None, feed)[0]
 
 
-def batch_micros(call: Call) -> float:
+def turn_micros(call: Call) -> float:
+    """The least time per call over one turn of batches, as in src/timing.rs."""
     start = time.perf_counter()
     call()
     calls = max(1, int(BATCH_SECONDS / (time.perf_counter() - start)))
-    start = time.perf_counter()
-    for _ in range(calls):
-        call()
-    return (time.perf_counter() - start) / calls * 1e6
+    least, deadline = math.inf, time.perf_counter() + TURN_SECONDS
+    while (start := time.perf_counter()) < deadline:
+        for _ in range(calls):
+            call()
+        least = min(least, (time.perf_counter() - start) / calls)
+    return least * 1e6
 
 
 def measure(workload: Workload, threads: int, ask: Callable[[str], Any]) -> dict[str, Any]:
@@ -166,7 +171,7 @@ def measure(workload: Workload, threads: int, ask: Callable[[str], Any]) -> dict
         margin = 0 if theirs.dtype.kind == "i" else 2e-4
         np.testing.assert_allclose(theirs, ours, margin, margin * np.abs(ours).mean(), err_msg=f"{workload.name}: {name}")
     timers: dict[str, Callable[[], float]] = {"ours": lambda: ask("time")}
-    timers |= {name: (lambda call=call: batch_micros(call)) for name, call in calls.items()}  # type: ignore[misc]
+    timers |= {name: partial(turn_micros, call) for name, call in calls.items()}
     best = dict.fromkeys(timers, math.inf)
     for _ in range(ROUNDS):
         for name, timer in timers.items():

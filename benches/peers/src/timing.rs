@@ -4,12 +4,14 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 /// One timed batch lasts about this long: far above the clock's grain, and short enough to fit between interruptions.
-const BATCH: Duration = Duration::from_millis(3);
+const BATCH: Duration = Duration::from_millis(2);
+/// A turn is several batches, because a large input takes several passes to settle in the last cache.
+const TURN: Duration = Duration::from_millis(15);
 
 pub struct Timed<'a> {
     repeat: Box<dyn FnMut(u32) + 'a>,
     calls: u32,
-    /// Microseconds per call, one entry per batch.
+    /// Microseconds per call, one entry per turn.
     samples: Vec<f64>,
 }
 
@@ -26,14 +28,18 @@ impl<'a> Timed<'a> {
         start.elapsed()
     }
 
-    /// Warms up, and times one batch. Returns microseconds per call.
+    /// Takes one turn, and returns its least time per call in microseconds.
     pub fn sample(&mut self) -> f64 {
         // Lets the threads of whatever ran before go to sleep.
         std::thread::sleep(Duration::from_micros(500));
         while self.batch() < BATCH / 2 && self.samples.is_empty() {
             self.calls *= 2;
         }
-        let micros = self.batch().as_secs_f64() * 1e6 / f64::from(self.calls);
+        let (start, mut least) = (Instant::now(), self.batch());
+        while start.elapsed() < TURN {
+            least = least.min(self.batch());
+        }
+        let micros = least.as_secs_f64() * 1e6 / f64::from(self.calls);
         self.samples.push(micros);
         micros
     }
@@ -47,8 +53,8 @@ impl<'a> Timed<'a> {
 /// Samples each in turn, round after round, so that drift in the machine's speed falls on all alike.
 pub fn interleave(all: &mut [&mut Timed<'_>]) {
     let start = Instant::now();
-    for round in 0..25 {
-        if round >= 7 && start.elapsed() > Duration::from_millis(1500) {
+    for round in 0..15 {
+        if round >= 5 && start.elapsed() > Duration::from_millis(1500) {
             break;
         }
         all.iter_mut().for_each(|timed| _ = timed.sample());
