@@ -2,14 +2,17 @@
 //!
 //! The `_small` forms are for operands that need no loop planning and no threads.
 
+use core::hint::select_unpredictable;
 use core::mem::MaybeUninit;
 
 use super::parallel::PARALLEL_FROM;
 use super::tiles::{self, Sources};
-use crate::element::Element;
+use super::{Job, job};
+use crate::element::{Element, Number};
+use crate::error::Result;
 use crate::kernel::elementwise as kernel;
 pub(crate) use crate::kernel::elementwise::{Binary, Unary};
-use crate::layout::rules;
+use crate::layout::{per_axis, rules};
 use crate::storage::{Plane, PlaneMut, Strided, StridedMut};
 
 /// The bound keeps every inline tensor, of at most 16,384 elements, off the thread pool.
@@ -112,13 +115,43 @@ pub(crate) fn update<T: Element, F: Binary<T, Out = T>>(f: F, dst: StridedMut<'_
     tiles::update(dst, sources, &|dst, src, _, _| kernel::update(f, dst, src));
 }
 
+fn zip3<A: Element, T: Element>(
+    f: impl Fn(A, T, T) -> T + Copy + Sync,
+    out: StridedMut<'_, MaybeUninit<T>>,
+    a: &Strided<'_, A>,
+    [b, c]: [&Strided<'_, T>; 2],
+) {
+    let sources = Sources { a, b, c, may_repeat: false, work_per_element: size_of::<A>() + 3 * size_of::<T>() };
+    tiles::write(out, sources, &|out, a, b, c| kernel::zip3(f, out, a, [b, c]));
+}
+
+/// Takes from the first choice where `test` holds of the condition, and else from the second.
 pub(crate) fn select<C: Element, T: Element, F: Unary<C, Out = bool>>(
     test: F,
     out: StridedMut<'_, MaybeUninit<T>>,
     condition: &Strided<'_, C>,
-    [yes, no]: [&Strided<'_, T>; 2],
+    choices: [&Strided<'_, T>; 2],
 ) {
-    let work_per_element = size_of::<C>() + 3 * size_of::<T>();
-    let sources = Sources { a: condition, b: yes, c: no, may_repeat: false, work_per_element };
-    tiles::write(out, sources, &|out, condition, yes, no| kernel::select(test, out, condition, [yes, no]));
+    zip3(
+        #[inline(always)]
+        move |condition, yes, no| select_unpredictable(test.apply::<false>(condition), yes, no),
+        out,
+        condition,
+        choices,
+    );
+}
+
+pub(crate) fn mul_add<'a, T: Number>(x: Strided<'a, T>, [factor, term]: [Strided<'a, T>; 2]) -> Result<impl Job<T>> {
+    rules::broadcast_into("mul_add", factor.dims(), x.dims())?;
+    rules::broadcast_into("mul_add", term.dims(), x.dims())?;
+    Ok(job("mul_add", per_axis(x.dims()), move |out| {
+        let out = StridedMut::from_slice(out, x.dims());
+        zip3(
+            #[inline(always)]
+            |x, factor, term| T::plus(T::times(x, factor), term),
+            out,
+            &x,
+            [&factor, &term],
+        );
+    }))
 }

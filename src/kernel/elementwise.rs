@@ -115,19 +115,18 @@ fn each<D, T: Copy>(dst: &mut [D], src: &[T], f: impl Fn(&mut D, T)) {
     }
 }
 
-/// Takes from `yes` where `test` holds of the condition, and else from `no`.
-pub(crate) fn select<C: Copy, T: Copy, F: Unary<C, Out = bool>>(
-    test: F,
+/// `f` must not depend on any shape, even through its type.
+pub(crate) fn zip3<A: Copy, T: Copy>(
+    f: impl Fn(A, T, T) -> T,
     mut out: PlaneMut<'_, MaybeUninit<T>>,
-    condition: Plane<'_, C>,
-    [yes, no]: [Plane<'_, T>; 2],
+    a: Plane<'_, A>,
+    [b, c]: [Plane<'_, T>; 2],
 ) {
-    assert!([condition.cols(), yes.cols(), no.cols()] == [out.shared().cols(); 3]);
+    assert!([a.cols(), b.cols(), c.cols()] == [out.shared().cols(); 3]);
     vectorized!(_ => {
         for row in 0..out.shared().rows() {
-            let choices = yes.row(row).iter().zip(no.row(row));
-            for ((out, &condition), (&yes, &no)) in out.row(row).iter_mut().zip(condition.row(row)).zip(choices) {
-                out.write(core::hint::select_unpredictable(test.apply::<false>(condition), yes, no));
+            for (((out, &a), &b), &c) in out.row(row).iter_mut().zip(a.row(row)).zip(b.row(row)).zip(c.row(row)) {
+                out.write(f(a, b, c));
             }
         }
     })

@@ -22,7 +22,7 @@ fn total<T: Float>(row: &[T], term: impl Fn(T::Work) -> T::Work + Copy) -> f64 {
     let mut total = 0.0;
     for block in row.chunks(PAIRWISE_RUN) {
         total += cast::<_, f64>(fold_run(
-            block,
+            (block, None),
             T::Work::zero(),
             #[inline(always)]
             |x| term(cast(x)),
@@ -35,7 +35,7 @@ fn total<T: Float>(row: &[T], term: impl Fn(T::Work) -> T::Work + Copy) -> f64 {
 /// The largest element. It may miss a NaN, which spoils the sum of exponentials anyway.
 #[inline(always)]
 fn peak<T: Float>(row: &[T]) -> T::Work {
-    fold_run(row, cast(row[0]), cast::<T, T::Work>, |best, x| if best > x { best } else { x })
+    fold_run((row, None), cast(row[0]), cast::<T, T::Work>, |best, x| if best > x { best } else { x })
 }
 
 #[inline(always)]

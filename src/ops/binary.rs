@@ -1,11 +1,13 @@
-//! Functions of pairs of elements that have no operator.
+//! Functions of pairs of elements that have no operator, and `mul_add`.
 
 use super::apply;
-use crate::element::{Element, Ordered, Real};
+use crate::element::{Element, Number, Ordered, Real};
 use crate::error::OrPanic;
+use crate::exec::elementwise::mul_add;
 use crate::kernel::functions;
 use crate::kinds::{Joint, Storage, StorageOf};
-use crate::shape::{Broadcast, Broadcasted, Shape};
+use crate::shape::{Broadcast, BroadcastInto, Broadcasted, Shape};
+use crate::tensor::{Keep, Source, Target, same_named_lengths};
 #[cfg(feature = "alloc")]
 use crate::{DynBase, DynTensor, Result, kinds::DynStorage};
 use crate::{Operand, TensorBase};
@@ -207,4 +209,50 @@ dynamic! {
     fn less_equal: Ordered -> bool = LessEqual, "[true, true, false]";
     fn greater: Ordered -> bool = Greater, "[false, false, true]";
     fn greater_equal: Ordered -> bool = GreaterEqual, "[false, true, true]";
+}
+
+impl<T: Number, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
+    /// `self * factor + term` in one pass over memory, with the same two roundings. Both broadcast to this shape.
+    ///
+    /// # Panics
+    /// If two lengths of one `Dyn` name differ.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(tensor![[1, 2], [3, 4]].mul_add(tensor![10, 100], 1), tensor![[11, 201], [31, 401]]);
+    /// ```
+    #[track_caller]
+    #[doc(alias = "addcmul")]
+    #[allow(clippy::type_complexity)]
+    pub fn mul_add<A, B>(
+        &self,
+        factor: A,
+        term: B,
+    ) -> Joint<T, S, K, <StorageOf<A, T> as Keep<T>>::Both<StorageOf<B, T>, S>>
+    where
+        A: Operand<T, Shape: BroadcastInto<S>>,
+        B: Operand<T, Shape: BroadcastInto<S>>,
+    {
+        let (x, factor, term) = (self.strided(), factor.strided(), term.strided());
+        same_named_lengths("mul_add", (S::LENS, x.dims()), (A::LENS, factor.dims())).or_panic();
+        same_named_lengths("mul_add", (S::LENS, x.dims()), (B::LENS, term.dims())).or_panic();
+        mul_add(x, [factor, term]).and_then(Target::build).or_panic()
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<T: Number, K: DynStorage<T>> DynBase<T, K> {
+    /// `self * factor + term` in one pass over memory, with the same two roundings.
+    ///
+    /// # Errors
+    /// Unless both broadcast to this shape.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(tensor![1, 2].into_dyn().mul_add(tensor![10, 100], 1)?.to_vec(), [11, 201]);
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
+    pub fn mul_add(&self, factor: impl Operand<T>, term: impl Operand<T>) -> Result<DynTensor<T>> {
+        Target::build(mul_add(self.strided(), [factor.strided(), term.strided()])?)
+    }
 }

@@ -26,11 +26,11 @@ fn main() -> ExitCode {
         }
     }
     let named = |name: &String, workload: &Workload| workload.name.starts_with(name);
-    if thread_counts.is_empty() || !names.iter().all(|name| workloads::ALL.iter().any(|each| named(name, each))) {
+    if thread_counts.is_empty() || !names.iter().all(|name| workloads::all().any(|each| named(name, each))) {
         eprintln!("{USAGE}");
         return ExitCode::FAILURE;
     }
-    let chosen = workloads::ALL.iter().filter(|each| names.is_empty() || names.iter().any(|name| named(name, each)));
+    let chosen = workloads::all().filter(|each| names.iter().any(|name| named(name, each)) || names.is_empty() && !each.name.starts_with("aside"));
     match mode.as_deref() {
         Some("--measure") => chosen.for_each(measure),
         Some("--serve") => serve(),
@@ -60,7 +60,7 @@ fn measure(workload: &Workload) {
 fn serve() {
     let mut lines = std::io::stdin().lines().map_while(Result::ok);
     while let Some(name) = lines.next() {
-        let workload = workloads::ALL.iter().find(|each| each.name == name).expect("a workload's name");
+        let workload = workloads::all().find(|each| each.name == name).expect("a workload's name");
         (workload.build)(&mut |mut row| {
             let step = row.result.len().div_ceil(997);
             println!("{}", json!({"step": step, "values": row.result.iter().step_by(step).collect::<Vec<_>>()}));
@@ -94,7 +94,7 @@ fn print_table(threads: usize, rows: impl Iterator<Item = Value>) {
     let cell = |micros: f64| format!("{micros:>10.0$}", (2.0 - micros.log10().floor()).max(0.0) as usize);
     println!("\n{threads} thread(s), microseconds");
     println!(
-        "{:18}{:>10}{}{:>8}{:>8}",
+        "{:22}{:>10}{}{:>8}{:>8}",
         "workload",
         "ours",
         PEERS.map(|peer| format!("{peer:>10}")).concat(),
@@ -105,11 +105,11 @@ fn print_table(threads: usize, rows: impl Iterator<Item = Value>) {
         let (name, ours) = (row["workload"].as_str().expect("a name"), row["ours"].as_f64().expect("a time"));
         let peers: BTreeMap<String, f64> = serde_json::from_value(row["peers"].clone()).expect("times");
         let lead = peers.values().copied().fold(f64::INFINITY, f64::min) / ours;
-        let workload = workloads::ALL.iter().find(|each| each.name == name).expect("a workload");
+        let workload = workloads::all().find(|each| each.name == name).expect("a workload");
         let target = if threads == 1 { workload.target } else { 0.9 };
         let cells = PEERS.map(|peer| peers.get(peer).map_or(format!("{:>10}", "-"), |&micros| cell(micros))).concat();
         println!(
-            "{name:18}{}{cells}{lead:>7.2}x{target:>7}x{}",
+            "{name:22}{}{cells}{lead:>7.2}x{target:>7}x{}",
             cell(ours),
             if lead < target { "  missed" } else { "" }
         );

@@ -1,32 +1,48 @@
 //! The two loops under every reduction.
 
+use crate::kernel::simd::vector::prefetch;
 use crate::storage::Plane;
+
+const CACHE_LINE: usize = 64;
+
+/// How many bytes from an element of a plane's rows lies one that will be read soon. Processors do not look past the end of
+/// a page by themselves, which costs a single stream a fifth of its speed or more.
+#[inline(always)]
+pub(crate) fn lookahead<T>(plane: Plane<'_, T>) -> isize {
+    const DISTANCE: usize = 6 << 10;
+    let row_bytes = plane.cols() * size_of::<T>();
+    if plane.is_dense() || row_bytes > 4 * DISTANCE {
+        return DISTANCE as isize;
+    }
+    plane.row_stride().wrapping_mul((size_of::<T>() * DISTANCE.div_ceil(row_bytes)) as isize)
+}
 
 /// Folds a run that is not empty, in several independent lanes. Merging with `neutral` must change nothing.
 ///
 /// The number of lanes depends on the type alone, so sums have the same bits on every instruction set.
+/// A first pass over memory gives `ahead`, from [`lookahead`].
 #[inline(always)]
 pub(crate) fn fold_run<T: Copy, A: Copy>(
-    run: &[T],
+    (run, ahead): (&[T], Option<isize>),
     neutral: A,
     lift: impl Fn(T) -> A + Copy,
     merge: impl Fn(A, A) -> A + Copy,
 ) -> A {
     if const { size_of::<A>() == 1 } {
-        in_lanes::<T, A, 128, 32>(run, neutral, lift, merge)
+        in_lanes::<T, A, 128, 32>((run, ahead), neutral, lift, merge)
     } else if const { size_of::<A>() == 2 } {
-        in_lanes::<T, A, 64, 16>(run, neutral, lift, merge)
+        in_lanes::<T, A, 64, 16>((run, ahead), neutral, lift, merge)
     } else if const { size_of::<A>() == 4 } {
-        in_lanes::<T, A, 32, 8>(run, neutral, lift, merge)
+        in_lanes::<T, A, 32, 8>((run, ahead), neutral, lift, merge)
     } else {
-        in_lanes::<T, A, 16, 4>(run, neutral, lift, merge)
+        in_lanes::<T, A, 16, 4>((run, ahead), neutral, lift, merge)
     }
 }
 
 /// `WIDE` is four vectors of `NARROW` lanes, to hide the latency of `merge`.
 #[inline(always)]
 fn in_lanes<T: Copy, A: Copy, const WIDE: usize, const NARROW: usize>(
-    run: &[T],
+    (run, ahead): (&[T], Option<isize>),
     neutral: A,
     lift: impl Fn(T) -> A + Copy,
     merge: impl Fn(A, A) -> A + Copy,
@@ -38,7 +54,7 @@ fn in_lanes<T: Copy, A: Copy, const WIDE: usize, const NARROW: usize>(
         let (chunks, rest) = run.as_chunks::<WIDE>();
         if !chunks.is_empty() {
             let mut wide = [neutral; WIDE];
-            accumulate(&mut wide, chunks, lift, merge);
+            accumulate(&mut wide, (chunks, ahead), lift, merge);
             for lane in 0..NARROW {
                 let pair = |first: usize| merge(wide[lane + first * NARROW], wide[lane + (first + 1) * NARROW]);
                 narrow[lane] = merge(pair(0), pair(2));
@@ -47,7 +63,7 @@ fn in_lanes<T: Copy, A: Copy, const WIDE: usize, const NARROW: usize>(
             narrow = core::hint::black_box(narrow);
         }
         let (chunks, rest) = rest.as_chunks::<NARROW>();
-        accumulate(&mut narrow, chunks, lift, merge);
+        accumulate(&mut narrow, (chunks, None), lift, merge);
         for step in (0..NARROW.ilog2()).rev() {
             for lane in 0..1 << step {
                 narrow[lane] = merge(narrow[lane], narrow[lane + (1 << step)]);
@@ -64,11 +80,16 @@ fn in_lanes<T: Copy, A: Copy, const WIDE: usize, const NARROW: usize>(
 #[inline(always)]
 fn accumulate<T: Copy, A: Copy, const N: usize>(
     lanes: &mut [A; N],
-    chunks: &[[T; N]],
+    (chunks, ahead): (&[[T; N]], Option<isize>),
     lift: impl Fn(T) -> A,
     merge: impl Fn(A, A) -> A,
 ) {
     for chunk in chunks {
+        if let Some(ahead) = ahead {
+            for line in 0..size_of_val(chunk) / CACHE_LINE {
+                prefetch(chunk.as_ptr().wrapping_byte_offset(ahead).wrapping_byte_add(line * CACHE_LINE));
+            }
+        }
         for lane in 0..N {
             lanes[lane] = merge(lanes[lane], lift(chunk[lane]));
         }

@@ -7,7 +7,7 @@ mod statistics;
 
 use core::mem::MaybeUninit;
 
-pub(crate) use fold::{fold_columns, fold_run};
+pub(crate) use fold::{fold_columns, fold_run, lookahead};
 pub(crate) use position::{ArgMax, ArgMin};
 pub(crate) use simple::{All, Any, Max, Mean, Min, Norm, Prod, Sum};
 pub(crate) use statistics::{LogSumExp, Std, Var};
@@ -44,7 +44,8 @@ pub(crate) trait Reducer<T: Copy> {
 
     /// The result for no elements, if there is one.
     fn of_nothing() -> Option<Self::Out>;
-    fn of_run<I: Isa>(isa: I, run: &[T], at: Positions) -> Self::Partial;
+    /// See [`fold_run`] for `ahead`.
+    fn of_run<I: Isa>(isa: I, run: &[T], ahead: Option<isize>, at: Positions) -> Self::Partial;
     /// Reduces each column of a plane with dense rows.
     fn of_columns<I: Isa>(isa: I, plane: Plane<'_, T>, at: Positions, out: &mut [Self::Partial]);
     /// The results for columns that are whole. `partials` is only room to work in.
@@ -104,9 +105,10 @@ fn merge_all<T: Copy, R: Reducer<T>>(into: &mut [R::Partial], from: &[R::Partial
 }
 
 fn of_rows<T: Copy, R: Reducer<T>>(plane: Plane<'_, T>, at: Positions, out: &mut [R::Partial]) {
+    let ahead = lookahead(plane);
     vectorized!(isa => {
         for (row, out) in out.iter_mut().enumerate() {
-            *out = R::of_run(isa, plane.row(row), at);
+            *out = R::of_run(isa, plane.row(row), Some(ahead), at);
         }
     })
 }
@@ -116,7 +118,7 @@ fn of_rows<T: Copy, R: Reducer<T>>(plane: Plane<'_, T>, at: Positions, out: &mut
 pub(crate) fn of_short_run<T: Copy, R: Reducer<T>, const INLINED: bool>(run: &[T]) -> R::Out {
     let at = Positions::FROM_ZERO;
     if const { INLINED && R::SIMPLE } {
-        return R::finish(R::of_run(Baseline, run, at), run.len());
+        return R::finish(R::of_run(Baseline, run, None, at), run.len());
     }
     let mut partial = [R::Partial::default()];
     of_rows::<T, R>(Plane::from_slice(run, 1, run.len()), at, &mut partial);

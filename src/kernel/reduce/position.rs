@@ -89,11 +89,11 @@ impl<T: Ordered, const MAX: bool> Reducer<T> for Extreme<MAX> {
     }
 
     #[inline(always)]
-    fn of_run<I: Isa>(_: I, run: &[T], at: Positions) -> (T, usize) {
+    fn of_run<I: Isa>(_: I, run: &[T], ahead: Option<isize>, at: Positions) -> (T, usize) {
         let block_len = BLOCK_BYTES / size_of::<T>();
         let (mut best, mut start) = (run[0], 0);
         for (number, block) in run.chunks(block_len).enumerate() {
-            let candidate = fold_run(block, block[0], core::convert::identity, Self::better);
+            let candidate = fold_run((block, ahead), block[0], core::convert::identity, Self::better);
             if Self::beats(candidate, best) {
                 (best, start) = (candidate, number * block_len);
             }

@@ -29,8 +29,8 @@ macro_rules! folds {
                 $nothing
             }
             #[inline(always)]
-            fn of_run<I: Isa>(_: I, run: &[T], _: Positions) -> $partial {
-                fold_run(run, ($neutral)(run[0]), $lift, $merge)
+            fn of_run<I: Isa>(_: I, run: &[T], ahead: Option<isize>, _: Positions) -> $partial {
+                fold_run((run, ahead), ($neutral)(run[0]), $lift, $merge)
             }
             #[inline(always)]
             fn of_columns<I: Isa>(_: I, plane: Plane<'_, T>, _: Positions, out: &mut [$partial]) {

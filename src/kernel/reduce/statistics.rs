@@ -36,10 +36,10 @@ impl<T: Float, const ROOT: bool> Reducer<T> for Spread<ROOT> {
     }
 
     #[inline(always)]
-    fn of_run<I: Isa>(_: I, run: &[T], _: Positions) -> Moments {
+    fn of_run<I: Isa>(_: I, run: &[T], ahead: Option<isize>, _: Positions) -> Moments {
         let (pivot, zero) = (cast::<T, T::Work>(run[0]), T::Work::zero());
-        let shift = fold_run(run, zero, |x| cast::<T, T::Work>(x) - pivot, T::Work::plus) / cast(run.len());
-        let spread = fold_run(run, zero, |x| square(cast::<T, T::Work>(x) - pivot - shift), T::Work::plus);
+        let shift = fold_run((run, ahead), zero, |x| cast::<T, T::Work>(x) - pivot, T::Work::plus) / cast(run.len());
+        let spread = fold_run((run, None), zero, |x| square(cast::<T, T::Work>(x) - pivot - shift), T::Work::plus);
         Moments { count: run.len() as f64, mean: cast::<_, f64>(pivot) + cast::<_, f64>(shift), spread: cast(spread) }
     }
 
@@ -99,12 +99,12 @@ impl<T: Float> Reducer<T> for LogSumExp {
     }
 
     #[inline(always)]
-    fn of_run<I: Isa>(_: I, run: &[T], _: Positions) -> Self::Partial {
-        let peak = fold_run(run, cast(run[0]), cast::<T, T::Work>, T::Work::larger);
+    fn of_run<I: Isa>(_: I, run: &[T], ahead: Option<isize>, _: Positions) -> Self::Partial {
+        let peak = fold_run((run, ahead), cast(run[0]), cast::<T, T::Work>, T::Work::larger);
         (
             peak,
             fold_run(
-                run,
+                (run, None),
                 T::Work::zero(),
                 #[inline(always)]
                 |x| exp_below::<I, _>(cast(x), peak),

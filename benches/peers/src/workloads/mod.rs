@@ -21,7 +21,11 @@ const fn row(name: &'static str, target: f64, build: fn(Sink<'_>)) -> Workload {
     Workload { name, target, build }
 }
 
-pub const ALL: [Workload; 36] = [
+pub fn all() -> impl Iterator<Item = &'static Workload> {
+    MAIN.iter().chain(&ASIDES)
+}
+
+const MAIN: [Workload; 36] = [
     row("add_16", 0.9, elementwise::add_inline),
     row("add_1024", 1.2, elementwise::add::<1024>),
     row("add_65536", 0.9, elementwise::add::<65536>),
@@ -29,7 +33,7 @@ pub const ALL: [Workload; 36] = [
     row("bcast_row", 0.9, elementwise::add_row::<1024, 1024>),
     row("bcast_outer", 5.0, elementwise::add_outer),
     row("bcast_1Mx3", 4.0, elementwise::add_row::<{ 1 << 20 }, 3>),
-    row("chain_4M", 0.9, elementwise::chain),
+    row("chain_4M", 0.9, elementwise::chain::<true>),
     row("exp_1M", 8.0, elementwise::exp),
     row("gelu_erf_1M", 18.0, elementwise::gelu_erf),
     row("gelu_tanh_1M", 35.0, elementwise::gelu_tanh),
@@ -58,4 +62,10 @@ pub const ALL: [Workload; 36] = [
     row("mm_128x384x1536", 0.9, products::plain::<128, 384, 1536>),
     row("mm_128x384x1536T", 0.9, products::transposed),
     row("bmm_12x128x32x128", 0.9, products::batched),
+];
+
+/// Harder comparisons for two of the rows, which run only when named: `aside`.
+const ASIDES: [Workload; 2] = [
+    row("aside_chain_operators", 0.9, elementwise::chain::<false>),
+    row("aside_argmax_by_rows", 0.9, reductions::argmax_down_by_rows),
 ];

@@ -81,6 +81,20 @@ pub fn argmax_down(sink: Sink<'_>) {
     );
 }
 
+/// A kernel of one's own, written with ndarray's `Zip` so that it reads memory in order.
+pub fn argmax_down_by_rows(sink: Sink<'_>) {
+    let x = Matrix::<2048, 2048>::new(1);
+    sink(Row::new(|| x.ours.argmax::<0>()).peer("ndarray", || {
+        let (mut best, mut best_row) = (x.ndarray.row(0).to_owned(), ndarray::Array1::<u32>::zeros(2048));
+        for (row, at) in x.ndarray.rows().into_iter().zip(0..) {
+            Zip::from(&mut best).and(&mut best_row).and(row).for_each(|best, best_row, &x| {
+                (*best, *best_row) = if x > *best { (x, at) } else { (*best, *best_row) };
+            });
+        }
+        best_row.mapv(|row| row as usize)
+    }));
+}
+
 pub fn argmax_across<const R: usize, const C: usize>(sink: Sink<'_>) {
     let x = Matrix::<R, C>::new(1);
     sink(
