@@ -5,7 +5,7 @@
 use core::mem::MaybeUninit;
 
 use super::{Extent, Transfer, copy_dense_rows};
-use crate::kernel::simd::{Baseline, shuffle::Shuffle, vectorized_to_256};
+use crate::kernel::simd::{Baseline, shuffle::Shuffle, vector::prefetch, vectorized_to_256};
 
 const STAGE_BYTES: usize = 52 * 1024;
 
@@ -98,9 +98,14 @@ unsafe fn blocks<I: Shuffle, const W: usize, const N: usize>(isa: I, job: Transf
     let width = N * I::LANES;
     let (last_row, last_col) = (job.rows.len - N, job.cols.len - width);
     let steps = [job.cols.from * W as isize, job.rows.to * W as isize];
+    // A dense source is one stream, but is read too jumpily for the processor to see that.
+    let streamed_bytes = if job.cols.from == job.rows.len as isize { width * job.rows.len * W } else { 0 };
     let mut col = 0;
     loop {
         let (mut from, mut to) = job.addresses(0, col);
+        for line in 0..streamed_bytes.div_ceil(64) {
+            prefetch(from.wrapping_byte_add(4096 + 64 * line));
+        }
         // SAFETY: each block lies inside the transfer.
         unsafe {
             for _ in 0..last_row.div_ceil(N) {

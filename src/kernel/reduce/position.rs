@@ -42,8 +42,9 @@ impl<const MAX: bool> Extreme<MAX> {
             Self::challenge(best, best_row, four, next as u32);
             next += 4;
         }
-        for row in next..rows {
-            Self::challenge(best, best_row, [plane.row(row)], row as u32);
+        // The last row may come twice, and cannot beat itself. One row alone compiles to masked stores, which are slow.
+        for row in (next..rows).step_by(2) {
+            Self::challenge(best, best_row, [plane.row(row), plane.row((row + 1).min(rows - 1))], row as u32);
         }
         for ((out, &value), &row) in out.iter_mut().zip(&*best).zip(&*best_row) {
             put(out, value, row as usize);
@@ -53,7 +54,10 @@ impl<const MAX: bool> Extreme<MAX> {
     #[inline(always)]
     fn challenge<T: Ordered, const ROWS: usize>(best: &mut [T], best_row: &mut [u32], rows: [&[T]; ROWS], first: u32) {
         let cols = best.len();
-        assert!(best_row.len() == cols && rows.iter().all(|row| row.len() == cols));
+        let (best_row, mut rows) = (&mut best_row[..cols], rows);
+        for row in &mut rows {
+            *row = &row[..cols];
+        }
         for col in 0..cols {
             let (mut value, mut row) = (best[col], best_row[col]);
             for (offset, elements) in rows.iter().enumerate() {
