@@ -21,11 +21,12 @@ use std::{format, vec};
 
 use py_literal::Value;
 
-use super::entry::{Entry, Place};
+use super::entry::{Entry, Place, Wanted};
 use super::tensors::{self, Load, Save};
 use super::{codec, disk};
-use crate::element::DType;
+use crate::element::{DType, Element};
 use crate::error::{ErrorKind, Result};
+use crate::tensor::DynTensor;
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 /// NumPy's limit. A header of 64 axes takes under 2,000 bytes.
@@ -54,7 +55,7 @@ const TYPE_CODES: [(&str, DType); 15] = [
 /// # Errors
 /// If the file cannot be read or is malformed, or its element type or shape is not the result's.
 pub fn load<L: Load>(path: impl AsRef<Path>) -> Result<L> {
-    read(Place::new("load", path.as_ref()), false)
+    read(Place::new("load", path.as_ref()), L::wanted(false)).and_then(L::from_loaded)
 }
 
 /// Like [`load`], but converts from any stored element type, as `cast` does.
@@ -62,7 +63,7 @@ pub fn load<L: Load>(path: impl AsRef<Path>) -> Result<L> {
 /// # Errors
 /// If the file cannot be read or is malformed, or its shape is not the result's.
 pub fn load_cast<L: Load>(path: impl AsRef<Path>) -> Result<L> {
-    read(Place::new("load_cast", path.as_ref()), true)
+    read(Place::new("load_cast", path.as_ref()), L::wanted(true)).and_then(L::from_loaded)
 }
 
 /// Describes the array, reading only the header.
@@ -88,11 +89,11 @@ pub fn save(path: impl AsRef<Path>, tensor: &dyn Save) -> Result<()> {
     })
 }
 
-fn read<L: Load>(place: Place<'_>, cast: bool) -> Result<L> {
+fn read<T: Element>(place: Place<'_>, wanted: Wanted) -> Result<DynTensor<T>> {
     let (mut file, len) = disk::open(place)?;
     let entry = read_header(place, &mut file, len)?;
-    let stored = entry.check(place, L::wanted(cast))?;
-    L::from_loaded(tensors::read(place, &entry, stored, &mut file)?)
+    let stored = entry.check(place, wanted)?;
+    tensors::read(place, &entry, stored, &mut file)
 }
 
 /// Reads up to the data, and checks that a file of `len` bytes has room for it.

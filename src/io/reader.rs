@@ -8,9 +8,11 @@ use std::path::{Path, PathBuf};
 use std::string::String;
 use std::vec::Vec;
 
-use super::entry::{Entry, Place};
+use super::entry::{Entry, Place, Wanted};
 use super::tensors::{self, Load, Save};
+use crate::element::Element;
 use crate::error::{ErrorKind, Result};
+use crate::tensor::DynTensor;
 
 /// Where a format keeps its tensors' bytes.
 pub(super) trait Source: Send + Sync {
@@ -50,7 +52,7 @@ impl Reader {
     /// # Errors
     /// If the name is missing, the element type or shape is not the result's, or the data cannot be read.
     pub fn load<L: Load>(&self, name: &str) -> Result<L> {
-        self.read("load", name, false)
+        self.read("load", name, L::wanted(false)).and_then(L::from_loaded)
     }
 
     /// Like [`load`](Self::load), but converts from any stored element type, as `cast` does.
@@ -58,7 +60,7 @@ impl Reader {
     /// # Errors
     /// If the name is missing, the shape is not the result's, or the data cannot be read.
     pub fn load_cast<L: Load>(&self, name: &str) -> Result<L> {
-        self.read("load_cast", name, true)
+        self.read("load_cast", name, L::wanted(true)).and_then(L::from_loaded)
     }
 
     /// Describes every tensor, in the order of their names.
@@ -76,15 +78,15 @@ impl Reader {
         &self.metadata
     }
 
-    fn read<L: Load>(&self, op: &'static str, name: &str, cast: bool) -> Result<L> {
+    fn read<T: Element>(&self, op: &'static str, name: &str, wanted: Wanted) -> Result<DynTensor<T>> {
         let (place, part, entry) = self.find(op, name)?;
-        let stored = entry.check(place, L::wanted(cast))?;
+        let stored = entry.check(place, wanted)?;
         let mut loaded = None;
         self.source.read(place, part, entry, &mut |data| {
             loaded = Some(tensors::read(place, entry, stored, data)?);
             Ok(())
         })?;
-        L::from_loaded(loaded.expect("a source calls its consumer or fails"))
+        Ok(loaded.expect("a source calls its consumer or fails"))
     }
 
     pub(super) fn find<'a>(&'a self, op: &'static str, name: &str) -> Result<(Place<'a>, usize, &'a Entry)> {
