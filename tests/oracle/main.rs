@@ -1,0 +1,10 @@
+//! Every operation, against NumPy's and PyTorch's results, against a naive reference, and fixed against dynamic.
+//!
+//! One test binary, so that each kernel is compiled once. README.md has the format of the cases.
+
+mod array;
+mod cases;
+mod dispatch;
+mod errors;
+mod fixed;
+mod placement;
