@@ -58,3 +58,15 @@ pub mod prelude {
 #[cfg(all(doctest, feature = "npz", feature = "safetensors"))]
 #[doc = include_str!("../docs/files.md")]
 mod files_page {}
+
+#[cfg(all(doctest, feature = "std"))]
+#[doc = include_str!("../docs/shapes.md")]
+mod shapes_page {}
+
+#[cfg(all(doctest, feature = "std"))]
+#[doc = include_str!("../docs/errors.md")]
+mod errors_page {}
+
+#[cfg(all(doctest, feature = "std"))]
+#[doc = include_str!("../docs/testing-your-api.md")]
+mod testing_your_api_page {}

@@ -9,7 +9,7 @@ use crate::exec::job;
 use crate::exec::linalg::{self as exec, MOST_UNROLLED};
 use crate::exec::reduce::{self, Sum};
 use crate::kinds::{Joint, Lent, Owned, Storage};
-use crate::shape::{Shape, ShapeParts, Solve, Square};
+use crate::shape::{Dim, Shape, ShapeParts, Solve, Square};
 use crate::storage::{Strided, with_room};
 use crate::tensor::{Source, TINY_LEN, Target};
 #[cfg(feature = "alloc")]
@@ -30,9 +30,9 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     #[inline]
     #[track_caller]
     #[doc(alias = "diag")]
-    pub fn diagonal(&self) -> Lent<'_, T, (S::Side,), S, K>
+    pub fn diagonal<N: Dim>(&self) -> Lent<'_, T, (N,), S, K>
     where
-        S: Square,
+        S: Square<Side = N>,
     {
         K::lend(self, "diagonal", |view| keep_diagonal("diagonal", view)).or_panic()
     }

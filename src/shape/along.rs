@@ -32,8 +32,7 @@ pub trait AxisWeight<Weight, const AXIS: isize, Bias = Weight>: Shape {
 requirements! {
     #[diagnostic::on_unimplemented(
         message = "cannot gather or spread along axis {AXIS} of shape `{S}` with an index of shape `{Index}`",
-        label = "the index must have the same rank, and the same length on every other axis",
-        note = "to take whole slices by a list of positions, use `index_select`"
+        label = "the index must have the same rank, and the same length on every other axis; for whole slices, use `index_select`"
     )]
     IndexMatches<S, Index; const AXIS: isize>;
     #[diagnostic::on_unimplemented(

@@ -231,6 +231,9 @@ pub(crate) const fn pool(input: Lens, settings: [usize; 3], out: Lens) {
     }
     let mut axis = 2;
     while axis < input.len() {
+        if matches!(input[axis], Some(0)) {
+            refusal.str("the input is empty").fail()
+        }
         let Ok(len) = steps(input[axis], Some(window), [stride, padding, 1]) else {
             refusal.str("the window is larger than the padded input").fail()
         };

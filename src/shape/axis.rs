@@ -97,7 +97,7 @@ where
 
 /// Holds for no axis, but the compiler cannot tell until it knows which axis is meant.
 ///
-/// Method lookup does not yet know it. Without the two impls below it would find that a scalar has no axes at all, or
+/// Method lookup does not yet know it. Without the impls below it would find that a scalar has no axes at all, or
 /// that rank 6 has no room, and refuse the method in the compiler's words and not ours.
 pub trait Undecided {
     type Verdict;
@@ -122,6 +122,15 @@ where
     type Without = ();
     type With<New: Dim> = ();
     type Kept = ();
+}
+
+impl<const AXIS: isize> Locate<AXIS> for ()
+where
+    At<AXIS>: Undecided<Verdict: Claim>,
+{
+    type Position = ();
+    type Before = ();
+    type Onward = (Unit,);
 }
 
 #[doc(hidden)]

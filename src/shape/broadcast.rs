@@ -156,8 +156,7 @@ stretch_requirements! {
 requirements! {
     #[diagnostic::on_unimplemented(
         message = "cannot broadcast shape `{S}` to `{Target}`",
-        label = "the target needs at least as many axes",
-        note = "the target keeps its shape: drop leading axes of length 1 with `squeeze`"
+        label = "the target needs at least as many axes: drop leading axes of length 1 with `squeeze`"
     )]
     NoMoreAxes<S, Target>;
     #[diagnostic::on_unimplemented(

@@ -114,14 +114,12 @@ requirements! {
     IsSquare<S>;
     #[diagnostic::on_unimplemented(
         message = "cannot take the dot product of shapes `{S}` and `{R}`",
-        label = "this needs two vectors of one length",
-        note = "for matrices, use `matmul`"
+        label = "this needs two vectors of one length; for matrices, use `matmul`"
     )]
     EqualVectors<S, R>;
     #[diagnostic::on_unimplemented(
         message = "cannot take the outer product of shapes `{S}` and `{R}`",
-        label = "this needs two vectors",
-        note = "for other ranks, add axes with `new_axis` and use `*`"
+        label = "this needs two vectors; for other ranks, add axes with `new_axis` and use `*`"
     )]
     TwoVectors<S, R>;
     #[diagnostic::on_unimplemented(

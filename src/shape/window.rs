@@ -134,7 +134,7 @@ requirements! {
     PoolSettings<S; const KERNEL: usize, const STRIDE: usize, const PADDING: usize>;
     #[diagnostic::on_unimplemented(
         message = "cannot pool shape `{S}` with a window of {KERNEL} at padding {PADDING}",
-        label = "the window is larger than the padded input"
+        label = "the input is empty, or the window is larger than the padded input"
     )]
     PoolFits<S; const KERNEL: usize, const PADDING: usize>;
     #[diagnostic::on_unimplemented(
@@ -248,7 +248,9 @@ macro_rules! convolutions {
 convolutions!(Conv1d Conv1dAs 3: L KernelL OutL);
 convolutions!(Conv2d Conv2dAs 4: H KernelH OutH, W KernelW OutW);
 
-type PoolSpans<X, const KERNEL: usize, const PADDING: usize> = Spans<X, Fixed<KERNEL>, Fixed<PADDING>, Unit>;
+/// A window of nothing but padding has no value, so the axis must also hold a window of 1 unpadded.
+type PoolSpans<X, const KERNEL: usize, const PADDING: usize> =
+    (Spans<X, Fixed<KERNEL>, Fixed<PADDING>, Unit>, Spans<X, Unit, Fixed<0>, Unit>);
 type PoolSteps<X, const KERNEL: usize, const STRIDE: usize, const PADDING: usize> =
     Steps<X, Fixed<KERNEL>, Fixed<STRIDE>, Fixed<PADDING>, Unit>;
 type PoolValid<K, S, P> = (Positive<Times<K, S>>, AtMost<Plus<P, P>, K>);
