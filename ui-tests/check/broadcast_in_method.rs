@@ -1,0 +1,7 @@
+use shapebound::prelude::*;
+
+fn main() {
+    let a = Tensor::<f32, shape![2, 3]>::ones();
+    let b = Tensor::<f32, shape![2]>::ones();
+    let _ = a.maximum(&b); // fix: let _ = a.maximum(b.new_axis::<1>());
+}
