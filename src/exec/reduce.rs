@@ -15,7 +15,7 @@ use crate::error::{Result, error};
 pub(crate) use crate::kernel::reduce::{
     All, Any, ArgMax, ArgMin, LogSumExp, Max, Mean, Min, Norm, Prod, Reducer, Std, Sum, Var,
 };
-use crate::kernel::reduce::{Loops, PAIRWISE_ROWS, PAIRWISE_RUN, Positions, loops, of_short_run};
+use crate::kernel::reduce::{Loops, PAIRWISE_ROWS, PAIRWISE_RUN, Positions, loops, most_rows, of_short_run};
 use crate::layout::{Loop, Nest, PerAxis, per_axis_with, row_major_strides};
 use crate::storage::{Disjoint, Plane, PlaneMut, Scratch, Strided, TILE_BYTES};
 
@@ -136,11 +136,16 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
             strip_len = kept.len.min(rows).min(partials);
         } else {
             let staged = kept.strides[0] != 1;
-            let widest =
-                if staged { tile / reduced.len.min(PAIRWISE_ROWS).min(tile / FEW_RESULTS) } else { usize::MAX };
+            // A stepped source is still read along its rows, so its tiles are wide; a transposed one's are square.
+            let rows = if kept.reach(0) < reduced.reach(0) { PAIRWISE_ROWS / 4 } else { PAIRWISE_ROWS };
+            let widest = if staged { tile / reduced.len.min(rows).min(tile / FEW_RESULTS) } else { usize::MAX };
             let widest = widest.min(partials);
             strip_len = kept.len.min(if widest > 32 { widest / 32 * 32 } else { widest });
-            let longest = if loops.exact { (4 * exact_len / strip_len).max(PAIRWISE_ROWS) } else { PAIRWISE_ROWS };
+            let longest = if loops.exact {
+                (4 * exact_len / strip_len).clamp(PAIRWISE_ROWS, most_rows::<T>())
+            } else {
+                PAIRWISE_ROWS
+            };
             block_len = reduced.len.min(longest).min(if staged { tile / strip_len } else { usize::MAX });
         }
         Self { src, loops, kept_outer, kept, reduced_outer, reduced, by_rows, strip_len, block_len }

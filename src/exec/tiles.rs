@@ -221,6 +221,9 @@ fn prepare<'a: 's, 's, T: Copy>(
     staged: bool,
     join_rows: bool,
 ) -> Plane<'s, T> {
+    if size_of::<T>() != 0 && staged && !join_rows && tile.row_stride() == 0 {
+        return Plane::repeated_row(stage.copy(tile.block(0..1, 0..tile.cols())).row(0), tile.rows());
+    }
     let tile = if size_of::<T>() != 0 && staged { stage.copy(tile) } else { tile };
     if join_rows { tile.flattened().expect("a dense tile") } else { tile }
 }

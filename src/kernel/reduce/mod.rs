@@ -20,6 +20,11 @@ pub(crate) const PAIRWISE_RUN: usize = 2048;
 /// The most rows that are summed down without splitting.
 pub(crate) const PAIRWISE_ROWS: usize = 64;
 
+/// The most rows in a block of columns: few enough to be numbered in a type as narrow as the elements.
+pub(crate) const fn most_rows<T>() -> usize {
+    if size_of::<T>() == 1 { 1 << 8 } else { u16::MAX as usize }
+}
+
 /// Where a block's elements stand among all that are reduced to one result: at `first`, `first + step`, and so on.
 #[derive(Clone, Copy)]
 pub(crate) struct Positions {

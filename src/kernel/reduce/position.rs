@@ -4,7 +4,7 @@ use core::mem::MaybeUninit;
 
 use super::fold::fold_run;
 use super::{Positions, Reducer};
-use crate::element::Ordered;
+use crate::element::{Ordered, cast};
 use crate::kernel::simd::Isa;
 use crate::storage::{Plane, Scratch, TILE_BYTES};
 
@@ -31,28 +31,50 @@ impl<const MAX: bool> Extreme<MAX> {
     /// Gives `put` each column's best element, and its row.
     #[inline(always)]
     fn search_columns<T: Ordered, X>(plane: Plane<'_, T>, out: &mut [X], put: impl Fn(&mut X, T, usize)) {
-        let rows = u32::try_from(plane.rows()).expect("a block of rows") as usize;
+        if const { size_of::<T>() == 1 } {
+            Self::search_numbering::<T, u8, X>(plane, out, put);
+        } else if const { size_of::<T>() == 2 } {
+            Self::search_numbering::<T, u16, X>(plane, out, put);
+        } else {
+            Self::search_numbering::<T, u32, X>(plane, out, put);
+        }
+    }
+
+    /// Rows are numbered in a type as narrow as the elements, so that both fill equally many vectors.
+    #[inline(always)]
+    fn search_numbering<T: Ordered, Row: Ordered, X>(
+        plane: Plane<'_, T>,
+        out: &mut [X],
+        put: impl Fn(&mut X, T, usize),
+    ) {
+        let rows = plane.rows();
+        assert!(rows <= super::most_rows::<T>());
         let mut values = Scratch::<T, { TILE_BYTES / 2 }>::new();
-        let mut positions = Scratch::<u32, { TILE_BYTES / 2 }>::new();
+        let mut positions = Scratch::<Row, { TILE_BYTES / 2 }>::new();
         let (best, best_row) =
-            (values.uninit(out.len()).write_copy_of_slice(plane.row(0)), positions.filled(out.len(), 0));
+            (values.uninit(out.len()).write_copy_of_slice(plane.row(0)), positions.filled(out.len(), Row::default()));
         let mut next = 1;
         while next + 4 <= rows {
             let four = [plane.row(next), plane.row(next + 1), plane.row(next + 2), plane.row(next + 3)];
-            Self::challenge(best, best_row, four, next as u32);
+            Self::challenge(best, best_row, four, next);
             next += 4;
         }
         // The last row may come twice, and cannot beat itself. One row alone compiles to masked stores, which are slow.
         for row in (next..rows).step_by(2) {
-            Self::challenge(best, best_row, [plane.row(row), plane.row((row + 1).min(rows - 1))], row as u32);
+            Self::challenge(best, best_row, [plane.row(row), plane.row((row + 1).min(rows - 1))], row);
         }
         for ((out, &value), &row) in out.iter_mut().zip(&*best).zip(&*best_row) {
-            put(out, value, row as usize);
+            put(out, value, cast(row));
         }
     }
 
     #[inline(always)]
-    fn challenge<T: Ordered, const ROWS: usize>(best: &mut [T], best_row: &mut [u32], rows: [&[T]; ROWS], first: u32) {
+    fn challenge<T: Ordered, Row: Ordered, const ROWS: usize>(
+        best: &mut [T],
+        best_row: &mut [Row],
+        rows: [&[T]; ROWS],
+        first: usize,
+    ) {
         let cols = best.len();
         let (best_row, mut rows) = (&mut best_row[..cols], rows);
         for row in &mut rows {
@@ -63,7 +85,7 @@ impl<const MAX: bool> Extreme<MAX> {
             for (offset, elements) in rows.iter().enumerate() {
                 let beats = Self::beats(elements[col], value);
                 value = core::hint::select_unpredictable(beats, elements[col], value);
-                row = core::hint::select_unpredictable(beats, first + offset as u32, row);
+                row = core::hint::select_unpredictable(beats, cast(first + offset), row);
             }
             (best[col], best_row[col]) = (value, row);
         }
