@@ -6,9 +6,9 @@
 
 use core::mem::MaybeUninit;
 
-use super::positions::{self, Positions};
+use super::positions::{self, Index, Positions};
 use super::{Job, copy, job, parallel};
-use crate::element::{Element, Integer, cast};
+use crate::element::{Element, cast};
 use crate::error::{Result, error};
 use crate::kernel::copy::copy_plane;
 use crate::kernel::elementwise::Binary;
@@ -29,42 +29,40 @@ fn refuse_unless_vector(op: &'static str, index: &[usize]) -> Result<()> {
     }
 }
 
-pub(crate) fn index_select<'a, T: Element, I: Integer>(
+pub(crate) fn index_select<'a, T: Element>(
     src: Strided<'a, T>,
     axis: usize,
-    index: Strided<'a, I>,
+    index: &'a dyn Index,
 ) -> Result<impl Job<T>> {
     refuse_unless_vector("index_select", index.dims())?;
-    positions::check_axis("index_select", &index, src.dims(), axis)?;
-    Ok(slices("index_select", src, axis, index))
+    positions::check_axis("index_select", index, src.dims(), axis)?;
+    Ok(job("index_select", dims_of_slices(src.dims(), axis, index), move |out| copy_slices(out, &src, axis, index)))
 }
 
-pub(crate) fn embedding<'a, T: Element, I: Integer>(table: Strided<'a, T>, ids: Strided<'a, I>) -> Result<impl Job<T>> {
+pub(crate) fn embedding<'a, T: Element>(table: Strided<'a, T>, ids: &'a dyn Index) -> Result<impl Job<T>> {
     if table.dims().len() != 2 {
         return Err(error!(Shape, "embedding", "the table has shape {:?}, and must be a matrix", table.dims()));
     }
-    positions::check_axis("embedding", &ids, table.dims(), 0)?;
-    Ok(slices("embedding", table, 0, ids))
+    positions::check_axis("embedding", ids, table.dims(), 0)?;
+    Ok(job("embedding", dims_of_slices(table.dims(), 0, ids), move |out| copy_slices(out, &table, 0, ids)))
 }
 
 #[cfg(feature = "alloc")]
-pub(crate) fn index_exclude<'a, T: Element, I: Integer>(
+pub(crate) fn index_exclude<'a, T: Element>(
     src: Strided<'a, T>,
     axis: usize,
-    index: Strided<'a, I>,
+    index: &'a dyn Index,
 ) -> Result<impl Job<T>> {
     const OP: &str = "index_exclude";
     refuse_unless_vector(OP, index.dims())?;
-    positions::check_axis(OP, &index, src.dims(), axis)?;
-    let remaining = positions::Remaining::new(OP, src.dims()[axis], &index)?;
-    Ok(slices(OP, src, axis, remaining))
+    positions::check_axis(OP, index, src.dims(), axis)?;
+    let remaining = positions::Remaining::new(OP, src.dims()[axis], index)?;
+    Ok(job(OP, dims_of_slices(src.dims(), axis, &remaining), move |out| copy_slices(out, &src, axis, &remaining)))
 }
 
 /// The index's axes take the place of `axis`.
-fn slices<T: Element>(op: &'static str, src: Strided<'_, T>, axis: usize, index: impl Positions) -> impl Job<T> {
-    let (before, after) = (&src.dims()[..axis], &src.dims()[axis + 1..]);
-    let dims: PerAxis<usize> = before.iter().chain(index.dims()).chain(after).copied().collect();
-    job(op, dims, move |out| copy_slices(out, &src, axis, &index))
+fn dims_of_slices(dims: &[usize], axis: usize, index: &dyn Positions) -> PerAxis<usize> {
+    dims[..axis].iter().chain(index.dims()).chain(&dims[axis + 1..]).copied().collect()
 }
 
 fn copy_slices<T: Element>(out: &mut [MaybeUninit<T>], src: &Strided<'_, T>, axis: usize, index: &dyn Positions) {
@@ -111,10 +109,10 @@ fn copy_slices<T: Element>(out: &mut [MaybeUninit<T>], src: &Strided<'_, T>, axi
     });
 }
 
-pub(crate) fn take<'a, T: Element, I: Integer>(src: Strided<'a, T>, index: Strided<'a, I>) -> Result<impl Job<T>> {
+pub(crate) fn take<'a, T: Element>(src: Strided<'a, T>, index: &'a dyn Index) -> Result<impl Job<T>> {
     let (len, dims) = (src.layout().len(), src.dims());
-    positions::check("take", &index, len, format_args!("the {len} elements of shape {dims:?}"))?;
-    Ok(job("take", per_axis(index.dims()), move |out| take_into(out, &src, &index)))
+    positions::check("take", index, len, format_args!("the {len} elements of shape {dims:?}"))?;
+    Ok(job("take", per_axis(index.dims()), move |out| take_into(out, &src, index)))
 }
 
 fn take_into<T: Element>(out: &mut [MaybeUninit<T>], src: &Strided<'_, T>, index: &dyn Positions) {
@@ -161,15 +159,11 @@ impl Pointers {
     }
 }
 
-pub(crate) fn gather<'a, T: Element, I: Integer>(
-    src: Strided<'a, T>,
-    axis: usize,
-    index: Strided<'a, I>,
-) -> Result<impl Job<T>> {
+pub(crate) fn gather<'a, T: Element>(src: Strided<'a, T>, axis: usize, index: &'a dyn Index) -> Result<impl Job<T>> {
     let pointers = Pointers::new("gather", src.layout(), axis, index.dims())?;
-    positions::check_axis("gather", &index, src.dims(), axis)?;
+    positions::check_axis("gather", index, src.dims(), axis)?;
     // SAFETY: the pointers were made for `src`.
-    Ok(job("gather", per_axis(index.dims()), move |out| unsafe { gather_into(out, &src, &pointers, &index) }))
+    Ok(job("gather", per_axis(index.dims()), move |out| unsafe { gather_into(out, &src, &pointers, index) }))
 }
 
 /// # Safety
@@ -191,19 +185,19 @@ unsafe fn gather_into<T: Element>(
 }
 
 /// Replaces each element that the index points at by `f` of it and of the source's, in the index's row-major order.
-pub(crate) fn spread<T: Element, I: Integer, F: Binary<T, Out = T>>(
+pub(crate) fn spread<T: Element, F: Binary<T, Out = T>>(
     op: &'static str,
     f: F,
     dst: StridedMut<'_, T>,
     axis: usize,
-    (index, mut source): (Strided<'_, I>, Strided<'_, T>),
+    (index, mut source): (&dyn Index, Strided<'_, T>),
 ) -> Result<()> {
     let pointers = Pointers::new(op, dst.shared().layout(), axis, index.dims())?;
     rules::broadcast_into(op, source.dims(), index.dims())?;
-    positions::check_axis(op, &index, dst.dims(), axis)?;
+    positions::check_axis(op, index, dst.dims(), axis)?;
     source.broadcast_to(op, index.dims())?;
     // SAFETY: the pointers were made for `dst` and this axis.
-    unsafe { spread_into(f, dst, (axis, &pointers), &index, &source) };
+    unsafe { spread_into(f, dst, (axis, &pointers), index, &source) };
     Ok(())
 }
 
@@ -231,10 +225,10 @@ unsafe fn spread_into<T: Element, F: Binary<T, Out = T>>(
     });
 }
 
-pub(crate) fn one_hot<I: Integer, U: Element>(index: Strided<'_, I>, classes: usize) -> Result<impl Job<U>> {
-    positions::check("one_hot", &index, classes, format_args!("the {classes} classes"))?;
+pub(crate) fn one_hot<U: Element>(index: &dyn Index, classes: usize) -> Result<impl Job<U>> {
+    positions::check("one_hot", index, classes, format_args!("the {classes} classes"))?;
     let dims: PerAxis<usize> = index.dims().iter().copied().chain([classes]).collect();
-    Ok(job("one_hot", dims, move |out| mark(out, classes, &index)))
+    Ok(job("one_hot", dims, move |out| mark(out, classes, index)))
 }
 
 fn mark<U: Element>(out: &mut [MaybeUninit<U>], classes: usize, index: &dyn Positions) {

@@ -17,6 +17,12 @@ pub(crate) trait Positions: Sync {
     fn read(&self, first: usize, out: &mut [usize]);
 }
 
+/// Positions as a user gave them.
+pub(crate) trait Index: Positions {
+    /// The row-major place and the value of the first that is negative, or not below `len`.
+    fn first_outside(&self, len: usize) -> Option<(usize, i128)>;
+}
+
 impl dyn Positions + '_ {
     pub(super) fn len(&self) -> usize {
         self.dims().iter().product()
@@ -46,30 +52,27 @@ impl<I: Integer> Positions for Strided<'_, I> {
     }
 }
 
-/// Checks that every position is below `len`. `what` names the thing that is that long.
-pub(super) fn check<I: Integer>(
-    op: &'static str,
-    index: &Strided<'_, I>,
-    len: usize,
-    what: fmt::Arguments<'_>,
-) -> Result<()> {
-    // A negative position becomes a huge one, so one comparison covers both ends.
-    let is_outside = |at: I| cast::<I, u64>(at) >= (len as u64).min(1 << 63);
-    if !index.iter().fold(false, |any, &at| any | is_outside(at)) {
-        return Ok(());
+impl<I: Integer> Index for Strided<'_, I> {
+    fn first_outside(&self, len: usize) -> Option<(usize, i128)> {
+        // A negative position becomes a huge one, so one comparison covers both ends.
+        let is_outside = |at: I| cast::<I, u64>(at) >= (len as u64).min(1 << 63);
+        if !self.iter().fold(false, |any, &at| any | is_outside(at)) {
+            return None;
+        }
+        let (place, at) = self.iter().enumerate().find(|(_, at)| is_outside(**at))?;
+        Some((place, at.to_i128()?))
     }
-    index.iter().enumerate().find(|(_, at)| is_outside(**at)).map_or(Ok(()), |(place, at)| {
+}
+
+/// Checks that every position is below `len`. `what` names the thing that is that long.
+pub(super) fn check(op: &'static str, index: &dyn Index, len: usize, what: fmt::Arguments<'_>) -> Result<()> {
+    index.first_outside(len).map_or(Ok(()), |(place, at)| {
         Err(error!(Index, op, "index {at} is outside {what} (at flat position {place} of the index)"))
     })
 }
 
 /// Checks that every position is inside an axis.
-pub(super) fn check_axis<I: Integer>(
-    op: &'static str,
-    index: &Strided<'_, I>,
-    dims: &[usize],
-    axis: usize,
-) -> Result<()> {
+pub(super) fn check_axis(op: &'static str, index: &dyn Index, dims: &[usize], axis: usize) -> Result<()> {
     check(op, index, dims[axis], format_args!("axis {axis} of shape {dims:?}"))
 }
 

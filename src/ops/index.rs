@@ -190,7 +190,7 @@ pub(super) fn spread<T: Element, I: Integer, R: Source<I>, V: Source<T>>(
     (index, source): (R, V),
 ) -> Result<()> {
     same_named_lengths(op, (V::LENS, source.lengths().as_ref()), (R::LENS, index.lengths().as_ref()))?;
-    exec::spread(op, f, dst.strided_mut(), axis, (index.strided(), source.strided()))
+    exec::spread(op, f, dst.strided_mut(), axis, (&index.strided(), source.strided()))
 }
 
 pub(super) fn spread_into_copy<T: Element, I: Integer, Out: Target<T> + SourceMut<T>>(
@@ -248,7 +248,7 @@ impl<T, S: Shape, K: Storage<T, S>, I, R> ByIndex<T, S, K, I, R> for TensorBase<
         S: Axis<AXIS>,
         R: Operand<I, Shape: IndexList, Storage: Keep<T>>,
     {
-        Target::build(exec::index_select(self.strided(), S::INDEX, index.strided())?)
+        Target::build(exec::index_select(self.strided(), S::INDEX, &index.strided())?)
     }
 
     #[cfg(feature = "alloc")]
@@ -259,7 +259,7 @@ impl<T, S: Shape, K: Storage<T, S>, I, R> ByIndex<T, S, K, I, R> for TensorBase<
         S: Axis<AXIS>,
         R: Operand<I, Shape: IndexList>,
     {
-        Target::build(exec::index_exclude(self.strided(), S::INDEX, index.strided())?)
+        Target::build(exec::index_exclude(self.strided(), S::INDEX, &index.strided())?)
     }
 
     fn gather<const AXIS: isize>(&self, index: R) -> Result<Joint<T, R::Shape, K, StorageOf<R, I>>>
@@ -269,7 +269,7 @@ impl<T, S: Shape, K: Storage<T, S>, I, R> ByIndex<T, S, K, I, R> for TensorBase<
         S: Gather<R::Shape, AXIS>,
         R: Operand<I, Shape: Shape, Storage: Keep<T>>,
     {
-        Target::build(exec::gather(self.strided(), S::AXIS_INDEX, index.strided())?)
+        Target::build(exec::gather(self.strided(), S::AXIS_INDEX, &index.strided())?)
     }
 
     spreads! {
@@ -297,7 +297,7 @@ impl<T: Element, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     where
         R: Operand<I, Shape: Shape, Storage: Keep<T>>,
     {
-        Target::build(exec::take(self.strided(), index.strided())?)
+        Target::build(exec::take(self.strided(), &index.strided())?)
     }
 }
 
@@ -320,7 +320,7 @@ impl<T: Element, Rows: Dim, Width: Dim, K: Storage<T, (Rows, Width)>> TensorBase
     where
         R: Operand<I, Shape: NewAxis<-1>, Storage: Keep<T>>,
     {
-        Target::build(exec::embedding(self.strided(), ids.strided())?)
+        Target::build(exec::embedding(self.strided(), &ids.strided())?)
     }
 }
 
@@ -360,6 +360,6 @@ impl<T: Integer, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
         S: NewAxis<-1>,
         K: Keep<U>,
     {
-        Target::build(exec::one_hot(self.strided(), classes.len())?)
+        Target::build(exec::one_hot(&self.strided(), classes.len())?)
     }
 }

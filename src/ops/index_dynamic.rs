@@ -25,7 +25,7 @@ impl<T: Element, K: DynStorage<T>> DynBase<T, K> {
     /// ```
     pub fn index_select<I: Integer>(&self, axis: isize, index: impl Operand<I>) -> Result<DynTensor<T>> {
         let axis = rules::axis("index_select", self.dims(), axis)?;
-        Target::build(exec::index_select(self.strided(), axis, index.strided())?)
+        Target::build(exec::index_select(self.strided(), axis, &index.strided())?)
     }
 
     /// The positions of an axis that are not listed. The list may repeat them.
@@ -40,7 +40,7 @@ impl<T: Element, K: DynStorage<T>> DynBase<T, K> {
     /// ```
     pub fn index_exclude<I: Integer>(&self, axis: isize, index: impl Operand<I>) -> Result<DynTensor<T>> {
         let axis = rules::axis("index_exclude", self.dims(), axis)?;
-        Target::build(exec::index_exclude(self.strided(), axis, index.strided())?)
+        Target::build(exec::index_exclude(self.strided(), axis, &index.strided())?)
     }
 
     /// The row of this table for each id. The result has the axes of `ids`, and then the row's.
@@ -54,7 +54,7 @@ impl<T: Element, K: DynStorage<T>> DynBase<T, K> {
     /// # Ok::<(), shapebound::Error>(())
     /// ```
     pub fn embedding<I: Integer>(&self, ids: impl Operand<I>) -> Result<DynTensor<T>> {
-        Target::build(exec::embedding(self.strided(), ids.strided())?)
+        Target::build(exec::embedding(self.strided(), &ids.strided())?)
     }
 
     /// The elements at flat, row-major positions, in the index's shape.
@@ -68,7 +68,7 @@ impl<T: Element, K: DynStorage<T>> DynBase<T, K> {
     /// # Ok::<(), shapebound::Error>(())
     /// ```
     pub fn take<I: Integer>(&self, index: impl Operand<I>) -> Result<DynTensor<T>> {
-        Target::build(exec::take(self.strided(), index.strided())?)
+        Target::build(exec::take(self.strided(), &index.strided())?)
     }
 
     /// For each element of the index, the element at that position of its lane. Along axis 1 of a matrix,
@@ -83,7 +83,7 @@ impl<T: Element, K: DynStorage<T>> DynBase<T, K> {
     /// # Ok::<(), shapebound::Error>(())
     /// ```
     pub fn gather<I: Integer>(&self, axis: isize, index: impl Operand<I>) -> Result<DynTensor<T>> {
-        Target::build(exec::gather(self.strided(), rules::axis("gather", self.dims(), axis)?, index.strided())?)
+        Target::build(exec::gather(self.strided(), rules::axis("gather", self.dims(), axis)?, &index.strided())?)
     }
 
     /// A copy, with `source` written where [`gather`](Self::gather) would read. Where an index repeats, the last write
@@ -142,7 +142,7 @@ impl<T: Element, K: DynStorage<T>> DynBase<T, K> {
     where
         T: Integer,
     {
-        Target::build(exec::one_hot(self.strided(), classes)?)
+        Target::build(exec::one_hot(&self.strided(), classes)?)
     }
 }
 

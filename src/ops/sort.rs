@@ -16,7 +16,7 @@ fn topk<T: Ordered, Values: Target<T>, Positions: Target<usize>>(
     count: usize,
 ) -> Result<(Values, Positions)> {
     let positions = Positions::build(exec::top_positions(src.strided(), axis, count)?)?;
-    let values = Values::build(index::gather(src.strided(), axis, positions.strided())?)?;
+    let values = Values::build(index::gather(src.strided(), axis, &positions.strided())?)?;
     Ok((values, positions))
 }
 
