@@ -8,3 +8,4 @@ mod dispatch;
 mod errors;
 mod fixed;
 mod placement;
+mod properties;
