@@ -55,6 +55,14 @@ pub mod prelude {
     pub use crate::{axes, inline, shape};
 }
 
+#[cfg(all(doctest, feature = "alloc"))]
+#[doc = include_str!("../docs/porting.md")]
+mod porting_page {}
+
+#[cfg(all(doctest, feature = "alloc"))]
+#[doc = include_str!("../docs/numerics.md")]
+mod numerics_page {}
+
 #[cfg(all(doctest, feature = "npz", feature = "safetensors"))]
 #[doc = include_str!("../docs/files.md")]
 mod files_page {}
