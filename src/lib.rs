@@ -10,6 +10,7 @@ extern crate std;
 mod element;
 mod error;
 mod exec;
+mod interop;
 #[cfg(any(feature = "npy", feature = "safetensors"))]
 pub mod io;
 mod kernel;
@@ -34,6 +35,7 @@ pub use tensor::{Inline, Operand, Scalar, TensorBase, View, ViewMut, kinds};
 
 /// The iterators that tensors return.
 pub mod iter {
+    pub use crate::interop::InlineIter;
     pub use crate::storage::{Iter, IterMut};
 }
 

@@ -1,0 +1,17 @@
+//! Conversions to and from `std` and other crates. Each crate's tests need its feature.
+
+#[cfg(feature = "approx")]
+mod approx;
+#[cfg(feature = "bytemuck")]
+mod bytemuck;
+#[cfg(feature = "faer")]
+mod faer;
+#[cfg(feature = "nalgebra")]
+mod nalgebra;
+#[cfg(feature = "ndarray")]
+mod ndarray;
+#[cfg(feature = "serde")]
+mod serde;
+mod standard;
+
+struct Rows;
