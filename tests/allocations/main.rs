@@ -1,0 +1,91 @@
+//! Operations among inline tensors allocate nothing. Starting rayon's pool would, so they never do that either.
+
+#![allow(unsafe_code)]
+
+#[allow(dead_code)]
+#[path = "../../examples/kalman.rs"]
+mod example;
+mod families;
+#[cfg(feature = "nalgebra")]
+mod peer;
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::hint::black_box;
+
+use example::{Kalman, Vector, noise};
+use shapebound::prelude::*;
+
+thread_local! {
+    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+}
+
+struct Counting;
+
+// SAFETY: `System` does the work, and the counter allocates nothing.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: as the caller promises.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: as the caller promises.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static COUNTING: Counting = Counting;
+
+fn allocations<R>(work: impl FnOnce() -> R) -> usize {
+    // The first kernel of a process reads `SHAPEBOUND_SIMD`, which allocates if that is set.
+    let _ = black_box(inline![1.0f32]).softmax::<0>();
+    let before = ALLOCATIONS.get();
+    black_box(work());
+    ALLOCATIONS.get() - before
+}
+
+#[test]
+fn the_counter_sees_a_heap_tensor() {
+    assert_eq!(allocations(|| inline![1, 2].view() + 1), 1);
+}
+
+/// Noisy positions of a point that moves by one on each axis, each second.
+fn track<const M: usize>() -> impl Iterator<Item = Vector<M>> {
+    let mut noise = noise();
+    (0..200).map(move |second| Vector::from_fn(|_| f64::from(second) + 10.0 * noise()))
+}
+
+#[test]
+fn a_kalman_step_allocates_nothing_and_finds_the_velocity() {
+    fn check<const N: usize, const M: usize>() {
+        let mut filter = Kalman::<N, M>::for_point(0.001, 10.0);
+        assert_eq!(allocations(|| track().for_each(|measured| filter.step(measured).unwrap())), 0);
+        assert!((filter.state[[M]] - 1.0).abs() < 0.3, "{}", filter.state);
+    }
+    check::<4, 2>();
+    check::<9, 3>();
+}
+
+#[cfg(feature = "nalgebra")]
+#[test]
+fn the_filter_agrees_with_the_same_in_nalgebra() {
+    fn check<const N: usize, const M: usize>() {
+        let mut ours = Kalman::<N, M>::for_point(0.2, 10.0);
+        // Couples the axes, so that no matrix is diagonal.
+        ours.sensor += example::Matrix::<M, N>::from_fn(|[row, col]| 0.01 * (row + 2 * col) as f64);
+        let mut theirs = peer::Kalman::like(&ours);
+        for measured in track() {
+            ours.step(measured).unwrap();
+            theirs.step(measured.into()).unwrap();
+            assert!((theirs.state - nalgebra::SVector::from(ours.state)).norm() < 1e-11 * theirs.state.norm());
+            let covariance = nalgebra::SMatrix::from(ours.covariance);
+            assert!((theirs.covariance - covariance).norm() < 1e-11 * covariance.norm());
+        }
+    }
+    check::<4, 2>();
+    check::<6, 3>();
+    check::<9, 3>();
+}
