@@ -101,3 +101,29 @@ pub(crate) fn fill<T: Clone>(out: &mut [MaybeUninit<T>], value: &T) {
         fresh::write_all(out, (0..len).map(|_| value.clone()));
     }
 }
+
+/// Writes all of `out` with the element for each index, in row-major order. `out` must not be empty.
+///
+/// The loops carry no index from one turn to the next, so with constant lengths they unroll into plain moves. If
+/// `element` panics, what was written is not dropped.
+#[inline(always)]
+pub(crate) fn tabulate<T, I: Copy + AsRef<[usize]> + AsMut<[usize]>>(
+    out: &mut [MaybeUninit<T>],
+    dims: I,
+    mut element: impl FnMut(I) -> T,
+) {
+    let (&cols, outer) = dims.as_ref().split_last().unwrap_or((&1, &[]));
+    assert!(out.len().is_multiple_of(cols));
+    for row in 0..out.len() / cols {
+        let (mut index, mut rest) = (dims, row);
+        for axis in (0..outer.len()).rev() {
+            (index.as_mut()[axis], rest) = (if axis == 0 { rest } else { rest % outer[axis] }, rest / outer[axis]);
+        }
+        for col in 0..cols {
+            if let Some(last) = index.as_mut().last_mut() {
+                *last = col;
+            }
+            out[row * cols + col].write(element(index));
+        }
+    }
+}

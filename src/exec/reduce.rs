@@ -16,6 +16,7 @@ pub(crate) use crate::kernel::reduce::{
     All, Any, ArgMax, ArgMin, LogSumExp, Max, Mean, Min, Norm, Prod, Reducer, Std, Sum, Var,
 };
 use crate::kernel::reduce::{Loops, PAIRWISE_ROWS, PAIRWISE_RUN, Positions, loops, most_rows, of_short_run};
+use crate::kernel::simd::Baseline;
 use crate::layout::{Loop, Nest, PerAxis, per_axis_with, row_major_strides};
 use crate::storage::{Disjoint, Plane, PlaneMut, Scratch, Strided, TILE_BYTES};
 
@@ -72,6 +73,33 @@ pub(crate) fn whole<T: Element, R: Reducer<T>>(op: &'static str, src: Strided<'_
 #[inline(always)]
 pub(crate) fn whole_if_small<T: Element, R: Reducer<T>, const INLINED: bool>(dense: &[T]) -> Option<R::Out> {
     if (1..=PAIRWISE_RUN).contains(&dense.len()) { Some(of_short_run::<T, R, INLINED>(dense)) } else { None }
+}
+
+/// Whether [`tiny`] reduces these axes: the first or the last alone, of a shape that is not empty.
+#[inline(always)]
+pub(crate) fn suits_tiny<T: Element, R: Reducer<T>>(dims: &[usize], axes: &[usize]) -> bool {
+    let len: usize = dims.iter().product();
+    R::SIMPLE
+        && len > 0
+        && matches!(*axes, [axis] if axis == 0 || (axis + 1 == dims.len() && len / dims[axis] <= SHORT_RUN))
+}
+
+/// What [`run_small`] writes, inlined for at most `LEN` dense elements whose lengths are constants.
+#[inline(always)]
+pub(crate) fn tiny<T: Element, R: Reducer<T>, const LEN: usize>(
+    dense: &[T],
+    last_axis: bool,
+    out: &mut [MaybeUninit<R::Out>],
+) {
+    let (results, count) = (out.len(), dense.len() / out.len());
+    if last_axis {
+        for (row, out) in out.iter_mut().enumerate() {
+            out.write(of_short_run::<T, R, true>(&dense[row * count..][..count]));
+        }
+    } else {
+        let partials = &mut [R::Partial::default(); LEN][..results];
+        R::of_whole_columns(Baseline, Plane::from_slice(dense, count, results), partials, out);
+    }
 }
 
 /// In each loop, operand 0 is the source. Operand 1 is the result in a kept loop, and the position in a reduced one.

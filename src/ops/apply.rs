@@ -199,10 +199,10 @@ pub(super) const fn fixed_count(lens: &[Option<usize>]) -> usize {
 }
 
 /// The lengths of a shape that has no `Dyn` axis.
-struct FixedDims([usize; 6], usize);
+pub(super) struct FixedDims([usize; 6], usize);
 
 impl FixedDims {
-    const fn of(lens: &[Option<usize>]) -> Self {
+    pub(super) const fn of(lens: &[Option<usize>]) -> Self {
         let (mut dims, mut axis) = ([0; 6], 0);
         while axis < lens.len() {
             if let Some(len) = lens[axis] {

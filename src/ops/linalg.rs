@@ -34,7 +34,7 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     where
         S: Square<Side = N>,
     {
-        K::lend(self, "diagonal", |view| keep_diagonal("diagonal", view)).or_panic()
+        K::pick(self, "diagonal", |view| keep_diagonal("diagonal", view), |at, source| source.fill(at[0])).or_panic()
     }
 
     /// The sum of a square matrix's diagonal.

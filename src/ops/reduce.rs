@@ -1,9 +1,10 @@
 //! Reductions: along an axis, over several, or of the whole tensor.
 
-use super::apply::fixed_count;
+use super::apply::{FixedDims, fixed_count};
 use crate::TensorBase;
 use crate::element::{Element, Float, Inexact, Number, Ordered};
 use crate::error::{OrPanic, Result};
+use crate::exec::job;
 use crate::exec::reduce::{
     self as exec, All, Any, ArgMax, ArgMin, LogSumExp, Max, Mean, Min, Norm, Prod, Reducer, Std, Sum, Var,
 };
@@ -13,13 +14,24 @@ use crate::tensor::{Source, TINY_LEN, Target};
 #[cfg(feature = "alloc")]
 use crate::{DynBase, DynTensor, kinds::DynStorage, layout::rules};
 
-#[inline]
-fn over<T: Element, R: Reducer<T>, Out: Target<R::Out>>(
+#[inline(always)]
+fn over<T: Element, R: Reducer<T>, A: Source<T>, Out: Target<R::Out>>(
     op: &'static str,
-    src: &impl Source<T>,
+    src: &A,
     axes: &[usize],
     keep: bool,
 ) -> Result<Out> {
+    if const { A::INLINE && fixed_count(A::LENS) <= TINY_LEN } && exec::suits_tiny::<T, R>(src.lengths().as_ref(), axes)
+    {
+        let (dense, last_axis) = (src.dense().unwrap_or_default(), axes[0] + 1 == A::LENS.len());
+        let dims = const { FixedDims::of(Out::LENS) };
+        return Out::build(job(
+            op,
+            dims,
+            #[inline(always)]
+            |out| exec::tiny::<T, R, TINY_LEN>(dense, last_axis, out),
+        ));
+    }
     Out::build(exec::over::<T, R>(op, src.strided(), axes, keep)?)
 }
 
@@ -30,7 +42,7 @@ fn over_dynamic<T: Element, R: Reducer<T>>(
     axes: &[isize],
     keep: bool,
 ) -> Result<DynTensor<R::Out>> {
-    over::<T, R, _>(op, src, &rules::distinct_axes(op, src.lengths().as_ref(), axes)?, keep)
+    over::<T, R, _, _>(op, src, &rules::distinct_axes(op, src.lengths().as_ref(), axes)?, keep)
 }
 
 #[inline(always)]
@@ -101,7 +113,7 @@ macro_rules! reductions {
             where
                 S: Axis<AXIS>,
             {
-                over::<$element, $reducer, _>(stringify!($name), self, &[S::INDEX], false).or_panic()
+                over::<$element, $reducer, _, _>(stringify!($name), self, &[S::INDEX], false).or_panic()
             }
 
             #[doc = concat!("[`", stringify!($name), "`](Self::", stringify!($name), "), leaving a `Unit` axis that broadcasts back.")]
@@ -113,7 +125,7 @@ macro_rules! reductions {
             where
                 S: Axis<AXIS>,
             {
-                over::<$element, $reducer, _>(stringify!($keepdim), self, &[S::INDEX], true).or_panic()
+                over::<$element, $reducer, _, _>(stringify!($keepdim), self, &[S::INDEX], true).or_panic()
             }
 
             #[doc = concat!("[`", stringify!($name), "`](Self::", stringify!($name), ") of all the elements, taken in row-major order.")]
@@ -134,7 +146,7 @@ macro_rules! reductions {
                 where
                     S: Axis<AXIS>,
                 {
-                    over::<$element, $reducer, _>(stringify!($name), self, &[S::INDEX], false)
+                    over::<$element, $reducer, _, _>(stringify!($name), self, &[S::INDEX], false)
                 }
 
                 #[doc = concat!("[`", stringify!($all), "`](Self::", stringify!($all), "), for a tensor that may be empty.")]
@@ -190,7 +202,7 @@ macro_rules! reductions {
         where
             S: Axes<List>,
         {
-            over::<$element, $reducer, _>(stringify!($axes), self, S::INDICES, false).or_panic()
+            over::<$element, $reducer, _, _>(stringify!($axes), self, S::INDICES, false).or_panic()
         }
 
         #[doc = concat!("[`", stringify!($axes), "`](Self::", stringify!($axes), "), leaving `Unit` axes that broadcast back.")]
@@ -202,7 +214,7 @@ macro_rules! reductions {
         where
             S: Axes<List>,
         {
-            over::<$element, $reducer, _>(stringify!($keepdim), self, S::INDICES, true).or_panic()
+            over::<$element, $reducer, _, _>(stringify!($keepdim), self, S::INDICES, true).or_panic()
         }
     };
     (@several_dynamic $name:ident, $element:ty, $out:ty, $reducer:ident, $input:literal, $total:literal, [$($try:ident)?] $axes:ident $keepdim:ident) => {

@@ -199,6 +199,7 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     {
         Out::build(crate::exec::job(op, self.dims(), |out| match self.dense() {
             Some(dense) if Out::TINY => _ = out.write_clone_of_slice(dense),
+            None if Out::TINY => copy::tabulate(out, self.dims(), |at| self.get(at).expect("inside the shape").clone()),
             _ => copy::clone_into(out, &self.strided()),
         }))
         .or_panic()

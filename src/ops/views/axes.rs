@@ -133,6 +133,7 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// assert_eq!(tensor![1, 2].broadcast_to::<shape![2, 2]>(), tensor![[1, 2], [1, 2]]);
     /// ```
     #[doc(alias = "expand", alias = "broadcast")]
+    #[inline]
     #[track_caller]
     pub fn broadcast_to<To: FixedShape>(&self) -> Lent<'_, T, To, S, K>
     where
@@ -151,6 +152,7 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// struct Batch;
     /// assert_eq!(tensor![1, 2].broadcast_to_in((Dyn::<Batch>::new(3), Fixed::<2>)).dims(), [3, 2]);
     /// ```
+    #[inline]
     #[track_caller]
     pub fn broadcast_to_in<To: Shape>(&self, shape: To) -> Lent<'_, T, To, S, K>
     where
@@ -158,7 +160,11 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     {
         let (op, dims) = ("broadcast_to", shape.dims());
         same_named_lengths(op, (S::LENS, self.dims().as_ref()), (To::LENS, dims.as_ref())).or_panic();
-        K::lend(self, op, |view| view.broadcast_to(op, dims.as_ref())).or_panic()
+        let source = |at: &[usize], source: &mut [usize]| {
+            let kept = at[To::RANK - S::RANK..].iter().zip(self.dims());
+            source.iter_mut().zip(kept).for_each(|(source, (&at, len))| *source = if len == 1 { 0 } else { at });
+        };
+        K::pick(self, op, |view| view.broadcast_to(op, dims.as_ref()), source).or_panic()
     }
 }
 

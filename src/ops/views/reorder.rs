@@ -59,12 +59,17 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// assert_eq!(tensor![[1, 2, 3], [4, 5, 6]].flip::<1>(), tensor![[3, 2, 1], [6, 5, 4]]);
     /// ```
     #[doc(alias = "invert_axis")]
+    #[inline]
     #[track_caller]
     pub fn flip<const AXIS: isize>(&self) -> Lent<'_, T, S, S, K>
     where
         S: Axis<AXIS>,
     {
-        self.changed("flip", |op, window| views::flip(op, window, AXIS)).or_panic()
+        let source = |at: &[usize], source: &mut [usize]| {
+            source.copy_from_slice(at);
+            source[S::INDEX] = self.dims().as_ref()[S::INDEX] - 1 - at[S::INDEX];
+        };
+        self.picked("flip", |op, window| views::flip(op, window, AXIS), source).or_panic()
     }
 }
 

@@ -5,12 +5,11 @@ use core::{mem::MaybeUninit, ptr, slice};
 use super::traits::{Build, Parts, PartsMut};
 use super::{Borrowed, Inline, Nested, TensorBase, lend_view, row_major, shape_from};
 use crate::error::{OrPanic, Result};
-use crate::exec::{Job, copy, job};
+use crate::exec::{Job, copy, copy::tabulate, job};
 use crate::kinds::{Lent, Reshaped, Retyped, Viewed};
-use crate::layout::{advance, rules};
+use crate::layout::rules;
 use crate::shape::{ConstText, FixedShape, Shape};
 use crate::storage::{Strided, fresh};
-use crate::tensor::Target;
 
 impl<T: Copy, S: FixedShape> Inline<T, S> {
     /// Wraps nested arrays, also in a `const`. [`inline!`](crate::inline) infers the shape from them.
@@ -35,6 +34,22 @@ impl<T: Copy, S: FixedShape> Inline<T, S> {
     #[inline(always)]
     pub const fn into_array(self) -> S::Array<T> {
         self.data.0
+    }
+}
+
+/// The most elements that are copied one by one, in inlined loops, rather than by a kernel that must be planned.
+const MOST_PICKED: usize = 256;
+
+impl<T: Copy, S: Shape> Nested<T, S> {
+    #[inline(always)]
+    fn tabulated(op: &'static str, element: impl FnMut(S::Index) -> T) -> Result<Inline<T, S>> {
+        let dims = S::with_lens(Default::default()).dims();
+        Self::build(job(
+            op,
+            dims,
+            #[inline(always)]
+            |out| tabulate(out, dims, element),
+        ))
     }
 }
 
@@ -92,18 +107,18 @@ impl<T: Copy, S: Shape> Parts<T, S> for Nested<T, S> {
         change: impl FnOnce(&mut Strided<'_, T>) -> Result<()>,
         source: impl Fn(&[usize], &mut [usize]),
     ) -> Result<Lent<'s, T, To, S, Self>> {
-        if !Inline::<T, To>::TINY {
+        if const { size_of::<Nested<T, To>>() > MOST_PICKED * size_of::<T>() } {
             return Self::lend(tensor, op, change);
         }
-        let (dims, mut at) = (To::with_lens(Default::default()).dims(), To::Index::default());
-        Nested::build(job(op, dims, |out| {
-            for slot in out {
+        Nested::tabulated(
+            op,
+            #[inline(always)]
+            |at: To::Index| {
                 let mut from = S::Index::default();
                 source(at.as_ref(), from.as_mut());
-                slot.write(*tensor.element(from.as_ref()).expect("a position of the source"));
-                advance(at.as_mut(), dims.as_ref());
-            }
-        }))
+                *tensor.element(from.as_ref()).expect("a position of the source")
+            },
+        )
     }
 
     #[inline]
