@@ -94,11 +94,15 @@ pub(crate) fn assign<T: Clone>(op: &'static str, dst: StridedMut<'_, T>, mut src
 }
 
 /// Writes all of `out` with clones of one value.
+#[inline]
 pub(crate) fn fill<T: Clone>(out: &mut [MaybeUninit<T>], value: &T) {
-    let len = out.len();
-    let large = size_of_val(out) >= super::parallel::PARALLEL_FROM;
-    if !(large && copy_if_plain(StridedMut::from_slice(out, &[len]), &Strided::scalar(value))) {
-        fresh::write_all(out, (0..len).map(|_| value.clone()));
+    #[inline(never)]
+    fn on_threads<T>(out: &mut [MaybeUninit<T>], value: &T) -> bool {
+        let len = out.len();
+        copy_if_plain(StridedMut::from_slice(out, &[len]), &Strided::scalar(value))
+    }
+    if !(size_of_val(out) >= super::parallel::PARALLEL_FROM && on_threads(out, value)) {
+        fresh::write_all(out, (0..out.len()).map(|_| value.clone()));
     }
 }
 

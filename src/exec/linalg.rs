@@ -3,7 +3,7 @@
 use crate::element::Float;
 use crate::error::{Result, error};
 use crate::kernel::linalg as kernel;
-pub(crate) use crate::kernel::linalg::MOST_UNROLLED;
+pub(crate) use crate::kernel::linalg::{MOST_UNROLLED, cofactors};
 use crate::kernel::simd::vectorized_to_256;
 
 /// The side of a square matrix.

@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 use crate::error::{Error, OrPanic, Result};
 use crate::exec::job;
 use crate::kinds::{OwnedStorage, Storage, StorageMut};
+use crate::layout::rules;
 use crate::storage::fresh;
 use crate::tensor::Target;
 #[cfg(feature = "alloc")]
@@ -89,7 +90,11 @@ conversions! {
     /// As [`ViewMut::from_slice`].
     try ['a, T, S: Shape] &'a mut [T] => ViewMut<'a, T, S>, Error, Self::from_slice;
     /// Copies row-major elements.
-    try [T: Copy, S: Shape] &[T] => Inline<T, S>, Error, |slice| View::from_slice(slice).map(|view| view.to_inline());
+    try [T: Copy, S: Shape] &[T] => Inline<T, S>, Error, |slice: &[T]| {
+        let dims = S::with_lens(Default::default()).dims();
+        rules::holds("try_from", dims.as_ref(), slice.len())?;
+        Self::build(job("try_from", dims, |out| _ = out.write_copy_of_slice(slice)))
+    };
 }
 
 #[cfg(feature = "alloc")]

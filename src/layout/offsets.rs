@@ -22,6 +22,13 @@ impl Offsets {
         Self { row: rows.take_innermost(), rows, remaining: 0..layout.len(), next: 0, left_in_row: 0 }
     }
 
+    /// Those of `len` adjacent elements, with no planning.
+    #[inline]
+    pub(crate) fn dense(len: usize) -> Self {
+        let row = Loop { len, strides: [1, 0, 0, 0] };
+        Self { rows: Nest::default(), row, remaining: 0..len, next: 0, left_in_row: len }
+    }
+
     fn offset_at(&self, position: usize) -> isize {
         self.row.advanced(self.rows.offsets(position / self.row.len), position % self.row.len)[0]
     }
@@ -62,10 +69,12 @@ impl Iterator for Offsets {
     #[inline]
     fn fold<B, F: FnMut(B, isize) -> B>(mut self, mut state: B, mut f: F) -> B {
         while !self.remaining.is_empty() {
-            self.seek(self.remaining.start);
+            if self.left_in_row == 0 {
+                self.seek(self.remaining.start);
+            }
             let (first, stride, len) = (self.next, self.row.strides[0], self.left_in_row.min(self.remaining.len()));
             state = (0..len as isize).fold(state, |state, turn| f(state, first + turn * stride));
-            self.remaining.start += len;
+            (self.remaining.start, self.left_in_row) = (self.remaining.start + len, 0);
         }
         state
     }

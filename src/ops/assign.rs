@@ -1,9 +1,12 @@
 //! Writing one tensor into another.
 
+use super::apply::fixed_count;
 use crate::error::OrPanic;
 use crate::exec::copy;
 use crate::kinds::StorageMut;
+use crate::layout::advance;
 use crate::shape::{BroadcastInto, Shape};
+use crate::tensor::TINY_LEN;
 use crate::tensor::{SourceMut, same_named_lengths};
 #[cfg(feature = "alloc")]
 use crate::{DynBase, Result, kinds::DynStorageMut};
@@ -21,11 +24,21 @@ impl<T: Clone, S: Shape, K: StorageMut<T, S>> TensorBase<T, S, K> {
     /// a.assign(tensor![1, 2]);
     /// assert_eq!(a, tensor![[1, 2], [1, 2]]);
     /// ```
+    #[inline]
     #[track_caller]
     #[doc(alias = "copy_")]
     pub fn assign<R: Operand<T, Shape: BroadcastInto<S>>>(&mut self, source: R) {
         same_named_lengths("assign", (S::LENS, self.dims().as_ref()), (R::LENS, source.lengths().as_ref())).or_panic();
-        copy::assign("assign", self.strided_mut(), source.strided()).or_panic();
+        match source.dense() {
+            Some(dense) if const { fixed_count(S::LENS) <= TINY_LEN } && dense.len() == self.len() => {
+                let (dims, mut at) = (self.dims(), S::Index::default());
+                for element in dense {
+                    self.get_mut(at).expect("inside the shape").clone_from(element);
+                    advance(at.as_mut(), dims.as_ref());
+                }
+            }
+            _ => copy::assign("assign", self.strided_mut(), source.strided()).or_panic(),
+        }
     }
 }
 

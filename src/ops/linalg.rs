@@ -6,7 +6,7 @@ use super::apply::fixed_count;
 use crate::element::{Arithmetic, Float, Number, cast};
 use crate::error::{Error, OrPanic, Result, error};
 use crate::exec::job;
-use crate::exec::linalg::{self as exec, MOST_UNROLLED};
+use crate::exec::linalg::{self as exec, MOST_UNROLLED, cofactors};
 use crate::exec::reduce::{self, Sum};
 use crate::kinds::{Joint, Lent, Owned, Storage};
 use crate::shape::{Dim, Shape, ShapeParts, Solve, Square};
@@ -288,6 +288,19 @@ macro_rules! kernel {
 #[inline(always)]
 fn det<T: Float, A: Source<T>, Room>(a: &A) -> Result<T> {
     let n = exec::side("det", a.lengths())?;
+    if let Some(det) = few(a, n).and_then(
+        #[inline(always)]
+        |work| cofactors::det(&work[..n * n]),
+    ) {
+        return Ok(cast(det));
+    }
+    eliminated_det::<T, A, Room>(a)
+}
+
+/// Not `inline(always)`, so that a caller with a closed formula stays small.
+#[inline]
+fn eliminated_det<T: Float, A: Source<T>, Room>(a: &A) -> Result<T> {
+    let n = exec::side("det", a.lengths())?;
     with_room::<Room, _, _>(
         "det",
         n * n,
@@ -317,7 +330,7 @@ fn solve<T: Float, A: Source<T>, B: Source<T>, Room, RhsRoom, Out: Target<T>>(a:
                     if !kernel!(solve(load(a, work), n, load(b, x), width), A, unrolls(B::LENS, 2 * MOST_UNROLLED)) {
                         return Err(unsolvable(op, a));
                     }
-                    store_if_finite(op, dims, x)?.ok_or_else(|| overflow(op, b))
+                    if all_finite::<T>(x) { store(op, dims, x) } else { Err(overflow(op, b)) }
                 },
             )
         },
@@ -326,6 +339,18 @@ fn solve<T: Float, A: Source<T>, B: Source<T>, Room, RhsRoom, Out: Target<T>>(a:
 
 #[inline(always)]
 fn inverse<T: Float, A: Source<T>, Room, Out: Target<T>>(a: &A) -> Result<Out> {
+    let (n, mut inverse) = (exec::side("inverse", a.lengths())?, [T::Work::default(); 9]);
+    if let Some(work) = few(a, n)
+        && cofactors::invert(&work[..n * n], &mut inverse[..n * n])
+        && (size_of::<T>() == size_of::<T::Work>() || all_finite::<T>(&inverse))
+    {
+        return store("inverse", [n, n], &inverse);
+    }
+    eliminated_inverse::<T, A, Room, Out>(a)
+}
+
+#[inline]
+fn eliminated_inverse<T: Float, A: Source<T>, Room, Out: Target<T>>(a: &A) -> Result<Out> {
     let op = "inverse";
     let n = exec::side(op, a.lengths())?;
     with_room::<Room, _, _>(
@@ -342,7 +367,7 @@ fn inverse<T: Float, A: Source<T>, Room, Out: Target<T>>(a: &A) -> Result<Out> {
                     if !kernel!(solve(load(a, work), n, x, n), A) {
                         return Err(unsolvable(op, a));
                     }
-                    store_if_finite(op, [n, n], x)?.ok_or_else(|| overflow(op, a))
+                    if all_finite::<T>(x) { store(op, [n, n], x) } else { Err(overflow(op, a)) }
                 },
             )
         },
@@ -382,14 +407,21 @@ fn store<T: Float, Out: Target<T>>(op: &'static str, dims: impl AsRef<[usize]>, 
     ))
 }
 
+/// Whether every element will be finite as a `T`.
 #[inline(always)]
-fn store_if_finite<T: Float, Out: Target<T>>(
-    op: &'static str,
-    dims: impl AsRef<[usize]>,
-    work: &[T::Work],
-) -> Result<Option<Out>> {
-    let finite = work.iter().fold(true, |finite, &x| finite & (cast::<_, T>(x).abs() < T::infinity()));
-    if finite { store(op, dims, work).map(Some) } else { Ok(None) }
+fn all_finite<T: Float>(work: &[T::Work]) -> bool {
+    work.iter().fold(true, |finite, &x| finite & (cast::<_, T>(x).abs() < T::infinity()))
+}
+
+/// The elements of a matrix that is small enough for [`cofactors`].
+#[inline(always)]
+fn few<T: Float>(a: &impl Source<T>, n: usize) -> Option<[T::Work; 9]> {
+    if n != 2 && n != 3 {
+        return None;
+    }
+    let mut work = [T::Work::default(); 9];
+    load(a, &mut work[..n * n]);
+    Some(work)
 }
 
 /// Whether the elements at the flat positions that were `read` are finite.

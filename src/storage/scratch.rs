@@ -63,33 +63,35 @@ pub(crate) fn with_scratch<T: Copy, R>(len: usize, body: impl FnOnce(&mut [Maybe
     })
 }
 
-/// Lends `len` default elements: in a `Room` on the stack if that is small and holds them, and else on the heap.
+/// Lends `len` default elements. `Room` is an array of exactly those, or has no size. If it is small they lie in one on
+/// the stack, and else on the heap.
 #[inline(always)]
 pub(crate) fn with_room<Room, T: Copy + Default, R>(
     op: &'static str,
     len: usize,
     body: impl FnOnce(&mut [T]) -> Result<R>,
 ) -> Result<R> {
-    // Twice the largest inline tensor, so that its 16-bit floats can widen.
-    if const { size_of::<Room>() <= 2 * super::fresh::INLINE_BYTES && align_of::<Room>() >= align_of::<T>() }
-        && len <= size_of::<Room>() / size_of::<T>()
-    {
-        return on_stack::<Room, T, _>(len, body);
-    }
-
-    // Not `inline(always)`: a debug build would then reserve a `Room` even where it is too large to use.
-    #[inline]
+    // A function of its own, so that a debug build reserves no `Room` that is too large to use.
+    #[inline(always)]
     fn on_stack<Room, T: Copy + Default, R>(len: usize, body: impl FnOnce(&mut [T]) -> R) -> R {
+        assert!(len <= size_of::<Room>() / size_of::<T>() && align_of::<Room>() >= align_of::<T>());
         let mut room = MaybeUninit::<Room>::uninit();
-        // SAFETY: the caller checked size and alignment.
+        // SAFETY: size and alignment were just checked.
         let room: &mut [MaybeUninit<T>] = unsafe { slice::from_raw_parts_mut(room.as_mut_ptr().cast(), len) };
         room.fill(MaybeUninit::new(T::default()));
         // SAFETY: just written.
         body(unsafe { room.assume_init_mut() })
     }
 
+    // Twice the largest inline tensor, so that its 16-bit floats can widen.
+    if const { size_of::<Room>() > 0 && size_of::<Room>() <= 2 * super::fresh::INLINE_BYTES } {
+        return on_stack::<Room, T, _>(len, body);
+    }
     #[cfg(feature = "alloc")]
     return body(&mut super::fresh::filled_vec(op, &[len], |room| room.fill(MaybeUninit::new(T::default())))?);
     #[cfg(not(feature = "alloc"))]
-    Err(crate::error::error!(OutOfMemory, op, "working on {len} elements needs the feature `alloc`"))
+    match len {
+        0 => body(&mut []),
+        _ => Err(crate::error::error!(OutOfMemory, op, "working on {len} elements needs the feature `alloc`")),
+    }
 }

@@ -266,6 +266,13 @@ unsafe impl<T: Sync> Sync for Iter<'_, T> {}
 // SAFETY: this is a set of `&mut T`.
 unsafe impl<T: Send> Send for IterMut<'_, T> {}
 
+impl<'a, T> Iter<'a, T> {
+    #[inline]
+    pub(crate) fn dense(elements: &'a [T]) -> Self {
+        Self { origin: elements.as_ptr(), offsets: Offsets::dense(elements.len()), borrow: PhantomData }
+    }
+}
+
 impl<T> Clone for Iter<'_, T> {
     fn clone(&self) -> Self {
         Self { offsets: self.offsets.clone(), ..*self }

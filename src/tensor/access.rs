@@ -68,8 +68,9 @@ fixed_and_dynamic! {
         /// # use shapebound::prelude::*;
         /// assert_eq!(tensor![[1, 2], [3, 4]].iter().last(), Some(&4));
         /// ```
+        #[inline]
         pub fn iter(&self) -> Iter<'_, T> {
-            self.strided().iter()
+            self.dense().map_or_else(|| self.strided().iter(), Iter::dense)
         }
 
         /// Copies the elements, in row-major order.
@@ -121,11 +122,15 @@ fixed_and_dynamic! {
         /// a.fill(7);
         /// assert_eq!(a, tensor![7, 7]);
         /// ```
+        #[inline]
         pub fn fill(&mut self, value: T)
         where
             T: Clone,
         {
-            copy::assign("fill", self.strided_mut(), Strided::scalar(&value)).or_panic();
+            match self.dense_mut() {
+                Some(dense) if dense.len() <= super::TINY_LEN => dense.fill(value),
+                _ => copy::assign("fill", self.strided_mut(), Strided::scalar(&value)).or_panic(),
+            }
         }
     }
 }

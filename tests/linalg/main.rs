@@ -97,6 +97,24 @@ fn extreme_scales_work() -> Result<()> {
 }
 
 #[test]
+fn closed_formulas_give_way_where_they_would_be_wrong() -> Result<()> {
+    // Two small singular values: every digit of the formula's terms cancels.
+    let nearly_flat = Inline::<f64, shape![3, 3]>::full(0.3) + Inline::<f64, shape![3, 3]>::eye() * 1e-9;
+    assert!((nearly_flat.det() / 9e-19 - 1.0).abs() < 1e-6);
+
+    // Scaling rows by powers of two scales the results exactly, though cofactors underflow or overflow.
+    let core = inline![[2.0f32, 1.0, 0.0], [1.0, 1.0, 1.0], [1.0, 0.0, 1.0]];
+    for powers in [[-80, -80, 120], [120, -80, -80], [-120, 80, 80], [80, 80, -120], [-40, -40, -40]] {
+        let scales = Inline::<f32, shape![3]>::new(powers.map(|power| 2f32.powi(power)));
+        let scaled = core * scales.new_axis::<1>();
+        assert_eq!(scaled.inverse()? * scales, core.inverse()?, "{powers:?}");
+        assert_eq!(scaled.det(), core.det() * 2f32.powi(powers.iter().sum()), "{powers:?}");
+    }
+    assert_eq!(inline![[2f32.powi(-80), 0.0], [0.0, 2f32.powi(-80)]].inverse()?[[1, 1]], 2f32.powi(80));
+    Ok(())
+}
+
+#[test]
 fn empty_matrices_follow_numpy() -> Result<()> {
     let a = Inline::<f32, shape![0, 0]>::zeros();
     assert_eq!((a.det(), a.trace(), a.inverse()?, a.cholesky()?), (1.0, 0.0, a, a));

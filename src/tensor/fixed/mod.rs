@@ -128,9 +128,18 @@ impl<T, S: Copy, K: Clone> Clone for TensorBase<T, S, K> {
 impl<T, S: Copy, K: Copy> Copy for TensorBase<T, S, K> {}
 
 /// The shape value with these lengths, if the type allows them.
-#[inline]
+#[inline(always)]
 pub(crate) fn shape_from<S: Shape>(op: &'static str, dims: &[usize]) -> Result<S> {
-    S::from_dims(dims).ok_or_else(|| misfit(op, dims, S::LENS))
+    if dims.len() != S::RANK {
+        return Err(misfit(op, dims, S::LENS));
+    }
+    // The error gets a copy. Were the caller's lengths lent to it, they would stay in memory and not fold as constants.
+    let mut found = S::Index::default();
+    found.as_mut().copy_from_slice(dims);
+    match S::from_dims(dims) {
+        Some(shape) => Ok(shape),
+        None => Err(misfit(op, { found }.as_ref(), S::LENS)),
+    }
 }
 
 #[cold]

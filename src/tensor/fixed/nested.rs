@@ -121,7 +121,7 @@ impl<T: Copy, S: Shape> Parts<T, S> for Nested<T, S> {
         )
     }
 
-    #[inline]
+    #[inline(always)]
     fn reshape<'s, To: Shape>(
         tensor: &'s TensorBase<T, S, Self>,
         op: &'static str,
@@ -133,14 +133,21 @@ impl<T: Copy, S: Shape> Parts<T, S> for Nested<T, S> {
         Self::retype(*tensor, op, dims)
     }
 
-    #[inline]
+    #[inline(always)]
     fn retype<To: Shape>(
         tensor: TensorBase<T, S, Self>,
         op: &'static str,
         dims: &[usize],
     ) -> Result<Retyped<T, To, S, Self>> {
-        rules::reshape(op, tensor.shape.dims().as_ref(), dims)?;
-        Nested::build(job(op, dims, |out| _ = out.write_copy_of_slice(tensor.erased_dense().unwrap_or_default())))
+        if const { size_of::<Self>() != size_of::<Nested<T, To>>() || size_of::<T>() == 0 } {
+            rules::reshape(op, tensor.shape.dims().as_ref(), dims)?;
+        }
+        Nested::build(job(
+            op,
+            dims,
+            #[inline(always)]
+            |out| _ = out.write_copy_of_slice(tensor.erased_dense().unwrap_or_default()),
+        ))
     }
 }
 

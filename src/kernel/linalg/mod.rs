@@ -3,6 +3,8 @@
 //! Each function is compiled two ways: `UNROLLED` into a caller whose lengths are small constants, and once for any
 //! length with wide vectors. Both round alike, with no fused multiplication, so results have the same bits everywhere.
 
+pub(crate) mod cofactors;
+
 use core::ops::Range;
 
 use crate::element::{Float, cast};
