@@ -30,7 +30,7 @@ impl<const N: usize, const M: usize> Kalman<N, M> {
 
         let seen = self.sensor.matmul(covariance);
         let spread = seen.matmul(self.sensor.t()) + self.sensor_noise;
-        let gain = spread.solve(seen)?.t();
+        let gain = seen.t().matmul(spread.inverse()?);
         self.state = state + gain.matmul(measured - self.sensor.matmul(state));
 
         // Joseph's form, which keeps the covariance positive definite in spite of rounding.

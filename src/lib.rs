@@ -80,3 +80,8 @@ mod errors_page {}
 #[cfg(all(doctest, feature = "std"))]
 #[doc = include_str!("../docs/testing-your-api.md")]
 mod testing_your_api_page {}
+
+#[cfg(all(doctest, feature = "approx", feature = "bytemuck", feature = "faer"))]
+#[cfg(all(feature = "nalgebra", feature = "ndarray", feature = "serde"))]
+#[doc = include_str!("../docs/other-crates.md")]
+mod other_crates_page {}

@@ -32,7 +32,6 @@ impl<const N: usize, const M: usize> Kalman<N, M> {
 
         let seen = self.sensor * covariance;
         let spread = seen * self.sensor.transpose() + self.sensor_noise;
-        // nalgebra's fastest way: up to 4x4 its inverse is a closed formula.
         let gain = seen.transpose() * spread.try_inverse()?;
         self.state = state + gain * (measured - self.sensor * state);
 
