@@ -14,6 +14,7 @@ use crate::{
     storage::{Plane, PlaneMut},
 };
 
+/// The size of a packed block. Beside a left operand that is no larger it is halved, so that both stay in the cache.
 const BLOCK_BYTES: usize = 192 * 1024;
 /// A right operand that spans no more than this is read where it lies.
 const IN_PLACE_BYTES: usize = 32 * 1024;
@@ -131,7 +132,8 @@ pub(super) unsafe fn multiply<T: Number, I: Vectors<T>>(isa: I, a: Plane<'_, T>,
     let most_bytes = if b.stays_on_stack() { STACK_BYTES } else { MAX_BYTES };
     let most_copied = if most_bytes > STACK_BYTES { COPIED_ROWS } else { MAX_ROWS };
     let copied_rows = if a.has_dense_rows() { 0 } else { rows.min(most_copied) };
-    let room = BLOCK_BYTES.min(most_bytes - copied_rows * line_bytes);
+    let block_bytes = if rows.saturating_mul(line_bytes) <= BLOCK_BYTES { BLOCK_BYTES / 2 } else { BLOCK_BYTES };
+    let room = block_bytes.min(most_bytes - copied_rows * line_bytes);
     let mut block_cols = (cols - first_packed).next_multiple_of(width);
     if block_cols.saturating_mul(line_bytes) > room {
         block_cols = even_part(block_cols, room / line_bytes / width * width, width);
