@@ -8,6 +8,7 @@ import json
 import os
 import sys
 import time
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -73,6 +74,7 @@ def prepare(model: str, scratch: str) -> dict[str, str]:
         module.forward = lambda *arguments: cached_gpt2(weights, *arguments)
         inputs = {"ids": torch.tensor(PROMPT)} | {f"past{n}": torch.zeros(12, 2, 64) for n in range(12)}
         axes = {"ids": {0: "new"}} | {f"past{n}": {1: "past"} for n in range(12)}
+    warnings.simplefilter("ignore")  # The tracing exporter is noisy; benchmark.py checks its graph's results.
     torch.onnx.export(module, tuple(inputs.values()), graph, input_names=list(inputs), dynamic_axes=axes,
                       opset_version=20, dynamo=False)  # fmt: skip
     return {"folder": str(folder), "onnx": graph}
@@ -91,13 +93,14 @@ def with_torch(model: str, folder: str) -> Run:
     import torch
     from reference.make_reference import resnet18
     from safetensors.torch import load_file
-    from transformers import AutoModel, AutoModelForCausalLM
+    from transformers import AutoModel, AutoModelForCausalLM, logging
 
     # Cloning aligns the weights, which may be misaligned views of the mapped file.
     if model == "resnet":
         weights = {name: tensor.clone() for name, tensor in load_file(f"{folder}/model.safetensors").items()}
         return torch.inference_mode()(lambda: resnet18(weights, torch.from_numpy(PIXELS))[0])
 
+    logging.disable_progress_bar()
     network = (AutoModel if model == "minilm" else AutoModelForCausalLM).from_pretrained(folder)
     for parameter in network.parameters():
         parameter.data = parameter.data.clone()

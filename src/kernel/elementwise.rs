@@ -14,8 +14,21 @@ pub(crate) trait Unary<T: Copy>: Copy + Sync {
     const COST: usize = 1;
     /// Whether it is a few instructions, with one result on every instruction set, so that it may be inlined anywhere.
     const SIMPLE: bool = false;
+    /// Whether [`Self::apply_usual`] is faster than `apply`.
+    const HAS_SHORTCUT: bool = false;
 
     fn apply<const FMA: bool>(self, x: T) -> Self::Out;
+
+    /// Whether [`Self::apply_usual`] gives the same bits as `apply` for this input.
+    #[inline(always)]
+    fn is_usual(_: T) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn apply_usual<const FMA: bool>(self, x: T) -> Self::Out {
+        self.apply::<FMA>(x)
+    }
 
     /// Whether `apply` is wrong for this rare input, which then goes to [`Self::apply_slowly`].
     #[inline(always)]
@@ -42,9 +55,34 @@ pub(crate) trait Binary<A: Copy, B: Copy = A>: Copy + Sync {
 pub(crate) fn map<T: Copy, F: Unary<T>>(f: F, mut out: PlaneMut<'_, MaybeUninit<F::Out>>, src: Plane<'_, T>) {
     vectorized!(isa => {
         for row in 0..src.rows() {
-            map_row(isa, f, out.row(row), src.row(row));
+            if const { F::HAS_SHORTCUT } {
+                map_row_by_shortcut(isa, f, out.row(row), src.row(row));
+            } else {
+                map_row(isa, f, out.row(row), src.row(row));
+            }
         }
     })
+}
+
+/// Takes the shortcut for each block whose inputs are all usual.
+#[inline(always)]
+fn map_row_by_shortcut<I: Isa, T: Copy, F: Unary<T>>(isa: I, f: F, out: &mut [MaybeUninit<F::Out>], src: &[T]) {
+    const BLOCK: usize = 512;
+    assert!(out.len() == src.len());
+    for (out, src) in out.chunks_mut(BLOCK).zip(src.chunks(BLOCK)) {
+        // Counting vectorises better than `all` does.
+        let mut unusual = 0u32;
+        for &x in src {
+            unusual = unusual.wrapping_add(u32::from(!F::is_usual(x)));
+        }
+        if unusual > 0 {
+            map_row(isa, f, out, src);
+            continue;
+        }
+        for (out, &x) in out.iter_mut().zip(src) {
+            out.write(if I::FMA { f.apply_usual::<true>(x) } else { f.apply_usual::<false>(x) });
+        }
+    }
 }
 
 #[inline(always)]

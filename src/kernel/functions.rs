@@ -109,7 +109,7 @@ unary! {
 }
 
 macro_rules! maths {
-    ($($name:ident $cost:literal $near:ident $($far:ident)?;)+) => {$(
+    ($($name:ident $cost:literal $near:ident $($far:ident)? $(, or $usual:ident if $is_usual:ident)?;)+) => {$(
         #[derive(Clone, Copy)]
         pub(crate) struct $name;
 
@@ -121,6 +121,20 @@ macro_rules! maths {
             fn apply<const FMA: bool>(self, x: T) -> T {
                 cast(T::Work::$near::<FMA>(cast(x)))
             }
+
+            $(
+                const HAS_SHORTCUT: bool = true;
+
+                #[inline(always)]
+                fn apply_usual<const FMA: bool>(self, x: T) -> T {
+                    cast(T::Work::$usual::<FMA>(cast(x)))
+                }
+
+                #[inline(always)]
+                fn is_usual(x: T) -> bool {
+                    T::Work::$is_usual(cast(x))
+                }
+            )?
 
             $(
                 #[inline(always)]
@@ -139,8 +153,8 @@ maths! {
     Floor 1 floor_of;
     Ceil 1 ceil_of;
     Round 1 round_of;
-    Exp 3 exp_of;
-    Ln 4 ln_of;
+    Exp 3 exp_of, or exp_usual_of if exp_is_usual;
+    Ln 4 ln_of, or ln_usual_of if ln_is_usual;
     Sin 4 sin_of sin_far_of;
     Cos 4 cos_of cos_far_of;
     Tanh 5 tanh_of;

@@ -33,6 +33,19 @@ pub(super) fn exp<T: Format, const FMA: bool>(x: T) -> T {
     exp_reduced::<T, FMA>(r, T::EXP) * T::with_bits(first) * T::with_bits(second)
 }
 
+/// Whether `e^x` is well inside the normal numbers.
+#[inline(always)]
+pub(super) fn exp_is_usual<T: Format>(x: T) -> bool {
+    x.abs() < T::of((T::BIAS - 2.0) * LN_2)
+}
+
+/// With nothing to clamp, `n` is simply added to the exponent.
+#[inline(always)]
+pub(super) fn exp_usual<T: Format, const FMA: bool>(x: T) -> T {
+    let (r, exponent) = reduce::<T, FMA>(x, 0.0);
+    T::with_bits(exp_reduced::<T, FMA>(r, T::EXP).bits().wrapping_add(&(exponent << T::FRACTION)))
+}
+
 /// exp with 2^n as one factor: zero where `n` is `-BIAS`, and infinite where it is `BIAS + 1`, which must be its limits.
 #[inline(always)]
 pub(super) fn exp_in_range<T: Format, const FMA: bool>(x: T) -> T {
@@ -82,24 +95,39 @@ pub(super) fn tanh<T: Format, const FMA: bool>(x: T) -> T {
     flip_sign(m / (m + T::of(2.0)), x.bits())
 }
 
+/// `ln(x / 2^shift)`, for a positive normal `x`.
 #[inline(always)]
-pub(super) fn ln<T: Format, const FMA: bool>(x: T) -> T {
-    let (zero, one, whole) = (T::of(0.0), T::of(1.0), T::of(T::WHOLE));
-    let subnormal = x < T::min_positive_value();
-    let normal = if subnormal { x * whole } else { x };
-    let bias = if subnormal { T::of(T::WHOLE + T::BIAS + T::FRACTION as f64) } else { T::of(T::WHOLE + T::BIAS) };
-
+fn ln_shifted<T: Format, const FMA: bool>(x: T, shift: T) -> T {
     // x = 2^n (1 + f), with 1 + f between sqrt(1/2) and sqrt(2).
-    let lowest = T::of(FRAC_1_SQRT_2).bits();
-    let moved = normal.bits().wrapping_add(&(one.bits() - lowest));
-    let n = T::with_bits((moved >> T::FRACTION) | whole.bits()) - bias;
+    let (one, lowest) = (T::of(1.0), T::of(FRAC_1_SQRT_2).bits());
+    let moved = x.bits().wrapping_add(&(one.bits() - lowest));
+    let n = T::with_bits((moved >> T::FRACTION) | T::of(T::WHOLE).bits()) - (T::of(T::WHOLE + T::BIAS) + shift);
     let f = T::with_bits((moved & !T::neg_infinity().bits()) + lowest) - one;
 
     // ln(1 + f) = 2 atanh(s) = f - s (f - s^2 P(s^2)), in which the exact f carries most of the value.
     let s = f / (f + T::of(2.0));
     let z = s * s;
     let rest = mul_add::<T, FMA>(z, polynomial::<T, FMA>(z, T::LN), -f);
-    let finite = mul_add::<T, FMA>(n, T::LN_2[0], f + mul_add::<T, FMA>(s, rest, n * T::LN_2[1]));
+    mul_add::<T, FMA>(n, T::LN_2[0], f + mul_add::<T, FMA>(s, rest, n * T::LN_2[1]))
+}
+
+/// Whether `x` is positive and normal.
+#[inline(always)]
+pub(super) fn ln_is_usual<T: Format>(x: T) -> bool {
+    let least = T::min_positive_value().bits();
+    x.bits().wrapping_sub(&least) < T::infinity().bits() - least
+}
+
+#[inline(always)]
+pub(super) fn ln_usual<T: Format, const FMA: bool>(x: T) -> T {
+    ln_shifted::<T, FMA>(x, T::of(0.0))
+}
+
+#[inline(always)]
+pub(super) fn ln<T: Format, const FMA: bool>(x: T) -> T {
+    let (zero, subnormal) = (T::of(0.0), x < T::min_positive_value());
+    let (normal, shift) = if subnormal { (x * T::of(T::WHOLE), T::of(T::FRACTION as f64)) } else { (x, zero) };
+    let finite = ln_shifted::<T, FMA>(normal, shift);
 
     let not_positive = if x == zero { T::neg_infinity() } else { T::nan() };
     let positive = if x < T::infinity() { finite } else { x };

@@ -25,6 +25,14 @@ pub trait Math: Copy {
     fn exp_nonpositive_of<const FMA: bool>(x: Self) -> Self;
     /// Within 1.5 ULP.
     fn ln_of<const FMA: bool>(x: Self) -> Self;
+    /// The same bits as `exp_of` in fewer steps, where `exp_is_usual`.
+    fn exp_usual_of<const FMA: bool>(x: Self) -> Self;
+    /// Whether `e^x` is well inside the normal numbers.
+    fn exp_is_usual(x: Self) -> bool;
+    /// The same bits as `ln_of` in fewer steps, where `ln_is_usual`.
+    fn ln_usual_of<const FMA: bool>(x: Self) -> Self;
+    /// Whether `x` is positive and normal.
+    fn ln_is_usual(x: Self) -> bool;
     /// Within 3 ULP.
     fn tanh_of<const FMA: bool>(x: Self) -> Self;
     /// Within 2.5 ULP.
@@ -87,6 +95,8 @@ macro_rules! impl_math {
                 exp_of => exponential::exp,
                 exp_nonpositive_of => exponential::exp_nonpositive,
                 ln_of => exponential::ln,
+                exp_usual_of => exponential::exp_usual,
+                ln_usual_of => exponential::ln_usual,
                 tanh_of => exponential::tanh,
                 sigmoid_of => exponential::sigmoid,
                 silu_of => exponential::silu,
@@ -109,6 +119,14 @@ macro_rules! impl_math {
             #[inline(always)]
             fn sqrt_of<const FMA: bool>(x: Self) -> Self {
                 num_traits::Float::sqrt(x)
+            }
+            #[inline(always)]
+            fn exp_is_usual(x: Self) -> bool {
+                exponential::exp_is_usual(x)
+            }
+            #[inline(always)]
+            fn ln_is_usual(x: Self) -> bool {
+                exponential::ln_is_usual(x)
             }
             fn sin_far_of(x: Self) -> Self {
                 libm::Libm::<Self>::sin(x)

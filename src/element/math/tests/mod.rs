@@ -139,6 +139,29 @@ fn special_values_are_exact() {
     special_values::<f64>();
 }
 
+fn shortcuts<T: Tested>() {
+    let mut values = arguments::<T>(-1.5 * T::BIAS, 1.5 * T::BIAS);
+    let edge = T::of((T::BIAS - 2.0) * LN_2 - 1e-4);
+    values.extend([edge, -edge, T::min_positive_value(), T::max_value(), T::zero(), T::infinity(), T::nan()]);
+    values.push(T::min_positive_value() / T::of(2.0));
+    // Halfway between two exponents, where both forms must round the same way.
+    values.extend((-99..99).map(|n| T::of((f64::from(n) + 0.5) * LN_2)));
+    let pairs: [(_, _, fn(T) -> bool); 2] =
+        [(both!(exp_of), both!(exp_usual_of), T::exp_is_usual), (both!(ln_of), both!(ln_usual_of), T::ln_is_usual)];
+    for ((name, full), (_, short), is_usual) in pairs {
+        assert!(is_usual(edge));
+        for &x in values.iter().filter(|&&x| is_usual(x)) {
+            assert!((0..2).all(|form| full[form](x).bits() == short[form](x).bits()), "{name}({x:?})");
+        }
+    }
+}
+
+#[test]
+fn shortcuts_give_the_same_bits() {
+    shortcuts::<f32>();
+    shortcuts::<f64>();
+}
+
 fn rounding<T: Tested>() {
     let edges = [0.0, 0.3, 0.5, 0.7, 1.0, 1.5, 2.5, T::WHOLE - 0.5, T::WHOLE, T::WHOLE + 1.0, 1e30, f64::INFINITY];
     let values = arguments::<T>(-2.0 * T::WHOLE, 2.0 * T::WHOLE).into_iter().map(Into::into);
