@@ -169,3 +169,34 @@ pub(crate) fn zip3<A: Copy, T: Copy>(
         }
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use std::vec::Vec;
+
+    use super::*;
+    use crate::kernel::functions::{Exp, Ln};
+
+    fn mapped<F: Unary<f32, Out = f32>>(f: F, src: &[f32]) -> Vec<u32> {
+        let mut out = std::vec![MaybeUninit::new(0.0); src.len()];
+        map(f, PlaneMut::from_slice(&mut out, 1, src.len()), Plane::from_slice(src, 1, src.len()));
+        // SAFETY: the vector was filled when it was made.
+        #[allow(unsafe_code)]
+        out.iter().map(|x| unsafe { x.assume_init() }.to_bits()).collect()
+    }
+
+    #[test]
+    fn one_unusual_input_is_right_and_changes_no_neighbour() {
+        fn check<F: Unary<f32, Out = f32>>(f: F, unusual: f32, want: f32) {
+            let usual: Vec<f32> = (1..1300).map(|at| at as f32 / 20.0).collect();
+            for at in [0, 511, 512, 1298] {
+                let (mut src, mut expected) = (usual.clone(), mapped(f, &usual));
+                (src[at], expected[at]) = (unusual, want.to_bits());
+                assert_eq!(mapped(f, &src), expected);
+            }
+        }
+        check(Exp, f32::NEG_INFINITY, 0.0);
+        check(Exp, 89.0, f32::INFINITY);
+        check(Ln, 0.0, f32::NEG_INFINITY);
+    }
+}
