@@ -58,7 +58,9 @@ impl Tiling {
     }
 
     fn limit_tiles_to(&mut self, elements: usize) {
-        let least_rows = if self.crossed { self.rows.len.min(1 << (elements.ilog2() / 2)) } else { 1 };
+        // Short rows are joined, so they must stay whole unless a tile has only one.
+        let is_square = self.crossed && self.cols.len >= SHORT_ROW;
+        let least_rows = if is_square { self.rows.len.min(1 << (elements.ilog2() / 2)) } else { 1 };
         self.tile_cols = self.cols.len.min(elements / least_rows);
         self.tile_rows = self.rows.len.min(elements / self.tile_cols);
     }

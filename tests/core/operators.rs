@@ -127,3 +127,13 @@ fn dynamic_operators_panic_with_the_error_text() {
     let text = "add: cannot broadcast shape [2, 3] with [3, 2]: from the last axis, lengths must be equal or 1";
     assert_eq!([a.try_add(&b).unwrap_err().to_string(), panic_text(|| &a + &b)], [text; 2]);
 }
+
+#[test]
+#[cfg(feature = "complex")]
+fn wide_elements_meet_their_transpose_in_short_rows() {
+    for side in [32, 33, 63, 64] {
+        let a = DynTensor::from_fn(&[side, side], |at| num_complex::Complex::new(at[0] as f64, at[1] as f64)).unwrap();
+        let expected = a.map(|z| num_complex::Complex::new(z.re + z.im, z.re + z.im));
+        assert!(&a + a.t().unwrap() == expected, "side {side}");
+    }
+}
