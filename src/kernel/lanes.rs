@@ -1,8 +1,6 @@
 //! Functions of whole lanes, which are the rows of a plane or, in the `_columns` forms, its columns. Rows are dense and
 //! not empty.
 
-#![allow(unsafe_code)]
-
 use core::mem::MaybeUninit;
 
 use num_traits::{Float as _, One, Zero};
@@ -49,6 +47,7 @@ fn mul_add<I: Isa, W: Math>(a: W, b: W, c: W) -> W {
 }
 
 #[inline(always)]
+#[allow(unsafe_code)]
 fn write<'o, T: Float>(out: &'o mut [MaybeUninit<T>], row: &[T], f: impl Fn(T::Work) -> T::Work) -> &'o mut [T] {
     assert!(out.len() == row.len());
     for (out, &x) in out.iter_mut().zip(row) {
@@ -159,10 +158,11 @@ fn rms_norm_row<I: Isa, T: Float>(_: I, out: &mut [MaybeUninit<T>], row: &[T], w
     }
 }
 
+/// Totals start from negative zero, which leaves the first element as it is.
 pub(crate) fn cumsum<T: Number>(mut out: PlaneMut<'_, MaybeUninit<T>>, src: Plane<'_, T>) {
     assert!(out.shared().cols() == src.cols());
     for row in 0..src.rows() {
-        let mut total = T::Running::zero();
+        let mut total = T::Running::negated(T::Running::zero());
         for (out, &x) in out.row(row).iter_mut().zip(src.row(row)) {
             total = T::Running::plus(total, cast(x));
             out.write(cast(total));
@@ -174,7 +174,7 @@ pub(crate) fn cumsum_columns<T: Number>(mut out: PlaneMut<'_, MaybeUninit<T>>, s
     assert!(out.shared().cols() == src.cols());
     vectorized!(_ => {
         let mut room = Scratch::<T::Running>::new();
-        let totals = room.filled(src.cols(), T::Running::zero());
+        let totals = room.filled(src.cols(), T::Running::negated(T::Running::zero()));
         for row in 0..src.rows() {
             for ((out, &x), total) in out.row(row).iter_mut().zip(src.row(row)).zip(&mut *totals) {
                 *total = T::Running::plus(*total, cast(x));
@@ -194,6 +194,7 @@ pub(crate) fn log_softmax_columns<T: Float>(out: PlaneMut<'_, MaybeUninit<T>>, s
 
 /// The same steps as for a row, with one peak and one total for each column.
 #[inline(always)]
+#[allow(unsafe_code)]
 fn exponential_columns<I: Isa, T: Float, const LOG: bool>(
     _: I,
     mut out: PlaneMut<'_, MaybeUninit<T>>,

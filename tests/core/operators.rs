@@ -137,3 +137,17 @@ fn wide_elements_meet_their_transpose_in_short_rows() {
         assert!(&a + a.t().unwrap() == expected, "side {side}");
     }
 }
+
+#[test]
+fn sums_of_negative_zeros_have_numpys_signs() {
+    for len in [1, 3, 40] {
+        let zeros = DynTensor::full(&[len, len], -0f32).unwrap();
+        assert_eq!(zeros.sum_all().to_bits(), 0);
+        for axis in [0, 1] {
+            for total in [zeros.sum(axis), zeros.mean(axis)] {
+                assert!(total.unwrap().iter().all(|x| x.to_bits() == 0), "{len} along {axis}");
+            }
+            assert!(zeros.cumsum(axis).unwrap().iter().all(|x| x.to_bits() == 1 << 31), "{len} along {axis}");
+        }
+    }
+}

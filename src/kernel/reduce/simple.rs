@@ -55,7 +55,8 @@ folds! {
         neutral: |_| T::Acc::zero(),
         lift: cast::<T, T::Acc>,
         merge: T::Acc::plus,
-        finish: |total, _| cast(total),
+        // As in NumPy, a sum starts from zero, so it is never a negative zero.
+        finish: |total, _| cast(T::Acc::plus(total, T::Acc::zero())),
     }
     Prod<T: Number> in T::Acc {
         exact: T::IS_INTEGER,
@@ -71,7 +72,7 @@ folds! {
         neutral: |_| T::Acc::zero(),
         lift: cast::<T, T::Acc>,
         merge: T::Acc::plus,
-        finish: |total, count: usize| cast(T::Acc::over(total, cast(count))),
+        finish: |total, count: usize| cast(T::Acc::over(T::Acc::plus(total, T::Acc::zero()), cast(count))),
     }
     Norm<T: Float> in T::Work {
         exact: false,
