@@ -55,11 +55,7 @@ impl<I: Integer> Positions for Strided<'_, I> {
 impl<I: Integer> Index for Strided<'_, I> {
     fn first_outside(&self, len: usize) -> Option<(usize, i128)> {
         // A negative position becomes a huge one, so one comparison covers both ends.
-        let is_outside = |at: I| cast::<I, u64>(at) >= (len as u64).min(1 << 63);
-        if !self.iter().fold(false, |any, &at| any | is_outside(at)) {
-            return None;
-        }
-        let (place, at) = self.iter().enumerate().find(|(_, at)| is_outside(**at))?;
+        let (place, at) = self.find(|&at| cast::<I, u64>(at) >= (len as u64).min(1 << 63))?;
         Some((place, at.to_i128()?))
     }
 }

@@ -95,6 +95,12 @@ impl Layout {
         Ok(())
     }
 
+    /// Keeps only the first position of each broadcast axis.
+    pub(crate) fn without_repeats(&self) -> Self {
+        let len = |axis: usize| if self.strides[axis] == 0 { self.dims[axis].min(1) } else { self.dims[axis] };
+        Self { dims: per_axis_with(self.dims.len(), len), strides: self.strides.clone(), offset: self.offset }
+    }
+
     /// The stride along `axis` of a shape of `rank` axes that this layout is broadcast to.
     #[inline]
     pub(crate) fn stride_within(&self, rank: usize, axis: usize) -> isize {

@@ -184,7 +184,7 @@ fn refuse_zero_erased<T: Element>(op: &'static str, divisor: &Strided<'_, T>) ->
     if divisor.as_slice().is_some_and(|dense| !dense.contains(&T::default())) {
         return Ok(());
     }
-    divisor.iter().position(|&x| x == T::default()).map_or(Ok(()), |at| {
+    divisor.find(|&x| x == T::default()).map_or(Ok(()), |(at, _)| {
         Err(error!(DivideByZero, op, "the integer divisor of shape {:?} is zero at flat position {at}", divisor.dims()))
     })
 }

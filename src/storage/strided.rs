@@ -94,6 +94,21 @@ impl<'a, T> Strided<'a, T> {
         Iter { origin: self.origin(), offsets: Offsets::new(&self.layout), borrow: PhantomData }
     }
 
+    /// The first element that matches, and its row-major position. It is for checks that rarely find one, and reads a
+    /// broadcast axis only once, however long that is.
+    pub(crate) fn find(&self, matches: impl Fn(&T) -> bool) -> Option<(usize, &'a T)> {
+        let distinct = Self { layout: self.layout.without_repeats(), ..*self };
+        if !distinct.iter().fold(false, |any, element| any | matches(element)) {
+            return None;
+        }
+        let (mut rest, element) = distinct.iter().enumerate().find(|(_, element)| matches(element))?;
+        let (mut position, mut step) = (0, 1);
+        for (&own, &len) in distinct.dims().iter().zip(self.dims()).rev() {
+            (position, rest, step) = (position + rest % own * step, rest / own, step * len);
+        }
+        Some((position, element))
+    }
+
     /// The last two axes, at a row-major position of the axes before them.
     #[inline]
     pub(crate) fn plane(&self, mut position: usize) -> Plane<'a, T> {

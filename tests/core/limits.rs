@@ -27,6 +27,20 @@ fn shapes_that_are_too_large_are_errors() {
 }
 
 #[test]
+fn checks_read_a_broadcast_axis_once() {
+    const LONG: usize = 1 << 55;
+    let (good, bad) = (tensor![[[1i64]], [[2]]].into_dyn(), tensor![[[1i64, 1]], [[1, 0]]].into_dyn());
+    let (good, bad) = (good.broadcast_to(&[2, LONG, 2]).unwrap(), bad.broadcast_to(&[2, LONG, 2]).unwrap());
+    assert_eq!(good.try_div(&good).unwrap_err().kind(), ErrorKind::OutOfMemory);
+    assert!(good.try_div(&bad).unwrap_err().to_string().ends_with(&format!("position {}", 2 * LONG + 1)));
+
+    let no_columns = DynTensor::<f32>::zeros(&[3, 0]).unwrap();
+    assert_eq!(no_columns.embedding(&good).unwrap().dims(), [2, LONG, 2, 0]);
+    let error = good.one_hot::<u8>(2).unwrap_err().to_string();
+    assert!(error.contains(&format!("index 2 is outside the 2 classes (at flat position {}", 2 * LONG)), "{error}");
+}
+
+#[test]
 #[ignore = "needs 5 GB: cargo test --release --test core -- --ignored"]
 fn more_than_four_billion_elements() {
     const ROW: usize = (1 << 31) + 5;
