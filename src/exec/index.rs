@@ -75,7 +75,7 @@ fn copy_slices<T: Element>(out: &mut [MaybeUninit<T>], src: &Strided<'_, T>, axi
     let is_dense = slice_len == cols.len && cols.strides[0] == 1;
     assert!(out.len() == outer.turns() * listed * slice_len);
 
-    let work = (out.len() / slice_len).saturating_mul(LOOKUP_WORK.max(4 * size_of::<T>() * slice_len));
+    let work = (out.len() / slice_len).saturating_mul(LOOKUP_WORK.max(slice_len.saturating_mul(4 * size_of::<T>())));
     parallel::chunks(out, slice_len, work, &|first, mut out| {
         let (mut turn, mut place) = (first / listed, first % listed);
         while !out.is_empty() {

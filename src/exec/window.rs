@@ -127,9 +127,8 @@ fn fill_convolution<T: Number>(
     out: &mut [MaybeUninit<T>],
 ) {
     let (channels, outputs) = (input.dims()[1] / groups, filters.rows() / groups);
-    let may_be_inline =
-        [input.layout().len(), filters.rows() * filters.cols(), out.len()].map(|len| len * size_of::<T>());
-    let may_be_inline = may_be_inline.iter().all(|&bytes| bytes <= INLINE_BYTES);
+    let largest = input.layout().len().max(filters.rows() * filters.cols()).max(out.len());
+    let may_be_inline = largest <= INLINE_BYTES / size_of::<T>();
     if channels == 1 && outputs <= 2 {
         return fill_folds(input, slides, outputs, may_be_inline, out, |plane| {
             let filter = plane % filters.rows();
@@ -207,7 +206,7 @@ fn fill_folds<T: Number, F: WindowFold<T>>(
     fold_for: impl Fn(usize) -> F + Sync,
 ) {
     let [height, width] = slides.map(|slide| slide.output);
-    let work = (4 * size_of_val(out)).saturating_mul(slides[0].taps).saturating_mul(slides[1].taps);
+    let work = size_of_val(out).saturating_mul(4).saturating_mul(slides[0].taps).saturating_mul(slides[1].taps);
     parallel::chunks(out, width, if may_be_inline { 0 } else { work }, &|mut row, mut out| {
         while !out.is_empty() {
             let (plane, first) = (row / height, row % height);

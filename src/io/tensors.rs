@@ -112,5 +112,7 @@ pub(super) fn read<T: Element>(
     }
     let dims: Vec<_> = entry.dims.iter().rev().copied().collect();
     let axes: Vec<_> = (0..dims.len() as isize).rev().collect();
-    Ok(DynTensor::from_vec(elements, &dims)?.lend(|view| view.window().permute(place.op, &axes))?.to_tensor())
+    DynTensor::from_vec(elements, &dims)?
+        .lend(|view| view.window().permute(place.op, &axes))?
+        .reshaped(place.op, &entry.dims)
 }

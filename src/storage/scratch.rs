@@ -56,8 +56,10 @@ pub(crate) fn with_scratch<T: Copy, R>(len: usize, body: impl FnOnce(&mut [Maybe
     body(match len {
         #[cfg(feature = "alloc")]
         _ if len > Scratch::<T, { super::fresh::INLINE_BYTES }>::CAPACITY => {
-            heap = alloc::boxed::Box::new_uninit_slice(len);
-            &mut heap[..]
+            // An abort would be too harsh: a broadcast view can be longer than any memory.
+            heap = super::fresh::with_capacity(len)
+                .unwrap_or_else(|| panic!("cannot allocate a working copy of {len} elements"));
+            &mut heap.spare_capacity_mut()[..len]
         }
         _ => stack.uninit(len),
     })

@@ -41,6 +41,17 @@ fn checks_read_a_broadcast_axis_once() {
 }
 
 #[test]
+fn a_broadcast_view_may_be_larger_than_memory() {
+    let two = DynTensor::full(&[1], 2f32).unwrap();
+    let signal = two.broadcast_to(&[1, 1, 1 << 62]).unwrap();
+    let sparse = shapebound::ConvOptions::new().stride([1 << 61]);
+    assert_eq!(signal.conv1d(tensor![[[1.0, 2.0]]], sparse).unwrap().to_vec(), [6.0, 6.0]);
+
+    let lane = two.broadcast_to(&[1 << 58]).unwrap();
+    assert_eq!(crate::panic_text(|| lane.topk(0, 1)), "cannot allocate a working copy of 288230376151711744 elements");
+}
+
+#[test]
 #[ignore = "needs 5 GB: cargo test --release --test core -- --ignored"]
 fn more_than_four_billion_elements() {
     const ROW: usize = (1 << 31) + 5;
