@@ -74,7 +74,8 @@ impl Printer<'_> {
     fn write(&self, f: &mut Formatter<'_>, index: &mut PerAxis<usize>, width: usize) -> fmt::Result {
         let (axis, rank) = (index.len(), self.dims.len());
         if axis == rank {
-            write!(f, "{:1$}", "", width.saturating_sub(self.widest(index)?))?;
+            // A format's own width cannot pass 65,535.
+            (self.widest(index)?..width).try_for_each(|_| f.write_char(' '))?;
             return self.write_element(f, index);
         }
         let per_line = (LINE_WIDTH.saturating_sub(rank) / (width + 1)).max(1);

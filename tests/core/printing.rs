@@ -20,3 +20,9 @@ fn large_tensors_are_elided() {
     assert_eq!(whole.chars().filter(char::is_ascii_digit).count(), 1400);
     assert!(whole.lines().all(|line| line.len() <= 76));
 }
+
+#[test]
+fn elements_may_be_wider_than_a_format_can_pad() {
+    let long = "x".repeat(70_000);
+    assert!(tensor!["y", &long].to_string() == format!("[{}y\n {long}]", " ".repeat(69_999)));
+}
