@@ -49,7 +49,8 @@ impl<const MAX: bool> Extreme<MAX> {
     ) {
         let rows = plane.rows();
         assert!(rows <= super::most_rows::<T>());
-        let mut values = Scratch::<T, { TILE_BYTES / 2 }>::new();
+        // A value is at most two thirds of a partial result, as where it is twice as wide as a position.
+        let mut values = Scratch::<T, { TILE_BYTES * 2 / 3 }>::new();
         let mut positions = Scratch::<Row, { TILE_BYTES / 2 }>::new();
         let (best, best_row) =
             (values.uninit(out.len()).write_copy_of_slice(plane.row(0)), positions.filled(out.len(), Row::default()));
