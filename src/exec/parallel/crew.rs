@@ -9,7 +9,8 @@
 use core::any::Any;
 use core::hint::spin_loop;
 use core::panic::AssertUnwindSafe;
-use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use core::sync::atomic::Ordering::{Relaxed, SeqCst};
+use core::sync::atomic::{AtomicBool, AtomicUsize};
 use std::boxed::Box;
 use std::panic::{catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockWriteGuard};
@@ -18,6 +19,8 @@ use std::time::{Duration, Instant};
 
 /// How long a thread spins before it sleeps: about twice the cost of waking it.
 const PATIENCE: Duration = Duration::from_micros(100);
+/// After this a helper takes no new batch and returns to the pool, so that a busy caller cannot starve other work.
+const LONGEST_STAY: Duration = Duration::from_millis(5);
 
 /// The tasks of one operation.
 struct Batch<'a> {
@@ -68,22 +71,37 @@ std::thread_local! {
 }
 
 impl Crew {
-    fn help(&self) {
+    fn ask_for_helper(self: &Arc<Self>) {
+        self.helpers.fetch_add(1, SeqCst);
+        let crew = Arc::clone(self);
+        rayon::spawn(move || crew.help());
+    }
+
+    fn help(self: &Arc<Self>) {
         // A caller inside a pool may find its own request still queued, once it is done.
-        if thread::current().id() != self.caller {
-            let (mut seen, mut idle_since) = (0, Instant::now());
-            while idle_since.elapsed() < PATIENCE {
-                let posted = self.batches_posted.load(core::sync::atomic::Ordering::Acquire);
-                if posted != seen
-                    && let Ok(batch) = self.batch.try_read()
-                {
-                    batch.inspect(|batch| batch.drain(false));
-                    (seen, idle_since) = (posted, Instant::now());
-                }
-                spin_loop();
-            }
+        let last_seen = (thread::current().id() != self.caller).then(|| self.stay());
+        self.helpers.fetch_sub(1, SeqCst);
+        // A batch that was posted as this helper left has counted on it.
+        if last_seen.is_some_and(|seen| seen != self.batches_posted.load(SeqCst)) {
+            self.ask_for_helper();
         }
-        self.helpers.fetch_sub(1, Relaxed);
+    }
+
+    /// Works on batches while they keep coming, and gives the number of the last.
+    fn stay(&self) -> usize {
+        let arrived = Instant::now();
+        let (mut seen, mut idle_since) = (0, arrived);
+        while idle_since - arrived < LONGEST_STAY && idle_since.elapsed() < PATIENCE {
+            let posted = self.batches_posted.load(SeqCst);
+            if posted != seen
+                && let Ok(batch) = self.batch.try_read()
+            {
+                batch.inspect(|batch| batch.drain(false));
+                (seen, idle_since) = (posted, Instant::now());
+            }
+            spin_loop();
+        }
+        seen
     }
 
     fn lock(&self) -> RwLockWriteGuard<'_, Option<&'static Batch<'static>>> {
@@ -112,12 +130,8 @@ impl Crew {
         // SAFETY: helpers use the batch only under the read lock, and `Posted` takes it back under the write lock
         // before this function returns or unwinds.
         *self.lock() = Some(unsafe { core::mem::transmute::<&Batch<'_>, &'static Batch<'static>>(batch) });
-        self.batches_posted.fetch_add(1, core::sync::atomic::Ordering::Release);
-        for _ in self.helpers.load(Relaxed)..threads - 1 {
-            self.helpers.fetch_add(1, Relaxed);
-            let crew = Arc::clone(self);
-            rayon::spawn(move || crew.help());
-        }
+        self.batches_posted.fetch_add(1, SeqCst);
+        (self.helpers.load(SeqCst)..threads - 1).for_each(|_| self.ask_for_helper());
         batch.drain(true);
     }
 }
