@@ -1,7 +1,5 @@
 //! Results with one entry for each element that is not zero: a pass that counts, and then a pass that writes.
 
-#![allow(unsafe_code)]
-
 use alloc::vec::Vec;
 use core::mem::MaybeUninit;
 use core::ops::Range;
@@ -45,6 +43,7 @@ impl<'a, M: Element> Counted<'a, M> {
     }
 
     /// Calls `write` with each block's flat positions, and the room for `width` elements for each of its hits.
+    #[allow(unsafe_code)]
     fn write<T: Send>(&self, out: &mut [T], width: usize, write: &(dyn Fn(Range<usize>, &mut [T]) + Sync)) {
         assert!(out.len() == self.hits() * width);
         let (out, len) = (Disjoint::from_slice(out), self.mask.layout().len());

@@ -1,7 +1,5 @@
 //! Operations that turn each lane along an axis into a new lane.
 
-#![allow(unsafe_code)]
-
 use core::mem::MaybeUninit;
 
 use super::stage::gathered;
@@ -37,6 +35,7 @@ pub(crate) fn along<T: Element, U: Element>(
 
 /// As [`along`], with a second kernel that takes up to [`kernel::MOST_COLUMNS`] lanes as columns. That suits lanes that lie
 /// side by side in memory, or are too short to fill vectors.
+#[allow(unsafe_code)]
 fn along_either<T: Element, U: Element>(
     out: &mut [MaybeUninit<U>],
     src: &Strided<'_, T>,

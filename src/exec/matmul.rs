@@ -1,7 +1,5 @@
 //! Matrix products: NumPy's rules for vectors and batches, and the division of the work.
 
-#![allow(unsafe_code)]
-
 use core::{marker::PhantomData, mem::MaybeUninit, ops::Range};
 
 use super::{Job, job, parallel};
@@ -74,6 +72,7 @@ pub(crate) fn linear<'a, T: Number>(
 /// Lends the elements in row-major order, from a copy if they do not lie so.
 pub(super) fn with_dense<T: Number>(source: &Strided<'_, T>, body: &mut dyn FnMut(&[T])) {
     #[cold]
+    #[allow(unsafe_code)]
     fn copied<T: Number>(source: &Strided<'_, T>, body: &mut dyn FnMut(&[T])) {
         with_scratch(source.layout().len(), |dense| {
             super::copy::clone_into(dense, source);
@@ -223,6 +222,7 @@ type Part<'f, T> = dyn Fn(usize, Range<usize>, Range<usize>, PlaneMut<'_, MaybeU
 /// Covers `out`, the results of products of these lengths, with blocks. `part` gets a product's index, and a block's
 /// rows, columns and elements.
 #[inline]
+#[allow(unsafe_code)]
 pub(super) fn divide<T: Number>(
     [threads, tasks]: [usize; 2],
     [rows, _, cols]: [usize; 3],

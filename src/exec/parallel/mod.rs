@@ -3,8 +3,6 @@
 //! `work` is always the size of the whole operation, as the number of bytes that a core streams from cache in the same
 //! time: about 80 to the nanosecond.
 
-#![allow(unsafe_code)]
-
 #[cfg(feature = "rayon")]
 mod crew;
 
@@ -48,6 +46,7 @@ pub(crate) fn ranges(len: usize, work: usize, body: &(dyn Fn(Range<usize>) + Syn
 }
 
 /// Covers `out` with runs of whole units of `unit` elements. The body also gets the number of its first unit.
+#[allow(unsafe_code)]
 pub(crate) fn chunks<T: Send>(out: &mut [T], unit: usize, work: usize, body: &(dyn Fn(usize, &mut [T]) + Sync)) {
     let len = out.len();
     let shared = Disjoint::from_slice(out);
