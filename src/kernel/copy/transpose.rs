@@ -4,13 +4,16 @@
 
 use core::mem::MaybeUninit;
 
-use super::{Extent, Transfer, copy_dense_rows};
+use super::{Extent, Transfer};
 use crate::kernel::simd::{Baseline, shuffle::Shuffle, vector::prefetch, vectorized_to_256};
 
-const STAGE_BYTES: usize = 52 * 1024;
+const STAGE_ROWS: usize = 128;
+const RUN_BYTES: usize = 512;
+/// An odd number of cache lines, so that the stage's rows use every cache set.
+const PITCH_BYTES: usize = RUN_BYTES + 64;
 
 #[repr(align(64))]
-struct Stage(MaybeUninit<[u8; STAGE_BYTES]>);
+struct Stage(MaybeUninit<[u8; STAGE_ROWS * PITCH_BYTES]>);
 
 pub(super) unsafe fn transpose<const W: usize, const N: usize>(job: Transfer<[u8; W]>) {
     let is_large = job.rows.len * job.cols.len * W > 64 * 1024;
@@ -30,12 +33,7 @@ pub(super) unsafe fn transpose<const W: usize, const N: usize>(job: Transfer<[u8
 unsafe fn transpose_staged<const W: usize, const N: usize>(job: Transfer<[u8; W]>) {
     let mut stage = Stage(MaybeUninit::uninit());
     let stage = stage.0.as_mut_ptr().cast::<[u8; W]>();
-    // Two cache lines or more are read from each far-apart place, and the pitch is an odd number of lines.
-    let (size, pitch) = match W {
-        1 => ([128, 256], 320),
-        2 => ([64, 384], 416),
-        _ => ([48, 1024 / W], 1088 / W),
-    };
+    let (size, pitch) = ([STAGE_ROWS, RUN_BYTES / W], PITCH_BYTES / W);
     for row in (0..job.rows.len).step_by(size[0]) {
         for col in (0..job.cols.len).step_by(size[1]) {
             let tile = job.tile([row, col], size);
@@ -44,7 +42,15 @@ unsafe fn transpose_staged<const W: usize, const N: usize>(job: Transfer<[u8; W]
             // SAFETY: the tile is part of the transfer, and fits the stage at this pitch.
             unsafe {
                 transpose_tile::<W, N>(inward);
-                copy_dense_rows(outward.cast(), W);
+                for row in 0..tile.rows.len {
+                    // Runs this short end before the processor would begin to fetch them.
+                    let ahead = outward.addresses(row, 0).1.wrapping_offset(tile.rows.to.wrapping_mul(2));
+                    for line in 0..=RUN_BYTES / 64 {
+                        prefetch(ahead.wrapping_byte_add(64 * line));
+                    }
+                    let (from, to) = outward.addresses(row, 0);
+                    to.copy_from_nonoverlapping(from, tile.cols.len);
+                }
             }
         }
     }
