@@ -1,4 +1,4 @@
-//! Operations among inline tensors allocate nothing. Starting rayon's pool would, so they never do that either.
+//! What operations allocate. Those among inline tensors allocate nothing; starting rayon's pool would.
 
 #![allow(unsafe_code)]
 
@@ -6,6 +6,7 @@
 #[path = "../../examples/kalman.rs"]
 mod example;
 mod families;
+mod heap;
 #[cfg(feature = "nalgebra")]
 mod peer;
 
