@@ -16,6 +16,7 @@ pub mod io;
 mod kernel;
 mod layout;
 mod ops;
+mod sealed;
 pub mod shape;
 mod storage;
 mod tensor;

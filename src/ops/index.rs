@@ -6,14 +6,12 @@ use crate::exec::elementwise::Binary;
 use crate::exec::{copy, index as exec};
 use crate::kernel::functions::{Add, Right};
 use crate::kinds::{Joint, Owned, Storage, StorageMut, StorageOf};
+use crate::sealed::Sealed;
 use crate::shape::{Axis, BroadcastInto, Dim, Fixed, Gather, IndexList, NewAxis, Shape};
 use crate::tensor::{Keep, Source, SourceMut, Target, same_named_lengths};
 #[cfg(feature = "alloc")]
 use crate::{Dyn, Tensor};
 use crate::{Operand, TensorBase};
-
-pub trait Sealed<T, S, K> {}
-impl<T, S, K> Sealed<T, S, K> for TensorBase<T, S, K> {}
 
 /// The methods of [`TensorBase`] that take an axis and an index: any kind of tensor `R`, of any integer type `I`.
 ///
@@ -25,7 +23,10 @@ impl<T, S, K> Sealed<T, S, K> for TensorBase<T, S, K> {}
 /// assert_eq!(error.kind(), shapebound::ErrorKind::Index);
 /// ```
 #[allow(clippy::type_complexity)]
-pub trait ByIndex<T, S: Shape, K: Storage<T, S>, I, R>: Sealed<T, S, K> {
+pub trait ByIndex<T, S: Shape, K: Storage<T, S>, I, R> {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+
     /// The listed positions of an axis, in the list's order.
     ///
     /// # Errors
@@ -238,6 +239,8 @@ macro_rules! spreads {
 }
 
 impl<T, S: Shape, K: Storage<T, S>, I, R> ByIndex<T, S, K, I, R> for TensorBase<T, S, K> {
+    const SEALED: Sealed = Sealed;
+
     fn index_select<const AXIS: isize>(
         &self,
         index: R,

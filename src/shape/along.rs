@@ -3,6 +3,7 @@
 use super::axis::{Axis, AxisOf, HasAxis, SameOffAxis};
 use super::require::{After, SameDims, requirements};
 use super::tuple::Shape;
+use crate::sealed::Sealed;
 
 /// A shape that equals `Index` on every axis but `AXIS`: the rule of `gather` and `spread`. This trait is sealed.
 ///
@@ -12,6 +13,9 @@ use super::tuple::Shape;
 /// check::<shape![8, 10]>();
 /// ```
 pub trait Gather<Index, const AXIS: isize>: Shape {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+
     /// The axis's position, counted from the front.
     const AXIS_INDEX: usize;
 }
@@ -25,6 +29,9 @@ pub trait Gather<Index, const AXIS: isize>: Shape {
 /// check::<shape![8, 384]>();
 /// ```
 pub trait AxisWeight<Weight, const AXIS: isize, Bias = Weight>: Shape {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+
     /// The axis's position, counted from the front.
     const AXIS_INDEX: usize;
 }
@@ -49,6 +56,7 @@ where
     Found: Axis<AXIS, Dim = X>,
     After<X, SameOffAxis<S, Index, AXIS>>: IndexMatches<S, Index, AXIS>,
 {
+    const SEALED: Sealed = Sealed;
     const AXIS_INDEX: usize = Found::INDEX;
 }
 
@@ -60,5 +68,6 @@ where
     After<X, SameDims<(X,), Weight>>: WeightMatches<S, Weight, AXIS, Out = Proved>,
     After<Proved, SameDims<(X,), Bias>>: WeightMatches<S, Bias, AXIS>,
 {
+    const SEALED: Sealed = Sealed;
     const AXIS_INDEX: usize = Found::INDEX;
 }

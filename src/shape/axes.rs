@@ -4,6 +4,7 @@ use super::axis::{Axis, Locate, Position};
 use super::dim::{Dim, Unit};
 use super::require::{Claim, Same, requirements, terms};
 use super::tuple::{Push, Shape};
+use crate::sealed::Sealed;
 
 /// One entry of an [`axes!`](crate::axes!) list.
 ///
@@ -33,6 +34,9 @@ macro_rules! axes {
 /// let _: <shape![2, 3, 4] as Axes<axes![0, -1]>>::Without = <shape![3]>::SHAPE;
 /// ```
 pub trait Axes<List>: Shape {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+
     /// The axes' positions, counted from the front, in the list's order.
     const INDICES: &'static [usize];
 
@@ -50,6 +54,9 @@ pub trait Axes<List>: Shape {
 /// let _: <shape![2, 3, 4] as Permute<axes![2, 0, 1]>>::Out = <shape![4, 2, 3]>::SHAPE;
 /// ```
 pub trait Permute<Order>: Shape {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+
     /// The result's shape.
     type Out: Shape;
 }
@@ -235,6 +242,7 @@ impl<S: Shape, List, Chosen: Selection> Axes<List> for S
 where
     Listed<S, List>: DistinctAxes<S, List, Out = Chosen>,
 {
+    const SEALED: Sealed = Sealed;
     const INDICES: &'static [usize] = Chosen::INDICES;
     type Without = Chosen::Without;
     type Kept = Chosen::Kept;
@@ -245,6 +253,7 @@ impl<S: Shape, Order, Out: Shape> Permute<Order> for S
 where
     Permuted<S, Order>: EachAxisOnce<S, Order, Out = Out>,
 {
+    const SEALED: Sealed = Sealed;
     type Out = Out;
 }
 

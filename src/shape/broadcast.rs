@@ -4,6 +4,7 @@ use super::dim::{Dim, DimParts, Dyn, Fixed, Unit};
 use super::number::{NotU1, Tabled};
 use super::require::{After, Claim, Done, Never, Same, Yes, requirements, terms};
 use super::tuple::{Init, Last, Push, Shape, ShapeParts};
+use crate::sealed::Sealed;
 
 /// Shapes that broadcast together, by NumPy's rule. This trait is sealed.
 ///
@@ -13,6 +14,9 @@ use super::tuple::{Init, Last, Push, Shape, ShapeParts};
 /// let _: Broadcasted<shape![3, Unit], shape![4]> = <shape![3, 4]>::SHAPE;
 /// ```
 pub trait Broadcast<Rhs>: ShapeParts {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+
     /// The result's shape.
     type Out: Shape;
 }
@@ -34,7 +38,10 @@ pub type Broadcasted<L, R> = <L as Broadcast<R>>::Out;
 /// fn fits<S: shape::BroadcastInto<shape![2, 3]>>() {}
 /// fits::<shape![3]>();
 /// ```
-pub trait BroadcastInto<Target>: ShapeParts {}
+pub trait BroadcastInto<Target>: ShapeParts {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+}
 
 /// Shapes with the same lengths, where `Unit` equals `Fixed<1>`. This trait is sealed.
 ///
@@ -47,11 +54,16 @@ pub trait BroadcastInto<Target>: ShapeParts {}
     message = "shapes `{Self}` and `{Rhs}` must be equal here",
     label = "this operation does not broadcast"
 )]
-pub trait SameShape<Rhs>: Shape {}
+pub trait SameShape<Rhs>: Shape {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+}
 
 #[doc(hidden)]
 #[diagnostic::do_not_recommend]
-impl<L: Shape<Plain: Same<R::Plain>>, R: Shape> SameShape<R> for L {}
+impl<L: Shape<Plain: Same<R::Plain>>, R: Shape> SameShape<R> for L {
+    const SEALED: Sealed = Sealed;
+}
 
 /// The dimension types other than `Fixed<1>`. The compiler can tell that only of numbers in the table.
 pub trait NotOne: Dim {
@@ -246,6 +258,7 @@ macro_rules! broadcasts {
             Left::Knows<R>: Spelt<L, R, Out = Start>,
             $(After<$wait, Lengths>: Meets<L, R, Last<$l>, Last<$r>, Met<$l, $r>, Met<$r, $l>, Out = $out>,)*
         {
+            const SEALED: Sealed = Sealed;
             type Out = After<F, Left::Joined<R, $($out),*>>;
         }
 
@@ -257,6 +270,7 @@ macro_rules! broadcasts {
             After<Known, Left::Within<R>>: NoMoreAxes<L, R, Out = Start>,
             $(After<$wait, Lengths>: Becomes<L, R, Last<$l>, Last<$r>, Met<$l, $r>, Last<$r>, Out = $out>,)*
         {
+            const SEALED: Sealed = Sealed;
         }
     };
 }

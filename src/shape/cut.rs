@@ -5,6 +5,7 @@ use super::dim::{Dim, Fixed, Known, Unit};
 use super::number::{AtMost, Equal, Length, Multiple, Over, Plus, Total};
 use super::require::{After, Claim, Done, requirements, terms};
 use super::tuple::Shape;
+use crate::sealed::Sealed;
 
 /// A shape whose axis `AXIS` holds the positions `START..START + LEN`: the rule of `narrow`. This trait is sealed.
 ///
@@ -29,6 +30,9 @@ pub trait Narrow<const AXIS: isize, const START: usize, const LEN: usize>: Shape
 /// check::<shape![5, 3]>();
 /// ```
 pub trait Split<const AXIS: isize, Lens>: Shape {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+
     /// The axis's position, counted from the front.
     const AXIS_INDEX: usize;
 
@@ -44,6 +48,9 @@ pub trait Split<const AXIS: isize, Lens>: Shape {
 /// check::<shape![5003, 3]>();
 /// ```
 pub trait SplitAs<const AXIS: isize, Lens>: Shape {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+
     /// The axis's position, counted from the front.
     const AXIS_INDEX: usize;
 
@@ -185,6 +192,7 @@ where
     AxisOf<S, AXIS>: HasAxis<S, AXIS, Out = Found>,
     After<Found, Cut<S, Lens, AXIS>>: FixedLens<S, Lens, AXIS, Out = Shapes>,
 {
+    const SEALED: Sealed = Sealed;
     const AXIS_INDEX: usize = Found::INDEX;
     type Shapes = Shapes;
 }
@@ -199,6 +207,7 @@ where
     After<Shapes, Equal<Total<Lens>, X>>: SplitInTable<S, Lens, AXIS, Out = Verdict>,
     Verdict: SplitAddsUp<S, Lens, AXIS>,
 {
+    const SEALED: Sealed = Sealed;
     const AXIS_INDEX: usize = Found::INDEX;
     type Shapes = Shapes;
 }

@@ -4,6 +4,7 @@ use super::axis::{Axis, AxisOf, HasAxis, SameOffAxis};
 use super::dim::{Dim, Dyn};
 use super::require::{After, requirements};
 use super::tuple::Shape;
+use crate::sealed::Sealed;
 
 /// A shape of rank 1: that of the index of `index_select` and `index_exclude`. This trait is sealed.
 ///
@@ -51,7 +52,10 @@ impl<Name> DynDim for Dyn<Name> {}
 /// fn check<S: shape::Append<shape![12, 1], 1>>() {}
 /// check::<shape![12, dyn ()]>();
 /// ```
-pub trait Append<Part, const AXIS: isize>: Shape {}
+pub trait Append<Part, const AXIS: isize>: Shape {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+}
 
 requirements! {
     #[diagnostic::on_unimplemented(
@@ -69,4 +73,5 @@ where
     Found: Axis<AXIS, Dim = X>,
     After<X, SameOffAxis<S, Part, AXIS>>: PartMatches<S, Part, AXIS>,
 {
+    const SEALED: Sealed = Sealed;
 }

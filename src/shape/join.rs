@@ -5,6 +5,7 @@ use super::dim::{Dim, Dyn, Fixed, Known};
 use super::number::{Plus, Resized, Scaled, Total};
 use super::require::{After, Claim, Done, SameDims, requirements, terms};
 use super::tuple::Shape;
+use crate::sealed::Sealed;
 
 /// Shapes that join along `AXIS`: the rule of `cat`. This trait is sealed.
 ///
@@ -14,6 +15,9 @@ use super::tuple::Shape;
 /// let _: <shape![2, 3] as Cat<shape![2, 4], 1>>::Out = <shape![2, 7]>::SHAPE;
 /// ```
 pub trait Cat<Rhs, const AXIS: isize>: Shape {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+
     /// The axis's position, counted from the front.
     const AXIS_INDEX: usize;
 
@@ -45,6 +49,9 @@ pub trait CatAll<const AXIS: isize>: Parts {
 /// check::<(shape![5003, 3], shape![7, 3])>();
 /// ```
 pub trait CatAllAs<const AXIS: isize, Out>: Parts {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+
     /// The axis's position, counted from the front.
     const AXIS_INDEX: usize;
 }
@@ -72,6 +79,9 @@ pub trait Stack<const AXIS: isize>: Parts {
 /// let _: <shape![2, 3] as Repeat<shape![2, 1]>>::Out = <shape![4, 3]>::SHAPE;
 /// ```
 pub trait Repeat<Counts>: Shape {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+
     /// The result's shape.
     type Out: Shape;
 }
@@ -83,7 +93,10 @@ pub trait Repeat<Counts>: Shape {
 /// fn check<S: shape::RepeatAs<shape![2, 1]>>() {}
 /// check::<shape![5003, 3]>();
 /// ```
-pub trait RepeatAs<Counts>: Shape {}
+pub trait RepeatAs<Counts>: Shape {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+}
 
 /// A shape whose axis `AXIS` grows by `BEFORE + AFTER`: the rule of `pad`. This trait is sealed.
 ///
@@ -224,6 +237,7 @@ impl<P: Parts + CatAllOf<AXIS>, const AXIS: isize> CatAll<AXIS> for P {
 
 #[doc(hidden)]
 impl<P: Parts + CatAllAsOf<AXIS, Out>, Out, const AXIS: isize> CatAllAs<AXIS, Out> for P {
+    const SEALED: Sealed = Sealed;
     const AXIS_INDEX: usize = <P as CatAllAsOf<AXIS, Out>>::AXIS_INDEX;
 }
 
@@ -274,6 +288,7 @@ where
     After<Y, SharedName<(X, Y)>>: PairHasOneName<L, R, AXIS, Out = Named>,
     After<Named, Resized<Named, Plus<X, Y>>>: PairInTable<L, R, AXIS, Out = Joined>,
 {
+    const SEALED: Sealed = Sealed;
     const AXIS_INDEX: usize = Found::INDEX;
     type Out = Found::With<Joined>;
 }
@@ -377,7 +392,12 @@ tilings! {
 }
 
 #[doc(hidden)]
-impl<S: Shape, Counts> RepeatAs<Counts> for S where Counted<S, Counts>: CountPerAxis<S, Counts> {}
+impl<S: Shape, Counts> RepeatAs<Counts> for S
+where
+    Counted<S, Counts>: CountPerAxis<S, Counts>,
+{
+    const SEALED: Sealed = Sealed;
+}
 
 #[doc(hidden)]
 impl<S: Shape, Counts, Ranked, Out: Shape> Repeat<Counts> for S
@@ -385,6 +405,7 @@ where
     Counted<S, Counts>: CountPerAxis<S, Counts, Out = Ranked>,
     After<Ranked, Tiled<S, Counts>>: RepeatInTable<S, Counts, Out = Out>,
 {
+    const SEALED: Sealed = Sealed;
     type Out = Out;
 }
 

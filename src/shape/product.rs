@@ -6,6 +6,7 @@ use super::dim::{Dim, Dyn, Fixed, Unit};
 use super::number::{NotU1, Tabled};
 use super::require::{After, Claim, Done, Never, SameDim, SameDims, requirements, terms};
 use super::tuple::{Last, Push, Shape};
+use crate::sealed::Sealed;
 
 /// Shapes that multiply as matrices, by NumPy's rule. This trait is sealed.
 ///
@@ -18,6 +19,9 @@ use super::tuple::{Last, Push, Shape};
 /// let _: <shape![8, 2, 3] as MatMul<shape![3, 4]>>::Out = <shape![8, 2, 4]>::SHAPE;
 /// ```
 pub trait MatMul<Rhs>: Shape {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+
     /// The product's shape.
     type Out: Shape;
 }
@@ -30,6 +34,9 @@ pub trait MatMul<Rhs>: Shape {
 /// let _: <shape![8, 3] as Linear<shape![5, 3], shape![5]>>::Out = <shape![8, 5]>::SHAPE;
 /// ```
 pub trait Linear<Weight, Bias>: Shape {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+
     /// The result's shape.
     type Out: Shape;
 }
@@ -53,7 +60,10 @@ pub trait Square: Shape {
 /// fn check<S: shape::Dot<shape![3]>>() {}
 /// check::<shape![3]>();
 /// ```
-pub trait Dot<Rhs>: Shape {}
+pub trait Dot<Rhs>: Shape {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+}
 
 /// Two vectors: the rule of `outer`. This trait is sealed.
 ///
@@ -63,6 +73,9 @@ pub trait Dot<Rhs>: Shape {}
 /// let _: <shape![2] as Outer<shape![3]>>::Out = <shape![2, 3]>::SHAPE;
 /// ```
 pub trait Outer<Rhs>: Shape {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+
     /// The product's shape.
     type Out: Shape;
 }
@@ -74,7 +87,10 @@ pub trait Outer<Rhs>: Shape {
 /// fn check<S: shape::Cross<shape![3]>>() {}
 /// check::<shape![3]>();
 /// ```
-pub trait Cross<Rhs>: Shape {}
+pub trait Cross<Rhs>: Shape {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+}
 
 /// A square matrix, and a vector or matrix with as many rows: the rule of `solve`, whose result has the shape `Rhs`.
 /// This trait is sealed.
@@ -84,7 +100,10 @@ pub trait Cross<Rhs>: Shape {}
 /// fn check<S: shape::Solve<shape![3, 5]>>() {}
 /// check::<shape![3, 3]>();
 /// ```
-pub trait Solve<Rhs>: Shape {}
+pub trait Solve<Rhs>: Shape {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+}
 
 requirements! {
     #[diagnostic::on_unimplemented(
@@ -250,6 +269,7 @@ macro_rules! matmul {
             $(After<$wait, Lengths>: Batch<L, R, Last<$l>, Last<$r>, Met<$l, $r>, Met<$r, $l>, Out = $out>,)*
             After<D, Init2<L>>: Broadcast<Init2<R>, Out = Front>,
         {
+            const SEALED: Sealed = Sealed;
             type Out = Right::AsRight<Left::AsLeft<Front>>;
         }
     };
@@ -270,6 +290,7 @@ where
     After<Inputs, HasColumns<Weight, Inputs>>: LinearWeight<S, Weight, Out = Outputs>,
     After<Outputs, SameDims<(Outputs,), Bias>>: LinearBias<Weight, Bias, Out = Proved>,
 {
+    const SEALED: Sealed = Sealed;
     type Out = After<Proved, Found::With<Outputs>>;
 }
 
@@ -282,20 +303,31 @@ where
 }
 
 #[doc(hidden)]
-impl<L: Shape, R: Shape> Dot<R> for L where After<R, (Vectors<L, R>, SameDims<L, R>)>: EqualVectors<L, R> {}
+impl<L: Shape, R: Shape> Dot<R> for L
+where
+    After<R, (Vectors<L, R>, SameDims<L, R>)>: EqualVectors<L, R>,
+{
+    const SEALED: Sealed = Sealed;
+}
 
 #[doc(hidden)]
 impl<L: Shape, R: Shape, Out: Shape> Outer<R> for L
 where
     After<R, Vectors<L, R>>: TwoVectors<L, R, Out = Out>,
 {
+    const SEALED: Sealed = Sealed;
     type Out = Out;
 }
 
 type Space = (Fixed<3>,);
 
 #[doc(hidden)]
-impl<L: Shape, R: Shape> Cross<R> for L where (SameDims<L, Space>, SameDims<R, Space>): SpaceVectors<L, R> {}
+impl<L: Shape, R: Shape> Cross<R> for L
+where
+    (SameDims<L, Space>, SameDims<R, Space>): SpaceVectors<L, R>,
+{
+    const SEALED: Sealed = Sealed;
+}
 
 #[doc(hidden)]
 impl<L: Shape, R: Shape, Side> Solve<R> for L
@@ -303,4 +335,5 @@ where
     Sides<L>: IsSquare<L, Out = Side>,
     After<Side, After<R, HasRows<R, Side>>>: RightHandSide<L, R>,
 {
+    const SEALED: Sealed = Sealed;
 }

@@ -5,6 +5,7 @@ use super::dim::{Dim, Fixed};
 use super::number::{Count, Equal, Length};
 use super::require::{After, Claim, Done, SameDim, requirements, terms};
 use super::tuple::{FixedShape, Push, Shape};
+use crate::sealed::Sealed;
 
 /// A fixed shape with as many elements as `To`: the rule of `reshape`. This trait is sealed.
 ///
@@ -13,7 +14,10 @@ use super::tuple::{FixedShape, Push, Shape};
 /// fn check<S: shape::Reshape<shape![3, 8]>>() {}
 /// check::<shape![6, 4]>();
 /// ```
-pub trait Reshape<To>: Shape {}
+pub trait Reshape<To>: Shape {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+}
 
 /// A shape whose axes from `AXIS` on merge into one: the rule of `flatten` and `flatten_from`. This trait is sealed.
 ///
@@ -54,7 +58,10 @@ pub trait Squeeze<const AXIS: isize>: Shape {
 /// fn check<S: shape::Fit<shape![dyn Batch, 1]>>() {}
 /// check::<shape![8, Unit]>();
 /// ```
-pub trait Fit<To>: Shape {}
+pub trait Fit<To>: Shape {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+}
 
 /// A shape that equals `Out` on every axis but `AXIS`: what `cargo check` sees of `narrow_as`, `chunk_as` and
 /// `pad_as`. This trait is sealed.
@@ -65,6 +72,9 @@ pub trait Fit<To>: Shape {}
 /// check::<shape![5003, 3]>();
 /// ```
 pub trait Resize<const AXIS: isize, Out>: Shape {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+
     /// The axis's position, counted from the front.
     const AXIS_INDEX: usize;
 }
@@ -170,6 +180,7 @@ where
     After<Known, Equal<Count<S>, Count<To>>>: ReshapeInTable<S, To, Out = Verdict>,
     Verdict: SameCount<S, To>,
 {
+    const SEALED: Sealed = Sealed;
 }
 
 #[doc(hidden)]
@@ -195,7 +206,12 @@ where
 }
 
 #[doc(hidden)]
-impl<S: Shape, To> Fit<To> for S where After<To, Fits<S, To>>: SameLengths<S, To> {}
+impl<S: Shape, To> Fit<To> for S
+where
+    After<To, Fits<S, To>>: SameLengths<S, To>,
+{
+    const SEALED: Sealed = Sealed;
+}
 
 #[doc(hidden)]
 impl<S: Shape, Found, X, Out, const AXIS: isize> Resize<AXIS, Out> for S
@@ -204,5 +220,6 @@ where
     Found: Axis<AXIS, Dim = X>,
     After<X, SameOffAxis<S, Out, AXIS>>: KeepsOthers<S, Out, AXIS>,
 {
+    const SEALED: Sealed = Sealed;
     const AXIS_INDEX: usize = Found::INDEX;
 }

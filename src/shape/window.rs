@@ -6,6 +6,7 @@ use super::dim::{Dim, Dyn, Fixed, Unit};
 use super::number::{AtMost, Count, Minus, Multiple, Over, Plus, Resized, Scaled, Times, Total};
 use super::require::{After, Claim, Done, SameDim, SameDims, Yes, requirements, terms};
 use super::tuple::Shape;
+use crate::sealed::Sealed;
 
 /// An input `[N, C, L]` that convolves with a weight `[O, C / GROUPS, K]`. This trait is sealed.
 ///
@@ -17,6 +18,9 @@ use super::tuple::Shape;
 pub trait Conv1d<Weight, const STRIDE: usize, const PADDING: usize, const DILATION: usize, const GROUPS: usize>:
     Shape
 {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+
     /// The result's shape.
     type Out: Shape;
 }
@@ -31,6 +35,9 @@ pub trait Conv1d<Weight, const STRIDE: usize, const PADDING: usize, const DILATI
 pub trait Conv2d<Weight, const STRIDE: usize, const PADDING: usize, const DILATION: usize, const GROUPS: usize>:
     Shape
 {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+
     /// The result's shape.
     type Out: Shape;
 }
@@ -54,7 +61,10 @@ pub trait Pool2d<const KERNEL: usize, const STRIDE: usize, const PADDING: usize>
 /// fn check<S: shape::Conv1dAs<shape![8, 3, 3], shape![1, 8, 5001]>>() {}
 /// check::<shape![1, 3, 5003]>();
 /// ```
-pub trait Conv1dAs<Weight, Out>: Shape {}
+pub trait Conv1dAs<Weight, Out>: Shape {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+}
 
 /// What `cargo check` sees of `conv2d_as`: the ranks, and the batch and channels of `Out`. This trait is sealed.
 ///
@@ -63,7 +73,10 @@ pub trait Conv1dAs<Weight, Out>: Shape {}
 /// fn check<S: shape::Conv2dAs<shape![8, 3, 3, 3], shape![1, 8, 5001, 2]>>() {}
 /// check::<shape![1, 3, 5003, 4]>();
 /// ```
-pub trait Conv2dAs<Weight, Out>: Shape {}
+pub trait Conv2dAs<Weight, Out>: Shape {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+}
 
 /// What `cargo check` sees of the `_as` forms of pooling: the ranks, and the batch and channels of `Out`. This trait
 /// is sealed.
@@ -73,7 +86,10 @@ pub trait Conv2dAs<Weight, Out>: Shape {}
 /// fn check<S: shape::Pool2dAs<shape![1, 3, 2501, 2]>>() {}
 /// check::<shape![1, 3, 5003, 4]>();
 /// ```
-pub trait Pool2dAs<Out>: Shape {}
+pub trait Pool2dAs<Out>: Shape {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+}
 
 requirements! {
     #[diagnostic::on_unimplemented(
@@ -232,6 +248,7 @@ macro_rules! convolutions {
             Spanned: ConvFits<S, Weight, PADDING, DILATION, Out = Fitted>,
             After<Fitted, both!($(Steps<$x, $k, Fixed<STRIDE>, Fixed<PADDING>, Fixed<DILATION>>),*)>: ConvInTable<S, Weight, Out = both!($($y),*)>,
         {
+            const SEALED: Sealed = Sealed;
             type Out = (N, O, $($y),*);
         }
 
@@ -241,6 +258,7 @@ macro_rules! convolutions {
             After<Weight, (Ranked<S, $rank>, Ranked<Weight, $rank>)>: ConvRanks<S, Weight, Out = ((N, C, $($x),*), (O, PerGroup, $($k),*))>,
             After<N, After<Out, Begins<Out, (N, O), $rank>>>: ConvResult<S, Weight, Out>,
         {
+            const SEALED: Sealed = Sealed;
         }
     };
 }
@@ -277,4 +295,5 @@ where
     Ranked<S, 4>: PoolRank<S, Out = (N, C, H, W)>,
     After<N, After<Out, Begins<Out, (N, C), 4>>>: PoolResult<S, Out>,
 {
+    const SEALED: Sealed = Sealed;
 }

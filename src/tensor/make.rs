@@ -354,11 +354,11 @@ impl<T, S: Shape> Tensor<T, S> {
     /// ```
     /// # use shapebound::prelude::*;
     /// # struct Batch; struct Seq;
-    /// let ids = Tensor::from_vec_in((Dyn::<Batch>::new(2), Dyn::<Seq>::new(3)), vec![0; 6])?;
+    /// let ids = Tensor::from_vec_in(vec![0; 6], (Dyn::<Batch>::new(2), Dyn::<Seq>::new(3)))?;
     /// assert_eq!(ids.dims(), [2, 3]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn from_vec_in(shape: S, elements: Vec<T>) -> Result<Self, Rejected<Vec<T>>> {
+    pub fn from_vec_in(elements: Vec<T>, shape: S) -> Result<Self, Rejected<Vec<T>>> {
         Self::adopted(checked("from_vec_in", shape, elements.len()), elements)
     }
 
@@ -383,7 +383,7 @@ impl<'a, T, S: Shape> View<'a, T, S> {
     /// ```
     pub fn from_slice(elements: &'a [T]) -> Result<Self> {
         const { at_most_one_dyn("from_slice", S::LENS, size_of::<S::DynLens>() / size_of::<usize>()) };
-        Self::from_slice_in(inferred("from_slice", elements.len())?, elements)
+        Self::from_slice_in(elements, inferred("from_slice", elements.len())?)
     }
 
     /// Borrows row-major elements, given a shape value.
@@ -393,10 +393,10 @@ impl<'a, T, S: Shape> View<'a, T, S> {
     ///
     /// ```
     /// # use shapebound::prelude::*;
-    /// assert_eq!(View::from_slice_in((Fixed::<2>,), &[1, 2])?, tensor![1, 2]);
+    /// assert_eq!(View::from_slice_in(&[1, 2], (Fixed::<2>,))?, tensor![1, 2]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn from_slice_in(shape: S, elements: &'a [T]) -> Result<Self> {
+    pub fn from_slice_in(elements: &'a [T], shape: S) -> Result<Self> {
         let dims = checked("from_slice_in", shape, elements.len())?.dims();
         Self::from_strided("from_slice_in", &Strided::from_slice(elements, dims.as_ref()))
     }
@@ -410,7 +410,7 @@ impl<'a, T, S: Shape> ViewMut<'a, T, S> {
     /// If the shape cannot hold exactly these elements.
     pub fn from_slice(elements: &'a mut [T]) -> Result<Self> {
         const { at_most_one_dyn("from_slice", S::LENS, size_of::<S::DynLens>() / size_of::<usize>()) };
-        Self::from_slice_in(inferred("from_slice", elements.len())?, elements)
+        Self::from_slice_in(elements, inferred("from_slice", elements.len())?)
     }
 
     /// Borrows row-major elements mutably, given a shape value.
@@ -421,11 +421,11 @@ impl<'a, T, S: Shape> ViewMut<'a, T, S> {
     /// ```
     /// # use shapebound::prelude::*;
     /// let mut data = [1, 2];
-    /// ViewMut::from_slice_in((Fixed::<2>,), &mut data)?.fill(0);
+    /// ViewMut::from_slice_in(&mut data, (Fixed::<2>,))?.fill(0);
     /// assert_eq!(data, [0, 0]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn from_slice_in(shape: S, elements: &'a mut [T]) -> Result<Self> {
+    pub fn from_slice_in(elements: &'a mut [T], shape: S) -> Result<Self> {
         let dims = checked("from_slice_in", shape, elements.len())?.dims();
         Self::from_strided_mut("from_slice_in", StridedMut::from_slice(elements, dims.as_ref()))
     }

@@ -7,6 +7,7 @@ use crate::exec::{job, join};
 #[cfg(feature = "alloc")]
 use crate::kinds::DynStorage;
 use crate::kinds::{Joint, Owned, OwnedStorage, Storage};
+use crate::sealed::Sealed;
 use crate::shape::{Cat, CatAll, CatAllAs, Parts, Shape, Stack, at_build};
 use crate::tensor::{Operand, Source, Target};
 #[cfg(feature = "alloc")]
@@ -46,6 +47,9 @@ fn joined<T: Clone, Out: Shape, K: OwnedStorage<T, Out>>(
 /// assert_eq!(tensor![1].cat::<0>(&tensor![2, 3]), tensor![1, 2, 3]);
 /// ```
 pub trait Concat<T, S: Shape, K: Storage<T, S>, R: Operand<T>>: Source<T> {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+
     /// Joins two tensors along an axis. All other axes must be equal.
     ///
     /// A `Dyn` axis joins a fixed one, or one of its own name, and the result has that name.
@@ -81,6 +85,8 @@ pub trait Concat<T, S: Shape, K: Storage<T, S>, R: Operand<T>>: Source<T> {
 }
 
 impl<T: Clone, S: Shape, K: Storage<T, S>, R: Operand<T>> Concat<T, S, K, R> for TensorBase<T, S, K> {
+    const SEALED: Sealed = Sealed;
+
     #[inline]
     fn cat<const AXIS: isize>(&self, other: R) -> Joint<T, <S as Cat<R::Shape, AXIS>>::Out, K, R::Storage>
     where

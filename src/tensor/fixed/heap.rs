@@ -108,6 +108,7 @@ impl<T, S: Shape> Build<T, S> for Heap<T> {
     #[inline]
     fn adopt(elements: Vec<T>, shape: S) -> TensorBase<T, S, Self> {
         assert!(rules::holds("from_vec", shape.dims().as_ref(), elements.len()).is_ok());
+        assert!(S::from_dims(shape.dims().as_ref()).is_some());
         TensorBase::from_parts(Self(elements), shape)
     }
 }
