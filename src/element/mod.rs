@@ -6,7 +6,8 @@ mod dtype;
 pub(crate) mod math;
 mod plain;
 
-use core::fmt::{Debug, Display};
+use core::fmt::{Debug, Display, LowerExp};
+use core::iter::{Product, Sum};
 use core::ops::{BitAnd, BitOr, BitXor, Not};
 
 pub(crate) use arithmetic::{Arithmetic, Floating, Order, RealRules, Shift};
@@ -65,7 +66,7 @@ pub trait Ordered: Element + PartialOrd + Order {}
     label = "this needs numbers",
     note = "convert with `cast`, such as `.cast::<f32>()`"
 )]
-pub trait Number: Element + num_traits::NumAssign + Arithmetic {
+pub trait Number: Element + num_traits::NumAssign + Sum + Product + Arithmetic {
     /// A literal in code that is generic over the element type. It converts as `as` does.
     #[inline(always)]
     fn lit(value: f64) -> Self {
@@ -119,7 +120,7 @@ pub trait Inexact: Number {}
     label = "this needs `f32`, `f64`, `f16` or `bf16`",
     note = "convert with `cast`, such as `.cast::<f32>()`"
 )]
-pub trait Float: Real + Inexact + num_traits::Float + Floating {}
+pub trait Float: Real + Inexact + num_traits::Float + LowerExp + Floating {}
 
 /// An integer or `bool`: what `&`, `|`, `^` and `!` need.
 ///

@@ -27,6 +27,18 @@ pub(crate) fn narrow(op: &'static str, mut window: Window<'_>, axis: isize, star
     window.narrow(op, rules::axis(op, window.dims(), axis)?, start, len)
 }
 
+/// Keeps the box of lengths `lens` whose first corner is `start`.
+pub(crate) fn block(op: &'static str, mut window: Window<'_>, start: &[usize], lens: &[usize]) -> Result<()> {
+    let dims = window.dims();
+    if start.len() != dims.len() || lens.len() != dims.len() {
+        return Err(error!(Shape, op, "the start {start:?} and lengths {lens:?} need the rank of shape {dims:?}"));
+    }
+    if (0..dims.len()).any(|axis| start[axis].checked_add(lens[axis]).is_none_or(|end| end > dims[axis])) {
+        return Err(error!(Index, op, "a block of shape {lens:?} at {start:?} is not within shape {dims:?}"));
+    }
+    (0..start.len()).try_for_each(|axis| window.narrow(op, axis, start[axis], lens[axis]))
+}
+
 /// Keeps every `step`th position of `range`, from its last if `step` is negative.
 pub(crate) fn slice(op: &'static str, mut window: Window<'_>, axis: isize, range: Span, step: isize) -> Result<()> {
     let dims = window.dims();

@@ -78,32 +78,39 @@ macro_rules! if_empty {
 }
 
 macro_rules! whole_dynamic {
-    ($(#[$doc:meta])* $all:ident, $element:ty, $out:ty, $reducer:ident, $input:literal, $total:literal) => {
+    ($(#[$doc:meta])* $all:ident, $element:ty, $bound:ident, $out:ty, $reducer:ident, $input:literal, $total:literal) => {
         $(#[$doc])*
         #[doc = example!($input, "a.into_dyn().", stringify!($all), "(), ", $total)]
         #[inline]
-        pub fn $all(&self) -> $out {
+        pub fn $all(&self) -> $out
+        where
+            $element: $bound,
+        {
             whole::<$element, $reducer, _>(stringify!($all), self).or_panic()
         }
     };
-    ($(#[$doc:meta])* $all:ident, $element:ty, $out:ty, $reducer:ident, $input:literal, $total:literal, $try:ident) => {
+    ($(#[$doc:meta])* $all:ident, $element:ty, $bound:ident, $out:ty, $reducer:ident, $input:literal, $total:literal, $try:ident) => {
         $(#[$doc])*
         #[doc = if_empty!("Errors" $try)]
         #[doc = example!($input, "a.into_dyn().", stringify!($all), "()?, ", $total)]
         #[inline]
-        pub fn $all(&self) -> Result<$out> {
+        pub fn $all(&self) -> Result<$out>
+        where
+            $element: $bound,
+        {
             whole::<$element, $reducer, _>(stringify!($all), self)
         }
     };
 }
 
 macro_rules! reductions {
-    (impl<$($T:ident: $bound:ident)?> $element:ty {$(
+    ($(#[$heading:meta])* impl<$($T:ident)?> $element:ty: $bound:ident {$(
         $what:literal $rule:literal: $name:ident $keepdim:ident $all:ident $(, fallible $try:ident $try_all:ident)?
         $(, several $axes:ident $axes_keepdim:ident)? = $reducer:ident -> $out:ty,
         $input:literal => $rows:literal, $total:literal;
     )+}) => {
-        impl<$($T: $bound,)? S: Shape, K: Storage<$element, S>> TensorBase<$element, S, K> {$(
+        $(#[$heading])*
+        impl<$($T,)? S: Shape, K: Storage<$element, S>> TensorBase<$element, S, K> {$(
             #[doc = concat!($what, " along an axis, which the result lacks. ", $rule)]
             #[doc = if_empty!("Panics" $($try)?)]
             #[doc = example!($input, "a.", stringify!($name), "::<1>(), tensor!", $rows)]
@@ -111,6 +118,7 @@ macro_rules! reductions {
             #[track_caller]
             pub fn $name<const AXIS: isize>(&self) -> Owned<$out, S::Without, K>
             where
+                $element: $bound,
                 S: Axis<AXIS>,
             {
                 over::<$element, $reducer, _, _>(stringify!($name), self, &[S::INDEX], false).or_panic()
@@ -123,6 +131,7 @@ macro_rules! reductions {
             #[track_caller]
             pub fn $keepdim<const AXIS: isize>(&self) -> Owned<$out, S::Kept, K>
             where
+                $element: $bound,
                 S: Axis<AXIS>,
             {
                 over::<$element, $reducer, _, _>(stringify!($keepdim), self, &[S::INDEX], true).or_panic()
@@ -133,7 +142,10 @@ macro_rules! reductions {
             #[doc = example!($input, "a.", stringify!($all), "(), ", $total)]
             #[inline]
             #[track_caller]
-            pub fn $all(&self) -> $out {
+            pub fn $all(&self) -> $out
+            where
+                $element: $bound,
+            {
                 whole::<$element, $reducer, _>(stringify!($all), self).or_panic()
             }
 
@@ -144,6 +156,7 @@ macro_rules! reductions {
                 #[inline]
                 pub fn $try<const AXIS: isize>(&self) -> Result<Owned<$out, S::Without, K>>
                 where
+                    $element: $bound,
                     S: Axis<AXIS>,
                 {
                     over::<$element, $reducer, _, _>(stringify!($name), self, &[S::INDEX], false)
@@ -153,36 +166,46 @@ macro_rules! reductions {
                 #[doc = if_empty!("Errors" $try)]
                 #[doc = example!($input, "a.", stringify!($try_all), "()?, ", $total)]
                 #[inline]
-                pub fn $try_all(&self) -> Result<$out> {
+                pub fn $try_all(&self) -> Result<$out>
+                where
+                    $element: $bound,
+                {
                     whole::<$element, $reducer, _>(stringify!($all), self)
                 }
             )?
 
-            reductions!(@several $name, $element, $out, $reducer, $input, $total, [$($try)?] $($axes $axes_keepdim)?);
+            reductions!(@several $name, $element, $bound, $out, $reducer, $input, $total, [$($try)?] $($axes $axes_keepdim)?);
         )+}
 
+        $(#[$heading])*
         #[cfg(feature = "alloc")]
-        impl<$($T: $bound,)? K: DynStorage<$element>> DynBase<$element, K> {$(
+        impl<$($T,)? K: DynStorage<$element>> DynBase<$element, K> {$(
             #[doc = concat!($what, " along an axis, which the result lacks. ", $rule)]
             #[doc = reductions!(@errors $($try)?)]
             #[doc = example!($input, "a.into_dyn().", stringify!($name), "(1)?.to_vec(), ", $rows)]
-            pub fn $name(&self, axis: isize) -> Result<DynTensor<$out>> {
+            pub fn $name(&self, axis: isize) -> Result<DynTensor<$out>>
+            where
+                $element: $bound,
+            {
                 over_dynamic::<$element, $reducer>(stringify!($name), self, &[axis], false)
             }
 
             #[doc = concat!("[`", stringify!($name), "`](Self::", stringify!($name), "), leaving an axis of length one.")]
             #[doc = reductions!(@errors $($try)?)]
             #[doc = example!($input, "a.into_dyn().", stringify!($keepdim), "(-1)?.dims(), [2, 1]")]
-            pub fn $keepdim(&self, axis: isize) -> Result<DynTensor<$out>> {
+            pub fn $keepdim(&self, axis: isize) -> Result<DynTensor<$out>>
+            where
+                $element: $bound,
+            {
                 over_dynamic::<$element, $reducer>(stringify!($keepdim), self, &[axis], true)
             }
 
             whole_dynamic! {
                 #[doc = concat!("[`", stringify!($name), "`](Self::", stringify!($name), ") of all the elements, taken in row-major order.")]
-                $all, $element, $out, $reducer, $input, $total $(, $try)?
+                $all, $element, $bound, $out, $reducer, $input, $total $(, $try)?
             }
 
-            reductions!(@several_dynamic $name, $element, $out, $reducer, $input, $total, [$($try)?] $($axes $axes_keepdim)?);
+            reductions!(@several_dynamic $name, $element, $bound, $out, $reducer, $input, $total, [$($try)?] $($axes $axes_keepdim)?);
         )+}
     };
     (@errors) => {
@@ -191,8 +214,8 @@ macro_rules! reductions {
     (@errors $try:ident) => {
         "\n\n# Errors\nIf an axis is missing or named twice, or there is no element to choose."
     };
-    (@$_:ident $name:ident, $element:ty, $out:ty, $reducer:ident, $input:literal, $total:literal, $try:tt) => {};
-    (@several $name:ident, $element:ty, $out:ty, $reducer:ident, $input:literal, $total:literal, [$($try:ident)?] $axes:ident $keepdim:ident) => {
+    (@$_:ident $name:ident, $element:ty, $bound:ident, $out:ty, $reducer:ident, $input:literal, $total:literal, $try:tt) => {};
+    (@several $name:ident, $element:ty, $bound:ident, $out:ty, $reducer:ident, $input:literal, $total:literal, [$($try:ident)?] $axes:ident $keepdim:ident) => {
         #[doc = concat!("[`", stringify!($name), "`](Self::", stringify!($name), ") over several axes at once.")]
         #[doc = if_empty!("Panics" $($try)?)]
         #[doc = example!($input, "a.", stringify!($axes), "::<axes![0, 1]>().item(), ", $total)]
@@ -200,6 +223,7 @@ macro_rules! reductions {
         #[track_caller]
         pub fn $axes<List>(&self) -> Owned<$out, <S as Axes<List>>::Without, K>
         where
+            $element: $bound,
             S: Axes<List>,
         {
             over::<$element, $reducer, _, _>(stringify!($axes), self, S::INDICES, false).or_panic()
@@ -212,30 +236,40 @@ macro_rules! reductions {
         #[track_caller]
         pub fn $keepdim<List>(&self) -> Owned<$out, <S as Axes<List>>::Kept, K>
         where
+            $element: $bound,
             S: Axes<List>,
         {
             over::<$element, $reducer, _, _>(stringify!($keepdim), self, S::INDICES, true).or_panic()
         }
     };
-    (@several_dynamic $name:ident, $element:ty, $out:ty, $reducer:ident, $input:literal, $total:literal, [$($try:ident)?] $axes:ident $keepdim:ident) => {
+    (@several_dynamic $name:ident, $element:ty, $bound:ident, $out:ty, $reducer:ident, $input:literal, $total:literal, [$($try:ident)?] $axes:ident $keepdim:ident) => {
         #[doc = concat!("[`", stringify!($name), "`](Self::", stringify!($name), ") over several axes at once.")]
         #[doc = reductions!(@errors $($try)?)]
         #[doc = example!($input, "a.into_dyn().", stringify!($axes), "(&[0, 1])?.item()?, ", $total)]
-        pub fn $axes(&self, axes: &[isize]) -> Result<DynTensor<$out>> {
+        pub fn $axes(&self, axes: &[isize]) -> Result<DynTensor<$out>>
+        where
+            $element: $bound,
+        {
             over_dynamic::<$element, $reducer>(stringify!($axes), self, axes, false)
         }
 
         #[doc = concat!("[`", stringify!($axes), "`](Self::", stringify!($axes), "), leaving axes of length one.")]
         #[doc = reductions!(@errors $($try)?)]
         #[doc = example!($input, "a.into_dyn().", stringify!($keepdim), "(&[0, 1])?.dims(), [1, 1]")]
-        pub fn $keepdim(&self, axes: &[isize]) -> Result<DynTensor<$out>> {
+        pub fn $keepdim(&self, axes: &[isize]) -> Result<DynTensor<$out>>
+        where
+            $element: $bound,
+        {
             over_dynamic::<$element, $reducer>(stringify!($keepdim), self, axes, true)
         }
     };
 }
 
 reductions! {
-    impl<T: Number> T {
+    /// # Reductions
+    ///
+    /// Each works along one axis, which `_keepdim` keeps, or with `_all` on the whole tensor.
+    impl<T> T: Number {
         "The sum" "Floats are added pairwise, integers wrap, and no elements give 0.":
             sum sum_keepdim sum_all, several sum_axes sum_axes_keepdim = Sum -> T, "[[1, 2], [3, 4]]" => "[3, 7]", "10";
         "The product" "Integers wrap, and no elements give 1.":
@@ -244,7 +278,7 @@ reductions! {
 }
 
 reductions! {
-    impl<T: Inexact> T {
+    impl<T> T: Inexact {
         "The mean" "No elements give NaN.":
             mean mean_keepdim mean_all, several mean_axes mean_axes_keepdim = Mean -> T,
             "[[1.0, 2.0], [3.0, 4.0]]" => "[1.5, 3.5]", "2.5";
@@ -252,7 +286,7 @@ reductions! {
 }
 
 reductions! {
-    impl<T: Float> T {
+    impl<T> T: Float {
         "The variance" "It divides by `n`, as NumPy does and PyTorch does not.":
             var var_keepdim var_all = Var -> T, "[[1.0, 5.0], [1.0, 5.0]]" => "[4.0, 4.0]", "4.0";
         "The standard deviation" "It divides by `n`, as NumPy does and PyTorch does not.":
@@ -266,7 +300,7 @@ reductions! {
 }
 
 reductions! {
-    impl<T: Ordered> T {
+    impl<T> T: Ordered {
         "The largest element" "NaN wins.":
             max max_keepdim max_all, fallible try_max try_max_all, several max_axes max_axes_keepdim = Max -> T,
             "[[1, 5], [7, 2]]" => "[5, 7]", "7";
@@ -283,7 +317,8 @@ reductions! {
 }
 
 reductions! {
-    impl<> bool {
+    /// # Reductions of masks
+    impl<> bool: Element {
         "Whether any element is true" "No elements give `false`.":
             any any_keepdim any_all = Any -> bool, "[[true, false], [false, false]]" => "[true, false]", "true";
         "Whether every element is true" "No elements give `true`.":

@@ -38,6 +38,11 @@ pub type Broadcasted<L, R> = <L as Broadcast<R>>::Out;
 /// fn fits<S: shape::BroadcastInto<shape![2, 3]>>() {}
 /// fits::<shape![3]>();
 /// ```
+#[diagnostic::on_unimplemented(
+    message = "cannot broadcast a dynamic tensor to shape `{Target}`",
+    label = "its shape is known only at run time",
+    note = "check its shape with `Tensor::try_from`, or make the other side dynamic with `view().into_dyn()`"
+)]
 pub trait BroadcastInto<Target>: ShapeParts {
     #[doc(hidden)]
     const SEALED: Sealed;

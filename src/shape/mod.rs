@@ -5,6 +5,7 @@
 //! operations' signatures, and are sealed.
 
 mod along;
+mod any_rank;
 pub(crate) mod at_build;
 mod axes;
 mod axis;
@@ -22,6 +23,7 @@ mod tuple;
 mod window;
 
 pub use along::{AxisWeight, Gather};
+pub use any_rank::AnyRank;
 pub use axes::{At, Axes, Permute, Transpose};
 pub use axis::{Axis, NewAxis};
 pub use broadcast::{Broadcast, BroadcastInto, Broadcasted, SameShape};
@@ -31,7 +33,7 @@ pub use index::{Append, DynDim, IndexList};
 pub use join::{Cat, CatAll, CatAllAs, Pad, Repeat, RepeatAs, Stack};
 pub use product::{Cross, Dot, Linear, MatMul, Outer, Solve, Square};
 pub use reshape::{Fit, Flatten, Reshape, Resize, Squeeze};
-pub use tuple::{AnyRank, FixedShape, Shape};
+pub use tuple::{FixedShape, Shape};
 pub use window::{Conv1d, Conv1dAs, Conv2d, Conv2dAs, Pool2d, Pool2dAs};
 
 pub(crate) use {

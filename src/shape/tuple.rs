@@ -19,7 +19,8 @@ use super::dim::{Dim, Known, Unit};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a shape",
     label = "expected a tuple of at most six dimensions, such as `shape![dyn Batch, 3]`",
-    note = "`DynTensor` takes any rank"
+    note = "`DynTensor` takes any rank",
+    note = "`AnyRank` marks a dynamic operand: check it with `Tensor::try_from`, or put it on the left"
 )]
 pub trait Shape:
     Copy
@@ -59,15 +60,6 @@ pub trait FixedShape: Shape {
     /// The only value of this shape.
     const SHAPE: Self;
 }
-
-/// Stands for the shape of a `DynTensor` where an operation takes fixed and dynamic operands alike. It is not a
-/// [`Shape`].
-///
-/// ```
-/// assert_eq!(size_of::<shapebound::shape::AnyRank>(), 0);
-/// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct AnyRank;
 
 /// An array with one `X` for each axis.
 pub trait PerAxis<X>:

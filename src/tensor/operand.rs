@@ -27,7 +27,8 @@ use crate::storage::{Strided, StridedMut};
 #[diagnostic::on_unimplemented(
     message = "expected `{T}` or a tensor of `{T}`, found `{Self}`",
     label = "element types must be equal",
-    note = "convert a tensor with `cast`; in code that is generic over the element type, write a literal as `T::lit(0.5)`"
+    note = "convert a tensor with `cast`; in code that is generic over the element type, write a literal as `T::lit(0.5)`",
+    note = "a `Result` needs its `?` first, and an array is written `tensor![..]`"
 )]
 pub trait Operand<T>: Source<T> {
     /// Its shape: `()` for a scalar, and [`AnyRank`](crate::shape::AnyRank) for a dynamic tensor.

@@ -1,6 +1,7 @@
 //! Operations that give the same elements another layout.
 
 mod axes;
+mod block;
 mod cut;
 mod iterate;
 mod permute;
