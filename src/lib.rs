@@ -1,4 +1,77 @@
-//! Tensors whose rank and lengths are checked by the compiler.
+//! Tensors whose rank and lengths are checked by the compiler, with NumPy's rules and results.
+//!
+//! ```
+//! use shapebound::prelude::*;
+//! struct Batch; // any type can name a length that is known only at run time
+//!
+//! let images = Tensor::<f32, shape![dyn Batch, 784]>::ones_with([32]);
+//! let weight = Tensor::<f32, shape![10, 784]>::zeros();
+//! let logits: Tensor<f32, shape![dyn Batch, 10]> = images.matmul(weight.t()); // with no `t()`, this does not compile
+//! assert_eq!(logits.softmax::<-1>().dims(), [32, 10]);
+//! ```
+//!
+//! # Kinds of tensor
+//!
+//! | type | holds |
+//! |---|---|
+//! | [`Tensor`] | row-major elements on the heap; [`tensor!`] writes one out |
+//! | [`View`], [`ViewMut`] | a borrow, with any strides |
+//! | [`Inline`] | nested arrays: `Copy`, and no allocator; [`inline!`] writes one out |
+//!
+//! The methods of all four are on [`TensorBase`], and each takes any kind as an operand. A result is `Inline` when every
+//! operand is, and else a `Tensor`. Where even the rank is known only at run time, [`DynTensor`], [`DynView`] and
+//! [`DynViewMut`] have the same methods, on [`DynBase`].
+//!
+//! # Shapes
+//!
+//! A shape is a tuple of up to six dimensions, spelt with [`shape!`]: a number is [`Fixed`], `dyn Name` is a [`Dyn`], and
+//! [`Unit`] is a 1 that broadcasts against anything. Generic code takes `const N: usize` or a [`Dim`], and an element
+//! trait such as [`Float`]. Axes are const arguments, and count from -1 at the end.
+//!
+//! | a name that ends in | means |
+//! |---|---|
+//! | `_with` | it takes the `Dyn` lengths, in order |
+//! | `_in` | it takes a shape value, such as `x.shape()` |
+//! | `_as` | you name the result's shape, and `cargo build` checks it: for generic code and unusual numbers |
+//! | `_mut` | it gives a [`ViewMut`] |
+//! | `_all`, `_keepdim` | it reduces the whole tensor, or keeps the axis as a `Unit` |
+//!
+//! # Methods
+//!
+//! | to | see |
+//! |---|---|
+//! | make | [constructors](TensorBase#making-tensors), [`arange` and `linspace`](TensorBase#making-vectors), [conversions](TensorBase#converting) |
+//! | read and write | [elements](TensorBase#lengths-and-elements), [`assign`](TensorBase::assign), [iteration](TensorBase#iterating-along-an-axis) |
+//! | rearrange | [transposing](TensorBase#transposing-and-flipping), [`permute`](TensorBase#permuting-axes), [reshaping](TensorBase#reshaping), [axes](TensorBase#adding-removing-and-stretching-axes) |
+//! | cut | [slices](TensorBase#slicing-one-axis), [blocks](TensorBase#blocks), [splitting](TensorBase#splitting) |
+//! | join | [`cat`](Concat), [`stack` and `cat_all`](Join), [`repeat` and `pad`](TensorBase#repeating-and-padding), [`Growing`] |
+//! | work on each element | [operators](TensorBase#operators-that-return-their-error), [functions](TensorBase#functions-of-each-element), [comparisons](TensorBase#functions-of-pairs-of-elements), [closures](TensorBase#closures-over-elements) |
+//! | reduce | [reductions](TensorBase#reductions), [`softmax` and `cumsum`](TensorBase#along-an-axis), [sorting](TensorBase#sorting) |
+//! | choose | [masks](TensorBase#masks), [`gather` and `index_select`](ByIndex), [`take` and `embedding`](TensorBase#reading-by-an-index) |
+//! | multiply and solve | [matrices](TensorBase#matrix-products), [vectors](TensorBase#products-of-vectors), [linear algebra](TensorBase#linear-algebra) |
+//! | run a network | [convolution](Convolve), [pooling](TensorBase#pooling), [norms](TensorBase#normalising-layers) |
+//!
+//! In a signature, read `Owned` and `Joint` as a new tensor, and `Lent` as a view; [`kinds`] has the details. A bound
+//! such as `S: MatMul<R>` is the shape rule, which the compiler checks for you.
+//!
+//! # Failure
+//!
+//! - A broken rule among fixed shapes does not compile.
+//! - What data can cause gives an [`Error`]: files, indices, `from_vec`, and every rule of a `DynTensor`. Operators panic
+//!   with the same text, and each has a `try_` method.
+//! - Two lengths of one `Dyn` name that differ are a bug in the caller, and panic at the caller's line. So does a result
+//!   that does not fit in memory, where the method returns no `Result`.
+//! - An operation that fails changes nothing, and a conversion that consumes its input hands it back in [`Rejected`].
+//!
+//! # Features
+//!
+//! | feature | adds |
+//! |---|---|
+//! | `std`, `rayon` (default) | the choice of vector instructions at run time; threads |
+//! | `alloc` | the heap types, without `std` |
+//! | `half`, `complex`, `rand` | `f16` and `bf16`; complex numbers; random tensors |
+//! | `npy`, `npz`, `safetensors` | files, in the module `io` |
+//! | `ndarray`, `nalgebra`, `faer`, `serde`, `approx`, `bytemuck` | conversions and traits |
 
 #![no_std]
 
@@ -7,19 +80,22 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+// The docs list methods in the order of their modules.
 mod element;
 mod error;
 mod exec;
-mod interop;
-#[cfg(any(feature = "npy", feature = "safetensors"))]
-pub mod io;
 mod kernel;
 mod layout;
-mod ops;
 mod sealed;
 pub mod shape;
 mod storage;
 mod tensor;
+
+mod ops;
+
+mod interop;
+#[cfg(any(feature = "npy", feature = "safetensors"))]
+pub mod io;
 
 pub use element::{Bits, DType, Element, Float, Inexact, Integer, Number, Ordered, Real};
 pub use error::{Error, ErrorKind, Rejected, Result};
@@ -57,6 +133,10 @@ pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{axes, inline, shape};
 }
+
+#[cfg(all(doctest, feature = "alloc"))]
+#[doc = include_str!("../README.md")]
+mod readme {}
 
 #[cfg(all(doctest, feature = "alloc"))]
 #[doc = include_str!("../docs/porting.md")]

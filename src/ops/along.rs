@@ -116,6 +116,7 @@ impl<T, K: DynStorage<T>> DynBase<T, K> {
     }
 }
 
+/// # Normalising layers
 impl<T: Float, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// `(x - mean) / sqrt(variance + eps) * weight + bias`, along the last axis.
     ///
@@ -162,6 +163,7 @@ impl<T: Float, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     }
 }
 
+/// # Normalising layers
 #[cfg(feature = "alloc")]
 impl<T: Float, K: DynStorage<T>> DynBase<T, K> {
     /// `(x - mean) / sqrt(variance + eps) * weight + bias`, along the last axis.

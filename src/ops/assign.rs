@@ -12,6 +12,7 @@ use crate::tensor::{SourceMut, same_named_lengths};
 use crate::{DynBase, Result, kinds::DynStorageMut};
 use crate::{Operand, TensorBase};
 
+/// # Assigning
 impl<T: Clone, S: Shape, K: StorageMut<T, S>> TensorBase<T, S, K> {
     /// Overwrites the elements with those of `source`, which broadcasts to this shape.
     ///
@@ -42,6 +43,7 @@ impl<T: Clone, S: Shape, K: StorageMut<T, S>> TensorBase<T, S, K> {
     }
 }
 
+/// # Assigning
 #[cfg(feature = "alloc")]
 impl<T: Clone, K: DynStorageMut<T>> DynBase<T, K> {
     /// Overwrites the elements with those of `source`.

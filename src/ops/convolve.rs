@@ -180,6 +180,7 @@ impl<const AXES: usize> Default for ConvOptions<AXES> {
     }
 }
 
+/// # Convolution
 #[cfg(feature = "alloc")]
 impl<T: Number, K: DynStorage<T>> DynBase<T, K> {
     /// Convolves along one axis, as in [`Convolve::conv1d`].

@@ -41,6 +41,7 @@ fn masked_fill<T: Element, Out: Target<T>>(src: &impl Source<T>, mask: impl Sour
     select("masked_fill", IS_TRUE, (&mask, &value, src))
 }
 
+/// # Masks
 impl<S: Shape, K: Storage<bool, S>> TensorBase<bool, S, K> {
     /// Takes `x` where this mask is true, and else `y`. Each is a tensor or a scalar, and all three broadcast together.
     ///
@@ -63,7 +64,6 @@ impl<S: Shape, K: Storage<bool, S>> TensorBase<bool, S, K> {
     }
 }
 
-/// # Masks
 impl<T: Element, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// Takes `x` where this tensor is zero or more, and `y` where it is negative or NaN. All three broadcast together.
     ///
@@ -178,6 +178,7 @@ impl<T: Element, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     }
 }
 
+/// # Masks
 #[cfg(feature = "alloc")]
 impl<K: DynStorage<bool>> DynBase<bool, K> {
     /// Takes `x` where this mask is true, and else `y`. Each is a tensor or a scalar.
@@ -195,7 +196,6 @@ impl<K: DynStorage<bool>> DynBase<bool, K> {
     }
 }
 
-/// # Masks
 #[cfg(feature = "alloc")]
 impl<T: Element, K: DynStorage<T>> DynBase<T, K> {
     /// Takes `x` where this tensor is zero or more, and `y` where it is negative or NaN.

@@ -11,6 +11,7 @@ use crate::tensor::{Keep, Operand, Source, Target, TensorBase, same_named_length
 #[cfg(feature = "alloc")]
 use crate::{DynBase, DynTensor, kinds::DynStorage};
 
+/// # Matrix products
 impl<T: Number, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// The matrix product, by NumPy's rule: `[.., M, K]` times `[.., K, N]` gives `[.., M, N]`, and the axes before
     /// those broadcast. A vector is a row on the left and a column on the right, and the result lacks that axis.
@@ -78,6 +79,7 @@ type Affine<T, S, K, W, B> = Joint<
     <StorageOf<W, T> as Keep<T>>::Both<StorageOf<B, T>, ()>,
 >;
 
+/// # Matrix products
 #[cfg(feature = "alloc")]
 impl<T: Number, K: DynStorage<T>> DynBase<T, K> {
     /// The matrix product, as in [`TensorBase::matmul`].

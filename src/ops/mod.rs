@@ -1,30 +1,38 @@
 //! The public operations, a file for each family.
 
-mod along;
+// The docs list methods in the order of their modules.
 mod apply;
+mod sequence;
+
+#[cfg(feature = "rand")]
+mod random;
+mod views;
+
 mod assign;
+mod join;
+mod operators;
+mod unary;
+
 mod binary;
 #[cfg(feature = "complex")]
 mod complex;
-mod convolve;
+mod map;
+mod mask;
+mod reduce;
+
+mod along;
+mod sort;
+
 mod index;
 #[cfg(feature = "alloc")]
 mod index_dynamic;
-mod join;
-mod linalg;
-mod map;
-mod mask;
 mod matmul;
-mod operators;
-mod pool;
-#[cfg(feature = "rand")]
-mod random;
-mod reduce;
-mod sequence;
-mod sort;
-mod unary;
 mod vectors;
-mod views;
+
+mod linalg;
+
+mod convolve;
+mod pool;
 
 pub use convolve::{ConvOptions, Convolve};
 pub use index::ByIndex;

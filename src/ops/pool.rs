@@ -47,6 +47,7 @@ const fn square(stride: usize, padding: usize) -> Movement<2> {
     Movement { stride: [stride; 2], padding: [padding; 2], dilation: [1; 2] }
 }
 
+/// # Pooling
 impl<T: Real, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// The largest element of each square window over `[batch, channels, height, width]`. A NaN is kept, and the
     /// padding is never chosen.
@@ -96,6 +97,7 @@ impl<T: Real, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     }
 }
 
+/// # Pooling
 #[cfg(feature = "alloc")]
 impl<T: Real, K: DynStorage<T>> DynBase<T, K> {
     /// The largest element of each window, as in [`TensorBase::max_pool2d`].

@@ -15,6 +15,7 @@ use crate::shape::{SameShape, Shape};
 use crate::storage::{Iter, IterMut, Strided};
 
 fixed_and_dynamic! {
+    /// # Lengths and elements
     impl<T> Storage, DynStorage {
         /// The number of axes.
         ///

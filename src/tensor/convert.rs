@@ -6,6 +6,7 @@ use super::{DynTensor, DynView, DynViewMut, Inline, Source, Target, Tensor, View
 use crate::error::{OrPanic, Rejected, Result};
 use crate::shape::Shape;
 
+/// # Converting
 impl<T, S: Shape> Tensor<T, S> {
     /// Moves the shape from the type to run time, with no copy. `try_from` leads back.
     ///
@@ -31,6 +32,7 @@ impl<T, S: Shape> Tensor<T, S> {
     }
 }
 
+/// # Converting
 impl<T> DynTensor<T> {
     /// The row-major elements, with no copy.
     ///

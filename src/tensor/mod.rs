@@ -2,10 +2,12 @@
 
 /// Writes methods once, for fixed shapes with the first kind of storage and for dynamic ones with the second.
 macro_rules! fixed_and_dynamic {
-    (impl<$T:ident $(: $bound:path)?> $fixed:ident, $dynamic:ident { $($items:tt)* }) => {
+    ($(#[$heading:meta])* impl<$T:ident $(: $bound:path)?> $fixed:ident, $dynamic:ident { $($items:tt)* }) => {
+        $(#[$heading])*
         impl<$T $(: $bound)?, S: $crate::Shape, K: $crate::kinds::$fixed<$T, S>> $crate::TensorBase<$T, S, K> {
             $($items)*
         }
+        $(#[$heading])*
         #[cfg(feature = "alloc")]
         impl<$T $(: $bound)?, K: $crate::kinds::$dynamic<$T>> $crate::DynBase<$T, K> {
             $($items)*
@@ -14,19 +16,22 @@ macro_rules! fixed_and_dynamic {
 }
 pub(crate) use fixed_and_dynamic;
 
-mod access;
-#[cfg(feature = "alloc")]
-mod convert;
-#[cfg(feature = "alloc")]
-mod dynamic;
-mod fixed;
-#[cfg(feature = "alloc")]
-mod growing;
-pub mod kinds;
+// The docs list methods in the order of their modules.
 mod literal;
 mod make;
 #[cfg(feature = "alloc")]
 mod make_dynamic;
+
+#[cfg(feature = "alloc")]
+mod dynamic;
+mod fixed;
+
+mod access;
+#[cfg(feature = "alloc")]
+mod convert;
+#[cfg(feature = "alloc")]
+mod growing;
+pub mod kinds;
 mod operand;
 mod print;
 

@@ -173,6 +173,7 @@ pub trait Join<T: Clone>: Operands<T> + Sized {
 
 impl<T: Clone, P: Operands<T>> Join<T> for P {}
 
+/// # Joining
 #[cfg(feature = "alloc")]
 impl<T: Clone, K: DynStorage<T>> DynBase<T, K> {
     /// Joins two tensors along an axis. For more, see [`DynTensor::cat_all`].

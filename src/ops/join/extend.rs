@@ -15,6 +15,7 @@ use crate::{DynBase, DynTensor};
 
 type Padded<S, const AXIS: isize, const BEFORE: usize, const AFTER: usize> = <S as Pad<AXIS, BEFORE, AFTER>>::Out;
 
+/// # Repeating and padding
 impl<T: Clone, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// Tiles the tensor, with one count for each axis, as PyTorch's `repeat` and NumPy's `tile` do. A `Dyn` axis keeps
     /// its name.
@@ -103,6 +104,7 @@ impl<T: Clone, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     }
 }
 
+/// # Repeating and padding
 #[cfg(feature = "alloc")]
 impl<T: Clone, K: DynStorage<T>> DynBase<T, K> {
     /// Tiles the tensor, with one count for each axis, as PyTorch's `repeat` and NumPy's `tile` do.

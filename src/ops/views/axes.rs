@@ -14,6 +14,7 @@ use crate::tensor::same_named_lengths;
 
 type Squeezed<S, const AXIS: isize> = <S as Squeeze<AXIS>>::Out;
 
+/// # Adding, removing and stretching axes
 impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// Drops an axis of length 1.
     ///
@@ -175,6 +176,7 @@ fn with_one(dims: &[usize], axis: usize) -> PerAxis<usize> {
     dims
 }
 
+/// # Adding, removing and stretching axes
 #[cfg(feature = "alloc")]
 impl<T, K: DynStorage<T>> DynBase<T, K> {
     /// Drops an axis of length 1.

@@ -15,6 +15,7 @@ use crate::{TensorBase, ViewMut};
 
 type Narrowed<S, const AXIS: isize, const START: usize, const LEN: usize> = <S as Narrow<AXIS, START, LEN>>::Out;
 
+/// # Slicing one axis
 impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// The `LEN` positions from `START` along an axis.
     ///
@@ -267,6 +268,7 @@ impl<T, S: Shape, K: StorageMut<T, S>> TensorBase<T, S, K> {
     }
 }
 
+/// # Slicing one axis
 #[cfg(feature = "alloc")]
 impl<T, K: DynStorage<T>> DynBase<T, K> {
     /// The `len` positions from `start` along an axis.

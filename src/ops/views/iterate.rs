@@ -28,6 +28,7 @@ fn typed_mut<T, S: Shape>(slice: StridedMut<'_, T>) -> ViewMut<'_, T, S> {
     ViewMut::from_strided_mut("axis_iter_mut", slice).or_panic()
 }
 
+/// # Iterating along an axis
 impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// A view of each position along an axis, without that axis: `axis_iter::<0>()` gives a matrix's rows.
     ///
@@ -103,6 +104,7 @@ impl<T, S: Shape, K: StorageMut<T, S>> TensorBase<T, S, K> {
     }
 }
 
+/// # Iterating along an axis
 #[cfg(feature = "alloc")]
 impl<T, K: DynStorage<T>> DynBase<T, K> {
     /// A view of each position along an axis, without that axis.

@@ -1,16 +1,21 @@
 //! Operations that give the same elements another layout.
 
-mod axes;
-mod block;
-mod cut;
-mod iterate;
-mod permute;
-mod pieces;
+// The docs list methods in the order of their modules.
 mod reorder;
+
+mod permute;
 mod reshape;
 #[cfg(feature = "alloc")]
 mod reshape_dynamic;
 mod retype;
+
+mod axes;
+mod cut;
+
+mod block;
+mod pieces;
+
+mod iterate;
 
 use crate::error::Result;
 #[cfg(feature = "alloc")]

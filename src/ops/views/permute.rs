@@ -20,6 +20,7 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     }
 }
 
+/// # Permuting axes
 impl<T, A: Dim, K: Storage<T, (A,)>> TensorBase<T, (A,), K> {
     /// Reorders the axes: axis `i` of the result is the `i`th one named. It takes one number for each axis.
     ///

@@ -46,6 +46,7 @@ type ArrayOrVec<D, X> = <D as DimParts>::Each<X>;
 
 type Part<'a, T, S, const AXIS: isize, Name> = ViewMut<'a, T, <S as Axis<AXIS>>::With<Dyn<Name>>>;
 
+/// # Splitting
 impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// Cuts an axis into up to six parts of the given lengths, and gives them as a tuple.
     ///
@@ -169,6 +170,7 @@ impl<T, S: Shape, K: StorageMut<T, S>> TensorBase<T, S, K> {
     }
 }
 
+/// # Splitting
 #[cfg(feature = "alloc")]
 impl<T, K: DynStorage<T>> DynBase<T, K> {
     /// Cuts an axis into parts of the given lengths.

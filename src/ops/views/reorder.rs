@@ -15,6 +15,7 @@ use crate::{TensorBase, ViewMut};
 type Transposed<S, const A: isize, const B: isize> = <S as Transpose<A, B>>::Out;
 
 // `t` names its result with a parameter, or method lookup would report a missing axis in the compiler's words.
+/// # Transposing and flipping
 impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// Swaps the last two axes. `Out` is always inferred.
     ///
@@ -107,6 +108,7 @@ impl<T, S: Shape, K: StorageMut<T, S>> TensorBase<T, S, K> {
     }
 }
 
+/// # Transposing and flipping
 #[cfg(feature = "alloc")]
 impl<T, K: DynStorage<T>> DynBase<T, K> {
     /// Reorders the axes: axis `i` of the result is `axes[i]`.

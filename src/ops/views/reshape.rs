@@ -50,6 +50,7 @@ fn cannot_infer(op: &'static str, from: &[usize], to: &[Option<usize>], cause: &
     error!(Shape, op, "cannot reshape {from:?} into {}: {cause}", Lens(to))
 }
 
+/// # Reshaping
 impl<T: Clone, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// The same elements, in row-major order, in another fixed shape. A `Tensor` lends a `View`, a view is copied into
     /// a `Tensor`, and an `Inline` gives an `Inline`.

@@ -5,6 +5,7 @@ use crate::kinds::{DynLent, DynReshaped, DynStorage, DynStorageMut};
 use crate::layout::{rules, views};
 use crate::{DynBase, DynTensor, DynViewMut};
 
+/// # Reshaping
 impl<T: Clone, K: DynStorage<T>> DynBase<T, K> {
     /// The same elements, in row-major order, with other lengths. A `DynTensor` lends a `DynView`, and a view is copied
     /// into a `DynTensor`.

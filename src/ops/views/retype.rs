@@ -6,6 +6,7 @@ use crate::kinds::{Lent, Retyped, Storage};
 use crate::shape::{Fit, Shape};
 use crate::tensor::shape_from;
 
+/// # Retyping a shape
 impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// The same lengths under another type: `Unit` for `1` or back, or a `Dyn` of any name for any length.
     ///

@@ -150,6 +150,7 @@ fn misfit(op: &'static str, dims: &[usize], lens: &[Option<usize>]) -> crate::Er
     error!(Shape, op, "expected shape {}, found {dims:?}{cause}", super::print::Lens(lens))
 }
 
+/// # The shape, and views of the whole
 impl<T, S: Shape, K> TensorBase<T, S, K> {
     #[inline(always)]
     const fn from_parts(data: K, shape: S) -> Self {

@@ -11,6 +11,7 @@ use crate::layout::rules;
 use crate::shape::{ConstText, FixedShape, Shape};
 use crate::storage::{Strided, fresh};
 
+/// # Arrays as inline tensors
 impl<T: Copy, S: FixedShape> Inline<T, S> {
     /// Wraps nested arrays, also in a `const`. [`inline!`](crate::inline) infers the shape from them.
     ///
