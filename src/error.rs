@@ -3,6 +3,15 @@
 use core::fmt::{self, Debug, Display};
 
 /// The result of an operation that data can make fail.
+///
+/// ```
+/// # use shapebound::prelude::*;
+/// fn pair(values: Vec<u8>) -> shapebound::Result<Tensor<u8, shape![2]>> {
+///     Ok(Tensor::from_vec(values)?)
+/// }
+/// assert!(pair(vec![7]).is_err());
+/// # Ok::<(), shapebound::Error>(())
+/// ```
 pub type Result<T, E = Error> = core::result::Result<T, E>;
 
 /// The cause of an [`Error`].
@@ -68,7 +77,12 @@ impl Error {
         Self { kind, operation, detail: Detail::new(detail) }
     }
 
-    /// The cause, for a program to match on. See [`ErrorKind`] for an example.
+    /// The cause, for a program to match on.
+    ///
+    /// ```
+    /// # use shapebound::{ErrorKind, prelude::*};
+    /// assert_eq!(tensor![1].into_dyn().sum(1).unwrap_err().kind(), ErrorKind::Axis);
+    /// ```
     pub fn kind(&self) -> ErrorKind {
         self.kind
     }
@@ -154,11 +168,23 @@ impl<V> Rejected<V> {
     }
 
     /// Why the input was refused.
+    ///
+    /// ```
+    /// # use shapebound::{ErrorKind, prelude::*};
+    /// let rejected = Tensor::<u8, shape![2]>::from_vec(vec![7]).unwrap_err();
+    /// assert_eq!(rejected.error().kind(), ErrorKind::Shape);
+    /// ```
     pub fn error(&self) -> &Error {
         &self.error
     }
 
     /// The input, as it was.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// let rejected = Tensor::<u8, shape![2]>::from_vec(vec![7]).unwrap_err();
+    /// assert_eq!(rejected.into_inner(), [7]);
+    /// ```
     pub fn into_inner(self) -> V {
         self.input
     }

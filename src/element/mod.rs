@@ -68,6 +68,11 @@ pub trait Ordered: Element + PartialOrd + Order {}
 )]
 pub trait Number: Element + num_traits::NumAssign + Sum + Product + Arithmetic {
     /// A literal in code that is generic over the element type. It converts as `as` does.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!((f32::lit(0.5), u8::lit(2.5)), (0.5, 2));
+    /// ```
     #[inline(always)]
     fn lit(value: f64) -> Self {
         cast(value)

@@ -18,6 +18,7 @@ use crate::{Inline, Number, Operand, Shape, TensorBase, View, ViewMut};
 /// assert!(inline![[1, 2], [3, 4]].into_iter().eq([1, 2, 3, 4]));
 /// ```
 #[derive(Clone, Debug)]
+#[must_use = "iterators are lazy"]
 pub struct InlineIter<T: Copy, S: Shape> {
     tensor: Inline<T, S>,
     remaining: Range<usize>,

@@ -17,10 +17,12 @@ type Paired<U, T, S, K, R> = Joint<U, Broadcasted<S, <R as Operand<T>>::Shape>, 
 // Written out, because a shape error in a method from a macro quotes the macro too.
 /// # Functions of pairs of elements
 ///
-/// The other operand is a tensor or a scalar, and broadcasts as with an operator. These panic if two lengths of one
-/// `Dyn` name differ.
+/// The other operand is a tensor or a scalar, and broadcasts as with an operator.
 impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// The larger of each pair, or NaN if either is.
+    ///
+    /// # Panics
+    /// If two lengths of one `Dyn` name differ.
     ///
     /// ```
     /// # use shapebound::prelude::*;
@@ -38,6 +40,9 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
 
     /// The smaller of each pair, or NaN if either is.
     ///
+    /// # Panics
+    /// If two lengths of one `Dyn` name differ.
+    ///
     /// ```
     /// # use shapebound::prelude::*;
     /// assert_eq!(tensor![1, 2, 3].minimum(2), tensor![1, 2, 2]);
@@ -53,6 +58,9 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     }
 
     /// Raises to a power. Floats use `powf`. Integers wrap, and a negative exponent truncates the reciprocal.
+    ///
+    /// # Panics
+    /// If two lengths of one `Dyn` name differ.
     ///
     /// ```
     /// # use shapebound::prelude::*;
@@ -71,6 +79,9 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
 
     /// `==` for each pair.
     ///
+    /// # Panics
+    /// If two lengths of one `Dyn` name differ.
+    ///
     /// ```
     /// # use shapebound::prelude::*;
     /// assert_eq!(tensor![1, 2, 3].equal(2), tensor![false, true, false]);
@@ -87,6 +98,9 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     }
 
     /// `!=` for each pair.
+    ///
+    /// # Panics
+    /// If two lengths of one `Dyn` name differ.
     ///
     /// ```
     /// # use shapebound::prelude::*;
@@ -105,6 +119,9 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
 
     /// `<` for each pair.
     ///
+    /// # Panics
+    /// If two lengths of one `Dyn` name differ.
+    ///
     /// ```
     /// # use shapebound::prelude::*;
     /// assert_eq!(tensor![1, 2, 3].less(2), tensor![true, false, false]);
@@ -121,6 +138,9 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     }
 
     /// `<=` for each pair.
+    ///
+    /// # Panics
+    /// If two lengths of one `Dyn` name differ.
     ///
     /// ```
     /// # use shapebound::prelude::*;
@@ -139,6 +159,9 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
 
     /// `>` for each pair.
     ///
+    /// # Panics
+    /// If two lengths of one `Dyn` name differ.
+    ///
     /// ```
     /// # use shapebound::prelude::*;
     /// assert_eq!(tensor![1, 2, 3].greater(2), tensor![false, false, true]);
@@ -155,6 +178,9 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     }
 
     /// `>=` for each pair.
+    ///
+    /// # Panics
+    /// If two lengths of one `Dyn` name differ.
     ///
     /// ```
     /// # use shapebound::prelude::*;

@@ -137,30 +137,65 @@ pub struct ConvOptions<const AXES: usize> {
 }
 
 impl<const AXES: usize> ConvOptions<AXES> {
-    /// Stride 1, no padding, dilation 1 and one group. See [`ConvOptions`] for an example of each setting.
+    /// Stride 1, no padding, dilation 1 and one group.
+    ///
+    /// ```
+    /// # use shapebound::{ConvOptions, prelude::*};
+    /// let signal = tensor![[[1, 2, 3, 4]]].into_dyn();
+    /// assert_eq!(signal.conv1d(tensor![[[1, 1]]], ConvOptions::new())?.to_vec(), [3, 5, 7]);
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
     pub const fn new() -> Self {
         Self::uniform([1, 0, 1, 1])
     }
 
     /// Sets how far the window moves along each axis.
+    ///
+    /// ```
+    /// # use shapebound::{ConvOptions, prelude::*};
+    /// let signal = tensor![[[1, 2, 3, 4]]].into_dyn();
+    /// assert_eq!(signal.conv1d(tensor![[[1, 1]]], ConvOptions::new().stride([2]))?.to_vec(), [3, 7]);
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
     pub const fn stride(mut self, stride: [usize; AXES]) -> Self {
         self.movement.stride = stride;
         self
     }
 
     /// Sets how many zeros stand at both ends of each axis.
+    ///
+    /// ```
+    /// # use shapebound::{ConvOptions, prelude::*};
+    /// let signal = tensor![[[1, 2, 3, 4]]].into_dyn();
+    /// assert_eq!(signal.conv1d(tensor![[[1, 1]]], ConvOptions::new().padding([1]))?.to_vec(), [1, 3, 5, 7, 4]);
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
     pub const fn padding(mut self, padding: [usize; AXES]) -> Self {
         self.movement.padding = padding;
         self
     }
 
     /// Sets how far apart the window's elements are along each axis.
+    ///
+    /// ```
+    /// # use shapebound::{ConvOptions, prelude::*};
+    /// let signal = tensor![[[1, 2, 3, 4]]].into_dyn();
+    /// assert_eq!(signal.conv1d(tensor![[[1, 1]]], ConvOptions::new().dilation([2]))?.to_vec(), [4, 6]);
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
     pub const fn dilation(mut self, dilation: [usize; AXES]) -> Self {
         self.movement.dilation = dilation;
         self
     }
 
     /// Sets into how many equal, separate parts the channels and the outputs are cut.
+    ///
+    /// ```
+    /// # use shapebound::{ConvOptions, prelude::*};
+    /// let signal = tensor![[[1], [2]]].into_dyn();
+    /// assert_eq!(signal.conv1d(tensor![[[3]], [[4]]], ConvOptions::new().groups(2))?.to_vec(), [3, 8]);
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
     pub const fn groups(mut self, groups: usize) -> Self {
         self.groups = groups;
         self

@@ -25,18 +25,39 @@ pub struct PoolOptions {
 }
 
 impl PoolOptions {
-    /// Windows that lie side by side, with no padding. See [`PoolOptions`] for an example of each setting.
+    /// Windows that lie side by side, with no padding.
+    ///
+    /// ```
+    /// # use shapebound::{PoolOptions, prelude::*};
+    /// let image = tensor![[[[1, 2, 3, 4]]]].into_dyn();
+    /// assert_eq!(image.max_pool2d(PoolOptions::new([1, 2]))?.to_vec(), [2, 4]);
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
     pub const fn new(window: [usize; 2]) -> Self {
         Self { window, movement: Movement { stride: window, padding: [0; 2], dilation: [1; 2] } }
     }
 
     /// Sets how far the window moves.
+    ///
+    /// ```
+    /// # use shapebound::{PoolOptions, prelude::*};
+    /// let image = tensor![[[[1, 2, 3, 4]]]].into_dyn();
+    /// assert_eq!(image.max_pool2d(PoolOptions::new([1, 2]).stride([1, 1]))?.to_vec(), [2, 3, 4]);
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
     pub const fn stride(mut self, stride: [usize; 2]) -> Self {
         self.movement.stride = stride;
         self
     }
 
     /// Sets how far the window may pass each edge, which is at most half its length.
+    ///
+    /// ```
+    /// # use shapebound::{PoolOptions, prelude::*};
+    /// let image = tensor![[[[1, 2, 3, 4]]]].into_dyn();
+    /// assert_eq!(image.max_pool2d(PoolOptions::new([1, 2]).padding([0, 1]))?.to_vec(), [1, 3, 4]);
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
     pub const fn padding(mut self, padding: [usize; 2]) -> Self {
         self.movement.padding = padding;
         self

@@ -63,6 +63,11 @@ pub trait Dim:
     const LEN: Option<usize>;
 
     /// The length.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(Fixed::<3>.len(), 3);
+    /// ```
     fn len(self) -> usize;
 }
 

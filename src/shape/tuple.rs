@@ -41,6 +41,11 @@ pub trait Shape:
     type Index: PerAxis<usize>;
 
     /// The length of each axis.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!((Fixed::<3>, Unit).dims(), [3, 1]);
+    /// ```
     fn dims(self) -> Self::Index;
 }
 

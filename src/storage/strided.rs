@@ -255,6 +255,7 @@ impl<'a, T> Disjoint<'a, T> {
 /// # use shapebound::prelude::*;
 /// assert!(tensor![[1, 2], [3, 4]].iter().eq(&[1, 2, 3, 4]));
 /// ```
+#[must_use = "iterators are lazy"]
 pub struct Iter<'a, T> {
     origin: *const T,
     offsets: Offsets,
@@ -269,6 +270,7 @@ pub struct Iter<'a, T> {
 /// a.iter_mut().for_each(|v| *v += 1);
 /// assert_eq!(a, tensor![2, 3]);
 /// ```
+#[must_use = "iterators are lazy"]
 pub struct IterMut<'a, T> {
     iter: Iter<'a, T>,
     borrow: PhantomData<&'a mut T>,

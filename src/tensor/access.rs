@@ -110,7 +110,14 @@ fixed_and_dynamic! {
             self.dense_mut()
         }
 
-        /// The elements, in row-major order. See [`IterMut`] for an example.
+        /// The elements, in row-major order.
+        ///
+        /// ```
+        /// # use shapebound::prelude::*;
+        /// let mut a = tensor![1, 2];
+        /// a.iter_mut().for_each(|v| *v += 1);
+        /// assert_eq!(a, tensor![2, 3]);
+        /// ```
         pub fn iter_mut(&mut self) -> IterMut<'_, T> {
             self.strided_mut().into_elements()
         }

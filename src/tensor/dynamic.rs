@@ -23,7 +23,7 @@ use crate::storage::{Strided, StridedMut};
 /// let fixed = Tensor::<i32, shape![2, 3]>::try_from(d)?;
 /// # Ok::<(), shapebound::Error>(())
 /// ```
-#[must_use]
+#[must_use = "an operation gives a new tensor or view, and leaves its operands as they were"]
 pub struct DynBase<T, K> {
     data: K,
     element: PhantomData<fn() -> T>,
@@ -59,6 +59,11 @@ pub type DynView<'a, T> = DynBase<T, DynBorrowed<'a, T>>;
 pub type DynViewMut<'a, T> = DynBase<T, DynBorrowedMut<'a, T>>;
 
 /// The storage of a [`DynTensor`].
+///
+/// ```
+/// # use shapebound::{kinds::*, prelude::*};
+/// let _: shapebound::DynBase<i32, DynHeap<i32>> = tensor![1].into_dyn();
+/// ```
 #[derive(Clone)]
 pub struct DynHeap<T> {
     elements: Vec<T>,
@@ -66,9 +71,19 @@ pub struct DynHeap<T> {
 }
 
 /// The storage of a [`DynView`].
+///
+/// ```
+/// # use shapebound::{kinds::*, prelude::*};
+/// let _: shapebound::DynBase<i32, DynBorrowed<'_, i32>> = tensor![1].view().into_dyn();
+/// ```
 pub struct DynBorrowed<'a, T>(Strided<'a, T>);
 
 /// The storage of a [`DynViewMut`].
+///
+/// ```
+/// # use shapebound::{kinds::*, prelude::*};
+/// let _: shapebound::DynBase<i32, DynBorrowedMut<'_, i32>> = tensor![1].view_mut().into_dyn();
+/// ```
 pub struct DynBorrowedMut<'a, T>(StridedMut<'a, T>);
 
 impl<T> Clone for DynBorrowed<'_, T> {
@@ -84,9 +99,25 @@ impl<T, K: Clone> Clone for DynBase<T, K> {
 }
 
 /// Any of the three kinds of dynamic storage.
+///
+/// ```
+/// # use shapebound::{kinds::*, prelude::*};
+/// fn total(x: &shapebound::DynBase<i32, impl DynStorage<i32>>) -> i32 {
+///     x.sum_all()
+/// }
+/// assert_eq!(total(&tensor![1, 2].into_dyn()), 3);
+/// ```
 pub trait DynStorage<T>: DynParts<T> {}
 
 /// Dynamic storage that can be written: that of `DynTensor` and `DynViewMut`.
+///
+/// ```
+/// # use shapebound::{kinds::*, prelude::*};
+/// fn clear(x: &mut shapebound::DynBase<i32, impl DynStorageMut<i32>>) {
+///     x.fill(0);
+/// }
+/// clear(&mut tensor![1, 2].into_dyn());
+/// ```
 #[diagnostic::on_unimplemented(
     message = "cannot write through a `DynView`",
     label = "borrow the owner with `view_mut()`"

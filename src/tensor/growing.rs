@@ -26,10 +26,17 @@ pub struct Growing<T, S, const AXIS: isize> {
 }
 
 impl<T: Element, S: Axis<AXIS>, const AXIS: isize> Growing<T, S, AXIS> {
-    /// An empty tensor, where the type fixes every other length. It allocates nothing. See [`Growing`] for an example.
+    /// An empty tensor, where the type fixes every other length. It allocates nothing.
     ///
     /// # Panics
     /// If the lengths' product overflows.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// # struct Seq;
+    /// let log = Growing::<u8, shape![dyn Seq], 0>::new();
+    /// assert_eq!(log.capacity(), 0);
+    /// ```
     #[track_caller]
     pub fn new() -> Self
     where
@@ -60,11 +67,20 @@ impl<T: Element, S: Axis<AXIS>, const AXIS: isize> Growing<T, S, AXIS> {
         Self { buffer, shape: PhantomData }
     }
 
-    /// Copies `part` to the end of the growing axis, where it may have any length. See [`Growing`] for an example.
+    /// Copies `part` to the end of the growing axis, where it may have any length.
     ///
     /// # Panics
     /// If two lengths of one `Dyn` name differ on another axis, or where [`reserve`](Self::reserve) fails. Nothing is
     /// changed then.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// # struct Seq;
+    /// let mut log = Growing::<u8, shape![dyn Seq], 0>::new();
+    /// log.append(tensor![1, 2]);
+    /// log.append(tensor![3]);
+    /// assert_eq!(log.view().to_vec(), [1, 2, 3]);
+    /// ```
     #[track_caller]
     #[doc(alias = "push", alias = "extend")]
     pub fn append<R: Operand<T>>(&mut self, part: R)
@@ -107,22 +123,54 @@ impl<T: Element, S: Axis<AXIS>, const AXIS: isize> Growing<T, S, AXIS> {
         self.buffer.truncate(len);
     }
 
-    /// The length of the growing axis. See [`reserve`](Self::reserve) for an example.
+    /// The length of the growing axis.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// # struct Seq;
+    /// let mut log = Growing::<u8, shape![dyn Seq], 0>::new();
+    /// log.append(tensor![1, 2]);
+    /// assert_eq!(log.len(), 2);
+    /// ```
     pub fn len(&self) -> usize {
         self.buffer.len()
     }
 
-    /// Whether the growing axis has length zero. See [`reserve`](Self::reserve) for an example.
+    /// Whether the growing axis has length zero.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// # struct Seq;
+    /// let log = Growing::<u8, shape![dyn Seq], 0>::new();
+    /// assert!(log.is_empty());
+    /// ```
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
-    /// The length to which the axis can grow with nothing moved. See [`reserve`](Self::reserve) for an example.
+    /// The length to which the axis can grow with nothing moved.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// # struct Seq;
+    /// let mut log = Growing::<u8, shape![dyn Seq], 0>::new();
+    /// log.reserve(8)?;
+    /// assert!(log.capacity() >= 8);
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
     pub fn capacity(&self) -> usize {
         self.buffer.capacity()
     }
 
-    /// Borrows the elements. See [`Growing`] for an example.
+    /// Borrows the elements.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// # struct Seq;
+    /// let mut log = Growing::<u8, shape![dyn Seq], 0>::new();
+    /// log.append(tensor![1, 2]);
+    /// assert_eq!(log.view().sum_all(), 3);
+    /// ```
     pub fn view(&self) -> View<'_, T, S> {
         View::from_strided("view", &self.buffer.strided()).or_panic()
     }

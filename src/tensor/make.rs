@@ -404,10 +404,17 @@ impl<'a, T, S: Shape> View<'a, T, S> {
 
 impl<'a, T, S: Shape> ViewMut<'a, T, S> {
     /// Borrows row-major elements mutably. One `Dyn` length follows from their number; with more, the build fails.
-    /// See [`ViewMut`] for an example.
     ///
     /// # Errors
     /// If the shape cannot hold exactly these elements.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// let mut data = [1, 2];
+    /// ViewMut::<_, shape![2, 1]>::from_slice(&mut data)?.fill(0);
+    /// assert_eq!(data, [0, 0]);
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
     pub fn from_slice(elements: &'a mut [T]) -> Result<Self> {
         const { at_most_one_dyn("from_slice", S::LENS, size_of::<S::DynLens>() / size_of::<usize>()) };
         Self::from_slice_in(elements, inferred("from_slice", elements.len())?)

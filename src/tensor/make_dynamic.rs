@@ -94,10 +94,16 @@ impl<T> DynTensor<T> {
 }
 
 impl<'a, T> DynView<'a, T> {
-    /// Borrows row-major elements. See [`DynView`] for an example.
+    /// Borrows row-major elements.
     ///
     /// # Errors
     /// If the shape does not hold exactly these elements.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(DynView::from_slice(&[1, 2, 3, 4], &[2, 2])?[[1, 0]], 3);
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
     pub fn from_slice(elements: &'a [T], dims: &[usize]) -> Result<Self> {
         rules::holds("from_slice", dims, elements.len())?;
         Ok(Self::from_strided(Strided::from_slice(elements, dims)))
@@ -105,10 +111,18 @@ impl<'a, T> DynView<'a, T> {
 }
 
 impl<'a, T> DynViewMut<'a, T> {
-    /// Borrows row-major elements mutably. See [`DynViewMut`] for an example.
+    /// Borrows row-major elements mutably.
     ///
     /// # Errors
     /// If the shape does not hold exactly these elements.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// let mut data = [1, 2];
+    /// DynViewMut::from_slice(&mut data, &[2, 1])?.fill(0);
+    /// assert_eq!(data, [0, 0]);
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
     pub fn from_slice(elements: &'a mut [T], dims: &[usize]) -> Result<Self> {
         rules::holds("from_slice", dims, elements.len())?;
         Ok(Self::from_strided_mut(StridedMut::from_slice(elements, dims)))

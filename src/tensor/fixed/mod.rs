@@ -21,7 +21,9 @@ use crate::shape::Shape;
 use crate::storage::{Strided, StridedMut};
 
 /// Elements of type `T` in the shape `S`. Use it through [`Tensor`], [`View`], [`ViewMut`] and [`Inline`], which choose
-/// the storage `K`; this page has the methods of all four.
+/// the storage `K`; this page has the methods of all four, and the [front page](crate#methods) lists them by family.
+/// Those that name an axis and take another tensor are in the prelude's traits [`Concat`](crate::Concat),
+/// [`Join`](crate::Join), [`ByIndex`](crate::ByIndex) and [`Convolve`](crate::Convolve).
 ///
 /// ```
 /// # use shapebound::prelude::*;
@@ -30,7 +32,7 @@ use crate::storage::{Strided, StridedMut};
 /// assert_eq!((view + &a).sum::<1>(), tensor![12.0, 30.0]);
 /// ```
 #[repr(C)]
-#[must_use]
+#[must_use = "an operation gives a new tensor or view, and leaves its operands as they were"]
 pub struct TensorBase<T, S, K> {
     data: K,
     shape: S,
@@ -80,6 +82,11 @@ pub type ViewMut<'a, T, S> = TensorBase<T, S, BorrowedMut<'a, T, S>>;
 pub type Inline<T, S> = TensorBase<T, S, Nested<T, S>>;
 
 /// The storage of a [`Tensor`].
+///
+/// ```
+/// # use shapebound::{kinds::*, prelude::*};
+/// let _: shapebound::TensorBase<i32, shape![1], Heap<i32>> = tensor![1];
+/// ```
 #[derive(Clone)]
 pub struct Heap<T>(Buffer<T>);
 #[cfg(feature = "alloc")]
@@ -88,6 +95,11 @@ type Buffer<T> = Vec<T>;
 type Buffer<T> = [T; 0];
 
 /// The storage of a [`View`].
+///
+/// ```
+/// # use shapebound::{kinds::*, prelude::*};
+/// let _: shapebound::TensorBase<i32, shape![1], Borrowed<'_, _, _>> = tensor![1].view();
+/// ```
 pub struct Borrowed<'a, T, S: Shape> {
     origin: *const T,
     strides: S::Strides,
@@ -95,9 +107,19 @@ pub struct Borrowed<'a, T, S: Shape> {
 }
 
 /// The storage of a [`ViewMut`].
+///
+/// ```
+/// # use shapebound::{kinds::*, prelude::*};
+/// let _: shapebound::TensorBase<i32, shape![1], BorrowedMut<'_, _, _>> = tensor![1].view_mut();
+/// ```
 pub struct BorrowedMut<'a, T, S: Shape>(Borrowed<'a, T, S>, PhantomData<&'a mut T>);
 
 /// The storage of an [`Inline`].
+///
+/// ```
+/// # use shapebound::{kinds::*, prelude::*};
+/// let _: shapebound::TensorBase<i32, shape![1], Nested<_, _>> = inline![1];
+/// ```
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub struct Nested<T: Copy, S: Shape>(S::Array<T>);

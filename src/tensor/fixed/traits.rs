@@ -11,13 +11,37 @@ use crate::shape::Shape;
 use crate::storage::Strided;
 
 /// Any of the four kinds of storage.
+///
+/// ```
+/// # use shapebound::{kinds::*, prelude::*};
+/// fn total<S: Shape>(x: &shapebound::TensorBase<i32, S, impl Storage<i32, S>>) -> i32 {
+///     x.sum_all()
+/// }
+/// assert_eq!(total(&tensor![1, 2]), total(&inline![3]));
+/// ```
 pub trait Storage<T, S: Shape>: Parts<T, S> + Keep<T> + Keep<bool> + Keep<usize> {}
 
 /// Storage that can be written: that of `Tensor`, `ViewMut` and `Inline`.
+///
+/// ```
+/// # use shapebound::{kinds::*, prelude::*};
+/// fn clear<S: Shape>(x: &mut shapebound::TensorBase<i32, S, impl StorageMut<i32, S>>) {
+///     x.fill(0);
+/// }
+/// clear(&mut inline![1, 2]);
+/// ```
 #[diagnostic::on_unimplemented(message = "cannot write through a `View`", label = "borrow the owner with `view_mut()`")]
 pub trait StorageMut<T, S: Shape>: Storage<T, S> + PartsMut<T, S> {}
 
 /// Storage that owns its elements: that of `Tensor` and `Inline`.
+///
+/// ```
+/// # use shapebound::{kinds::*, prelude::*};
+/// fn origin<K: OwnedStorage<i32, shape![2]>>() -> shapebound::TensorBase<i32, shape![2], K> {
+///     shapebound::TensorBase::zeros()
+/// }
+/// let _: Inline<i32, shape![2]> = origin();
+/// ```
 #[diagnostic::on_unimplemented(message = "a view cannot own new elements", label = "make a `Tensor` or an `Inline`")]
 pub trait OwnedStorage<T, S: Shape>: StorageMut<T, S> + Build<T, S> {}
 
