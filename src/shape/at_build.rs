@@ -142,7 +142,7 @@ pub(crate) const fn split(from: Lens, axis: usize, lens: Lens) {
 #[track_caller]
 pub(crate) const fn chunk(from: Lens, axis: usize, chunks: usize, out: Lens) {
     let len = fixed_len("chunk", from, axis);
-    if chunks == 0 || len % chunks != 0 {
+    if chunks == 0 || !len.is_multiple_of(chunks) {
         cannot("cut", from, axis).str(" into ").num(chunks).str(" equal chunks; `split` takes any lengths").fail()
     }
     let text = ConstText::new("cutting ").shape(from).str(" into ").num(chunks).str(" chunks");

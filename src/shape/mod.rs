@@ -36,9 +36,10 @@ pub use reshape::{Fit, Flatten, Reshape, Resize, Squeeze};
 pub use tuple::{FixedShape, Shape};
 pub use window::{Conv1d, Conv1dAs, Conv2d, Conv2dAs, Pool2d, Pool2dAs};
 
+#[cfg(feature = "alloc")]
+pub(crate) use dim::DimParts;
 pub(crate) use {
     cut::{MakePiece, Pieces},
-    dim::DimParts,
     join::Parts,
     text::ConstText,
     tuple::ShapeParts,

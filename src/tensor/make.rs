@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use super::kinds::OwnedStorage;
 use super::{Target, TensorBase, View, ViewMut, print::Lens, shape_from};
 use crate::element::{Element, cast};
-use crate::error::{OrPanic, Result, error};
+use crate::error::{Result, error};
 use crate::exec::{Job, copy, job};
 use crate::layout::{self, rules};
 use crate::shape::{ConstText, FixedShape, Shape};

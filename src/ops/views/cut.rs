@@ -13,6 +13,7 @@ use crate::shape::{Axis, Dim, Dyn, Narrow, Resize, Shape, at_build};
 use crate::{DynBase, DynViewMut};
 use crate::{TensorBase, ViewMut};
 
+type Sliced<'a, T, S, const AXIS: isize, Name, K> = Viewed<'a, T, <S as Axis<AXIS>>::With<Dyn<Name>>, S, K>;
 type Narrowed<S, const AXIS: isize, const START: usize, const LEN: usize> = <S as Narrow<AXIS, START, LEN>>::Out;
 
 /// # Slicing one axis
@@ -101,7 +102,7 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     pub fn slice<const AXIS: isize, Name>(
         &self,
         range: impl RangeBounds<usize>,
-    ) -> Result<Viewed<'_, T, S::With<Dyn<Name>>, S, K>>
+    ) -> Result<Sliced<'_, T, S, AXIS, Name, K>>
     where
         S: Axis<AXIS>,
     {
@@ -125,7 +126,7 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
         &self,
         range: impl RangeBounds<usize>,
         step: isize,
-    ) -> Result<Viewed<'_, T, S::With<Dyn<Name>>, S, K>>
+    ) -> Result<Sliced<'_, T, S, AXIS, Name, K>>
     where
         S: Axis<AXIS>,
     {

@@ -101,6 +101,7 @@ impl<T> DynTensor<T> {
     /// let d: DynTensor<i32> = tensor![1, 2, 3, 4].into_dyn().into_reshape(&[2, 2])?;
     /// # Ok::<(), shapebound::Error>(())
     /// ```
+    #[allow(clippy::result_large_err, reason = "the error holds the tensor, which the `Ok` holds too")]
     pub fn into_reshape(self, dims: &[usize]) -> Result<Self, Rejected<Self>> {
         match rules::reshape("into_reshape", self.dims(), dims) {
             Ok(()) => Ok(Self::from_parts(self.into_vec(), dims)),
