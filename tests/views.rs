@@ -139,6 +139,19 @@ fn an_inline_too_large_to_unroll_gives_the_same_values() {
 }
 
 #[test]
+fn large_joins_are_right_wherever_threads_cut_them() {
+    let part =
+        |id: usize, rows, len| DynTensor::from_fn(&[rows, len], |at| (id + 7 * at[0] + 1000 * at[1]) as u32).unwrap();
+    for (rows, lens) in
+        [(1, vec![70_001, 0, 90_003]), (301, vec![333, 1, 0, 517]), (5003, vec![3, 1]), (97, vec![131; 11])]
+    {
+        let parts: Vec<_> = lens.iter().enumerate().map(|(id, &len)| part(id, rows, len)).collect();
+        let row = |row| parts.iter().flat_map(move |part| part.index_axis(0, row).unwrap().to_vec());
+        assert!(DynTensor::cat_all(1, &parts).unwrap().iter().copied().eq((0..rows).flat_map(row)), "{lens:?}");
+    }
+}
+
+#[test]
 fn repeat_takes_more_axes_than_a_layout_holds_in_place() {
     let a = Tensor::<usize, shape![2, 2, 2, 2, 3]>::from_fn(|at| at.iter().fold(0, |n, at| 3 * n + at));
     let expected =
@@ -183,7 +196,13 @@ fn axis_iterators_run_from_both_ends() {
     let mut columns = a.axis_iter::<1>().map(|column| column[[1]]);
     assert_eq!((columns.next_back(), columns.nth(1), columns.len()), (Some(4), Some(1), 2));
     assert_eq!((columns.nth(2), columns.next(), columns.next_back(), columns.len()), (None, None, None, 0));
-    assert_eq!(Tensor::<u8, shape![3, 0]>::zeros().axis_iter::<0>().count(), 3);
+    let mut a = a.clone().into_dyn();
+    let mut columns = a.axis_iter_mut(1).unwrap().map(|column| column[[1]]);
+    assert_eq!((columns.next_back(), columns.len(), columns.next(), columns.len()), (Some(4), 4, Some(0), 3));
+    drop(columns);
+    let mut columns = a.axis_iter(1).unwrap();
+    assert!(columns.nth(3).is_some() && columns.nth(1).is_none() && columns.next_back().is_none());
+    assert_eq!(Tensor::<u8, shape![3, 0]>::zeros().axis_iter_mut::<0>().count(), 3);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use core::mem::MaybeUninit;
 use super::{Job, job, tiles};
 use crate::element::{Element, is_plain};
 use crate::error::Result;
-use crate::layout::{per_axis, rules};
+use crate::layout::{PerAxis, per_axis, rules};
 use crate::storage::{Strided, StridedMut, fresh};
 
 /// A row-major copy with the lengths `dims`, which must hold as many elements as `src`.
@@ -61,6 +61,44 @@ pub(crate) fn copy_if_plain<T>(dst: StridedMut<'_, MaybeUninit<T>>, src: &Stride
             _ => return false,
         }
     }
+    true
+}
+
+/// Writes all of `out` in `rounds` rounds of one block from each part, in the order of its memory.
+/// Does nothing and returns `false` unless `T` [`is_plain`] and every part is row-major.
+pub(crate) fn interleave_if_plain<T>(out: &mut [MaybeUninit<T>], parts: &[Strided<'_, T>], rounds: usize) -> bool {
+    type Byte = MaybeUninit<u8>;
+    const LINE: usize = 64;
+
+    fn interleave(out: &mut [Byte], parts: &[&[Byte]], rounds: usize) {
+        assert!(parts.iter().all(|part| part.len().is_multiple_of(rounds)));
+        assert!(parts.iter().map(|part| part.len()).sum::<usize>() == out.len());
+        let (round_len, work) = (out.len() / rounds, out.len().saturating_mul(2));
+        super::parallel::chunks(out, LINE, work, &|line, mut run| {
+            let (mut round, mut skipped) = (line * LINE / round_len, line * LINE % round_len);
+            while !run.is_empty() {
+                for part in parts {
+                    let len = part.len() / rounds;
+                    let block = &part[round * len..][skipped.min(len)..len];
+                    let (front, rest) = run.split_at_mut(block.len().min(run.len()));
+                    front.copy_from_slice(&block[..front.len()]);
+                    (run, skipped) = (rest, skipped.saturating_sub(len));
+                }
+                round += 1;
+            }
+        });
+    }
+
+    if !is_plain::<T>() {
+        return false;
+    }
+    // SAFETY: `T` is plain, so its bytes are all there is to it.
+    let bytes = |part: &[T]| unsafe { core::slice::from_raw_parts(part.as_ptr().cast::<Byte>(), size_of_val(part)) };
+    let Some(parts) = parts.iter().map(|part| part.as_slice().map(bytes)).collect::<Option<PerAxis<_>>>() else {
+        return false;
+    };
+    // SAFETY: the same memory, which may hold any bytes.
+    interleave(unsafe { core::slice::from_raw_parts_mut(out.as_mut_ptr().cast(), size_of_val(out)) }, &parts, rounds);
     true
 }
 

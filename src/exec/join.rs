@@ -81,6 +81,19 @@ fn joined_dims(
 }
 
 fn write_parts<T: Clone>(out: &mut [MaybeUninit<T>], dims: &[usize], parts: &[Strided<'_, T>], axis: usize) {
+    /// Below this many bytes, copying a block costs less than calling `memcpy`.
+    const LONG_BLOCK: usize = 256;
+    /// Up to this many calls to `memcpy` cost less than planning the loops.
+    const FEW_BLOCKS: usize = 32;
+
+    let rounds: usize = dims[..axis].iter().product();
+    let blocks = rounds.saturating_mul(parts.len());
+    // The list of parts must fit in place, unless the result is on the heap anyway.
+    let listable = parts.len() <= PerAxis::<usize>::new().capacity() || size_of_val(out) > fresh::INLINE_BYTES;
+    let worthwhile = blocks <= FEW_BLOCKS || size_of_val(out) / blocks >= LONG_BLOCK;
+    if listable && worthwhile && copy::interleave_if_plain(out, parts, rounds) {
+        return;
+    }
     if is_plain::<T>() {
         let (mut whole, mut start) = (StridedMut::from_slice(out, dims), 0);
         for part in parts {
@@ -92,7 +105,6 @@ fn write_parts<T: Clone>(out: &mut [MaybeUninit<T>], dims: &[usize], parts: &[St
         assert!(start == dims[axis]);
     } else {
         // A clone can panic, so the elements are written in order, which `write_all` can undo.
-        let rounds: usize = dims[..axis].iter().product();
         let blocks = (0..rounds).flat_map(|round| {
             parts.iter().flat_map(move |part| {
                 let block = part.layout().len() / rounds;

@@ -12,12 +12,17 @@ use crate::kinds::{Storage, StorageMut};
 #[cfg(feature = "alloc")]
 use crate::layout::rules;
 use crate::shape::{Axis, Shape};
-use crate::storage::{Strided, StridedMut};
-use crate::tensor::{Source, SourceMut};
+#[cfg(feature = "rayon")]
+use crate::storage::Strided;
+use crate::storage::StridedMut;
+#[cfg(feature = "alloc")]
+use crate::tensor::Source;
+use crate::tensor::SourceMut;
 #[cfg(feature = "alloc")]
 use crate::{DynBase, DynView, DynViewMut};
 use crate::{TensorBase, View, ViewMut};
 
+#[cfg(feature = "rayon")]
 #[inline]
 fn typed<T, S: Shape>(slice: Strided<'_, T>) -> View<'_, T, S> {
     View::from_strided("axis_iter", &slice).or_panic()
@@ -44,7 +49,8 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     where
         S: Axis<AXIS>,
     {
-        Slices::new(self.strided(), S::INDEX).map(typed)
+        let view = self.view();
+        (0..view.dims().as_ref()[S::INDEX]).map(move |at| view.index_axis::<AXIS>(at).or_panic())
     }
 
     /// As [`axis_iter`](Self::axis_iter), as a rayon iterator.
