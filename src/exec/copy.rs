@@ -7,6 +7,7 @@ use core::mem::MaybeUninit;
 use super::{Job, job, tiles};
 use crate::element::{Element, is_plain};
 use crate::error::Result;
+use crate::kernel::copy::copy_bytes;
 use crate::layout::{PerAxis, per_axis, rules};
 use crate::storage::{Strided, StridedMut, fresh};
 
@@ -81,7 +82,7 @@ pub(crate) fn interleave_if_plain<T>(out: &mut [MaybeUninit<T>], parts: &[Stride
                     let len = part.len() / rounds;
                     let block = &part[round * len..][skipped.min(len)..len];
                     let (front, rest) = run.split_at_mut(block.len().min(run.len()));
-                    front.copy_from_slice(&block[..front.len()]);
+                    copy_bytes(front, &block[..front.len()]);
                     (run, skipped) = (rest, skipped.saturating_sub(len));
                 }
                 round += 1;

@@ -242,6 +242,27 @@ impl<T: Copy> Transfer<T> {
     }
 }
 
+/// `dst.copy_from_slice(src)`, but for one trap. glibc copies from about 2 KiB up with `rep movsb`, which on AMD's Zen runs
+/// over ten times slower where the destination is a few bytes further into its page than the source.
+#[inline]
+pub(crate) fn copy_bytes(dst: &mut [MaybeUninit<u8>], src: &[MaybeUninit<u8>]) {
+    let lead = dst.as_ptr().addr().wrapping_sub(src.as_ptr().addr()) % 4096;
+    if cfg!(target_arch = "x86_64") && src.len() > 2048 && (1..32).contains(&lead) {
+        copy_bytes_by_vectors(dst, src);
+    } else {
+        dst.copy_from_slice(src);
+    }
+}
+
+#[inline(never)]
+fn copy_bytes_by_vectors(dst: &mut [MaybeUninit<u8>], src: &[MaybeUninit<u8>]) {
+    assert!(dst.len() == src.len());
+    let ((dst_blocks, dst_rest), (src_blocks, src_rest)) = (dst.as_chunks_mut::<128>(), src.as_chunks::<128>());
+    // Without `black_box`, the compiler turns the loop back into `memcpy`.
+    dst_blocks.iter_mut().zip(src_blocks).for_each(|(to, from)| *to = *core::hint::black_box(from));
+    dst_rest.copy_from_slice(src_rest);
+}
+
 /// Copies rows that are dense on both sides. Lengths and strides count elements of `width` bytes.
 #[inline(never)]
 unsafe fn copy_dense_rows(job: Transfer<MaybeUninit<u8>>, width: usize) {
@@ -256,7 +277,7 @@ unsafe fn copy_dense_rows(job: Transfer<MaybeUninit<u8>>, width: usize) {
         if rows.len == 1 || len > SHORT || len == 1 {
             for row in 0..rows.len {
                 let (from, to) = job.addresses(row, 0);
-                ptr::copy_nonoverlapping(from, to, len);
+                copy_bytes(core::slice::from_raw_parts_mut(to, len), core::slice::from_raw_parts(from, len));
             }
         } else if rows.from == 0 && rows.to == len as isize && rows.len >= 64 && len < 32 {
             repeat_row(job);

@@ -58,3 +58,16 @@ fn planes_of_several_tiles_are_copied_with_any_strides() {
     check(|i| i as f64, [97, 129]);
     check_each_width([3000, 3]);
 }
+
+#[test]
+fn bytes_are_copied_at_every_offset_within_a_page() {
+    let src: std::vec::Vec<_> = (0..3001).map(|at| core::mem::MaybeUninit::new((at % 251) as u8)).collect();
+    let mut room = std::vec![core::mem::MaybeUninit::new(0u8); 4096 + 64 + src.len()];
+    let level = src.as_ptr().addr().wrapping_sub(room.as_ptr().addr()) % 4096;
+    for lead in 0..64 {
+        let dst = &mut room[level + lead..][..src.len()];
+        super::copy_bytes(dst, &src);
+        // SAFETY: both buffers are initialised.
+        unsafe { assert_eq!(dst.assume_init_ref(), src.assume_init_ref()) };
+    }
+}
