@@ -27,13 +27,15 @@ pub(crate) fn dense<T: Number>(a: &[T], b: &[T], [rows, depth, cols]: [usize; 3]
 /// goes from registers straight to where its owner keeps it.
 #[inline(always)]
 pub(crate) fn small<'a, T: Number, L: Lengths, R>(
-    a: &'a [T],
-    b: &'a [T],
+    operands: impl FnOnce() -> (&'a [T], &'a [T]),
     build: impl FnOnce(Small<'a, T, L>) -> R,
 ) -> R {
     SmallKernel::with::<T, L, R>(
         #[inline(always)]
-        move |kernel| build(Small { kernel, a, b, lengths: PhantomData }),
+        move |kernel| {
+            let (a, b) = operands();
+            build(Small { kernel, a, b, lengths: PhantomData })
+        },
     )
 }
 

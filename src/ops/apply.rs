@@ -47,16 +47,21 @@ pub(super) fn zip<T: Element, F: Binary<T>, A: Source<T>, B: Source<T>, Out: Tar
     a: &A,
     b: &B,
 ) -> Result<Out> {
-    if const { Out::TINY } {
+    if const { Out::TINY || (Out::INLINE && is_flat_zip::<T, A, B>(fixed_count(Out::LENS))) } {
         let (left, right) = (a.dense().unwrap_or_default(), b.dense().unwrap_or_default());
         if const { F::DIVIDES_INTEGERS && fixed_count(Out::LENS) > 0 } {
             refuse_zero(op, b)?;
         }
-        return Out::build(job(op, const { FixedDims::of(Out::LENS) }, |out| {
-            for (at, out) in out.iter_mut().enumerate() {
-                out.write(f.apply(left[position::<T, A>(at, Out::LENS)], right[position::<T, B>(at, Out::LENS)]));
-            }
-        }));
+        return Out::build(job(
+            op,
+            const { FixedDims::of(Out::LENS) },
+            #[inline(always)]
+            |out| {
+                for (at, out) in out.iter_mut().enumerate() {
+                    out.write(f.apply(left[position::<T, A>(at, Out::LENS)], right[position::<T, B>(at, Out::LENS)]));
+                }
+            },
+        ));
     }
     let (a_dims, b_dims) = (a.lengths(), b.lengths());
     let (a_dims, b_dims) = (a_dims.as_ref(), b_dims.as_ref());
@@ -70,6 +75,11 @@ pub(super) fn zip<T: Element, F: Binary<T>, A: Source<T>, B: Source<T>, Out: Tar
         }
     }
     Out::build(zip_erased(op, f, &a.strided(), &b.strided())?)
+}
+
+/// Whether operands that are not broadcast still take a plain loop faster than a call and the copy of its result.
+const fn is_flat_zip<T, A: Source<T>, B: Source<T>>(len: usize) -> bool {
+    len <= 2 * crate::tensor::TINY_LEN && fixed_count(A::LENS) == len && fixed_count(B::LENS) == len
 }
 
 fn zip_erased<'a, T: Element, F: Binary<T>>(

@@ -35,10 +35,12 @@ impl<T: Number, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
         S: MatMul<R::Shape>,
     {
         if const { K::INLINE && R::INLINE && Factors::<T, Self, R>::IS_SMALL && R::LENS.len() <= 2 } {
-            let (a, b) = (self.dense().unwrap_or_default(), rhs.dense().unwrap_or_default());
+            // Two thin references reach a kernel in registers, which lets the compiler drop the copy of an operand
+            // that was passed by value.
+            let rhs = &rhs;
             exec::small::<T, Factors<T, Self, R>, _>(
-                a,
-                b,
+                #[inline(always)]
+                move || (self.dense().unwrap_or_default(), rhs.dense().unwrap_or_default()),
                 #[inline(always)]
                 |product| {
                     let dims = const { fixed_dims(<<S as MatMul<R::Shape>>::Out as ShapeParts>::LENS) };

@@ -49,6 +49,10 @@ impl SmallKernel {
                     if const { is_wide::<T, L>() } {
                         match self.0 {
                             #[cfg(target_arch = "x86_64")]
+                            Level::Avx2(isa) if const { prefers_halves::<T, L>() } => {
+                                band::<_, _, L, 3, true>(crate::kernel::simd::vector::HalfAvx2(isa), a, b, c, 0)
+                            }
+                            #[cfg(target_arch = "x86_64")]
                             Level::Avx2(isa) => tiles::<_, _, L, true>(isa, a, b, c),
                             _ => tiles::<_, _, L, true>(Baseline, a, b, c),
                         }
@@ -76,6 +80,13 @@ impl SmallKernel {
 const fn is_wide<T: Number, L: Lengths>() -> bool {
     let row_bytes = L::COLS * size_of::<T>();
     matches!(T::DTYPE, DType::F32 | DType::F64) && row_bytes >= 32 && L::ROWS * L::DEPTH * row_bytes > 16 * MOST_INLINED
+}
+
+/// Whether a short product's rows are one and a half wide vectors. Those would overlap, and a load that spans two
+/// recent stores waits for both to reach the cache, which stalls a chain of products for longer than width saves.
+#[cfg(target_arch = "x86_64")]
+const fn prefers_halves<T, L: Lengths>() -> bool {
+    L::COLS * size_of::<T>() == 48 && L::ROWS * L::DEPTH <= 64
 }
 
 /// `SETTLED` keeps the compiler from reordering the work, which helps only when registers are short.
@@ -129,9 +140,11 @@ unsafe fn tile<T: Number, I: Vectors<T>, L: Lengths, const V: usize, const SETTL
     rows: usize,
     col: usize,
 ) {
-    // Where a row is a vector or longer, its last vector overlaps the one before, rather than being cut short.
-    let is_cut = L::COLS < I::LANES;
-    let starts: [usize; V] = core::array::from_fn(|v| (col + v * I::LANES).min(L::COLS.saturating_sub(I::LANES)));
+    // A long row's last vector overlaps the one before. In inlined code it is cut short instead, so that the compiler
+    // can keep the result in registers.
+    let last_start = if SETTLED { L::COLS.saturating_sub(I::LANES) } else { usize::MAX };
+    let starts: [usize; V] = core::array::from_fn(|v| (col + v * I::LANES).min(last_start));
+    let (is_cut, rest) = (|v: usize| starts[v] + I::LANES > L::COLS, L::COLS % I::LANES);
     let mut right = [isa.splat(T::zero()); V];
     // A sum that starts from negative zero is its first term exactly, so the compiler drops that addition.
     let mut sums = [[isa.splat(T::negated(T::zero())); V]; 12];
@@ -140,7 +153,7 @@ unsafe fn tile<T: Number, I: Vectors<T>, L: Lengths, const V: usize, const SETTL
         for k in 0..L::DEPTH {
             for v in 0..V {
                 let from = b.add(k * L::COLS + starts[v]);
-                right[v] = if is_cut { isa.load_first(from, L::COLS) } else { isa.load(from) };
+                right[v] = if is_cut(v) { isa.load_first(from, rest) } else { isa.load(from) };
             }
             for row in 0..rows {
                 let left = isa.splat(a.add(row * L::DEPTH + k).read());
@@ -153,7 +166,7 @@ unsafe fn tile<T: Number, I: Vectors<T>, L: Lengths, const V: usize, const SETTL
         for row in 0..rows {
             for v in 0..V {
                 let to = c.add(row * L::COLS + starts[v]);
-                if is_cut { isa.store_first(to, L::COLS, sums[row][v]) } else { isa.store(to, sums[row][v]) }
+                if is_cut(v) { isa.store_first(to, rest, sums[row][v]) } else { isa.store(to, sums[row][v]) }
             }
         }
     }

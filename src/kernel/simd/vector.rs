@@ -224,6 +224,11 @@ macro_rules! vectors {
     };
 }
 
+/// AVX2's fused arithmetic, on vectors of 16 bytes.
+#[cfg(target_arch = "x86_64")]
+#[derive(Clone, Copy)]
+pub(crate) struct HalfAvx2(pub(crate) Avx2);
+
 #[cfg(target_arch = "x86_64")]
 mod x86 {
     use core::mem::transmute;
@@ -276,6 +281,16 @@ mod x86 {
         let (low, high) = (_mm256_permute2f128_pd::<0x20>(front, back), _mm256_permute2f128_pd::<0x31>(front, back));
         transmute::<__m256d, [f64; 4]>(_mm256_add_pd(low, high))
     });
+    impl HalfAvx2 {
+        #[inline(always)]
+        fn enter(self, kernel: impl FnOnce()) {
+            self.0.enter(kernel);
+        }
+    }
+    vectors!(HalfAvx2, f32, __m128, splat(x) _mm_set1_ps(x), add(a, b) _mm_add_ps(a, b),
+        mul_add(c) _mm_fmadd_ps(a, b, c), settle("avx", xmm_reg, v: v));
+    vectors!(HalfAvx2, f64, __m128d, splat(x) _mm_set1_pd(x), add(a, b) _mm_add_pd(a, b),
+        mul_add(c) _mm_fmadd_pd(a, b, c), settle("avx", xmm_reg, v: v));
     vectors!(Avx512, f32, __m512, splat(x) _mm512_set1_ps(x), add(a, b) _mm512_add_ps(a, b),
         mul_add(c) _mm512_fmadd_ps(a, b, c), settle("avx512f", zmm_reg, v: v),
         first(at, n) _mm512_maskz_loadu_ps(((1u32 << n) - 1) as u16, at),
