@@ -24,18 +24,19 @@ pub struct Kalman<const N: usize, const M: usize> {
 
 impl<const N: usize, const M: usize> Kalman<N, M> {
     /// Predicts the next state, and corrects it by a measurement. An error leaves the filter as it was.
+    #[allow(clippy::needless_borrows_for_generic_args, reason = "a borrow spares the copy of a matrix")]
     pub fn step(&mut self, measured: Vector<M>) -> Result<()> {
         let state = self.motion.matmul(self.state);
-        let covariance = self.motion.matmul(self.covariance).matmul(self.motion.t()) + self.motion_noise;
+        let covariance = self.motion.matmul(&self.covariance).matmul(self.motion.t()) + self.motion_noise;
 
-        let seen = self.sensor.matmul(covariance);
+        let seen = self.sensor.matmul(&covariance);
         let spread = seen.matmul(self.sensor.t()) + self.sensor_noise;
         let gain = seen.t().matmul(spread.inverse()?);
         self.state = state + gain.matmul(measured - self.sensor.matmul(state));
 
         // Joseph's form, which keeps the covariance positive definite in spite of rounding.
-        let kept = Matrix::<N, N>::eye() - gain.matmul(self.sensor);
-        self.covariance = kept.matmul(covariance).matmul(kept.t()) + gain.matmul(self.sensor_noise).matmul(gain.t());
+        let kept = Matrix::<N, N>::eye() - gain.matmul(&self.sensor);
+        self.covariance = kept.matmul(&covariance).matmul(kept.t()) + gain.matmul(self.sensor_noise).matmul(gain.t());
         Ok(())
     }
 

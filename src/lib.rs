@@ -74,6 +74,7 @@
 //! | `ndarray`, `nalgebra`, `faer`, `serde`, `approx`, `bytemuck` | conversions and traits |
 
 #![no_std]
+#![cfg_attr(not(feature = "alloc"), allow(clippy::clone_on_copy, reason = "lists of axes are `Copy` only here"))]
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
@@ -166,3 +167,7 @@ mod testing_your_api_page {}
 #[cfg(all(feature = "nalgebra", feature = "ndarray", feature = "serde"))]
 #[doc = include_str!("../docs/other-crates.md")]
 mod other_crates_page {}
+
+#[cfg(all(doctest, feature = "std"))]
+#[doc = include_str!("../docs/small-tensors.md")]
+mod small_tensors_page {}

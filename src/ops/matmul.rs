@@ -35,8 +35,7 @@ impl<T: Number, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
         S: MatMul<R::Shape>,
     {
         if const { K::INLINE && R::INLINE && Factors::<T, Self, R>::IS_SMALL && R::LENS.len() <= 2 } {
-            // Two thin references reach a kernel in registers, which lets the compiler drop the copy of an operand
-            // that was passed by value.
+            // Two thin references reach an outlined kernel in registers, where two slices would go through memory.
             let rhs = &rhs;
             exec::small::<T, Factors<T, Self, R>, _>(
                 #[inline(always)]

@@ -77,6 +77,7 @@ macro_rules! if_empty {
     };
 }
 
+#[cfg(feature = "alloc")]
 macro_rules! whole_dynamic {
     ($(#[$doc:meta])* $all:ident, $element:ty, $bound:ident, $out:ty, $reducer:ident, $input:literal, $total:literal) => {
         $(#[$doc])*

@@ -118,12 +118,6 @@ impl<'a, T> Plane<'a, T> {
         unsafe { slice::from_raw_parts(self.start_of(row), self.cols) }
     }
 
-    #[inline]
-    pub(crate) fn as_slice(&self) -> Option<&'a [T]> {
-        // SAFETY: a dense plane's elements are adjacent.
-        self.is_dense().then(|| unsafe { slice::from_raw_parts(self.start_of(0), self.rows * self.cols) })
-    }
-
     /// A dense plane as one row.
     #[inline]
     pub(crate) fn flattened(self) -> Option<Self> {
@@ -190,11 +184,6 @@ impl<'a, T> PlaneMut<'a, T> {
     #[inline]
     pub(crate) fn t(self) -> Self {
         Self::over(self.plane.t())
-    }
-
-    #[inline]
-    pub(crate) fn block(self, rows: Range<usize>, cols: Range<usize>) -> Self {
-        Self::over(self.plane.block(rows, cols))
     }
 
     #[inline]

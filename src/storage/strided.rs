@@ -179,6 +179,7 @@ impl<'a, T> StridedMut<'a, T> {
         Ok((front, back))
     }
 
+    #[cfg(feature = "alloc")]
     #[inline]
     pub(crate) fn into_slice(self) -> Option<&'a mut [T]> {
         let Strided { layout, .. } = &self.strided;
@@ -191,6 +192,7 @@ impl<'a, T> StridedMut<'a, T> {
         }
     }
 
+    #[cfg(feature = "alloc")]
     #[inline]
     pub(crate) fn into_element(self, index: &[usize]) -> Option<&'a mut T> {
         let offset = layout::offset_of(self.dims(), self.strided.layout.strides(), index)?;
@@ -200,15 +202,6 @@ impl<'a, T> StridedMut<'a, T> {
 
     pub(crate) fn into_elements(self) -> IterMut<'a, T> {
         IterMut { iter: self.strided.iter(), borrow: PhantomData }
-    }
-
-    /// The last two axes, at a row-major position of the axes before them.
-    #[inline]
-    pub(crate) fn plane(&mut self, position: usize) -> PlaneMut<'_, T> {
-        let plane = self.strided.plane(position);
-        let (dims, strides) = ([plane.rows(), plane.cols()], [plane.row_stride(), plane.col_stride()]);
-        // SAFETY: the plane's positions are among ours, and we are borrowed mutably.
-        unsafe { PlaneMut::new(plane.address(0, 0).cast_mut(), dims, strides) }
     }
 
     /// # Safety

@@ -12,8 +12,6 @@ pub(crate) mod vector;
 pub(crate) trait Isa: Copy {
     /// Whether `mul_add` is one instruction, rather than a slow library call.
     const FMA: bool;
-    /// The width of a vector register.
-    const VECTOR_BYTES: usize;
 }
 
 /// What every processor of the target has: SSE2 on x86-64, NEON on AArch64.
@@ -22,7 +20,6 @@ pub(crate) struct Baseline;
 
 impl Isa for Baseline {
     const FMA: bool = cfg!(any(all(target_arch = "aarch64", target_feature = "neon"), target_feature = "fma"));
-    const VECTOR_BYTES: usize = 16;
 }
 
 impl Baseline {
@@ -34,7 +31,7 @@ impl Baseline {
 }
 
 macro_rules! x86_isa {
-    ($name:ident, $bytes:literal, $($feature:tt),+) => {
+    ($name:ident, $($feature:tt),+) => {
         #[cfg(target_arch = "x86_64")]
         #[derive(Clone, Copy)]
         pub(crate) struct $name(());
@@ -42,7 +39,6 @@ macro_rules! x86_isa {
         #[cfg(target_arch = "x86_64")]
         impl Isa for $name {
             const FMA: bool = true;
-            const VECTOR_BYTES: usize = $bytes;
         }
 
         #[cfg(target_arch = "x86_64")]
@@ -66,8 +62,8 @@ macro_rules! x86_isa {
         }
     };
 }
-x86_isa!(Avx2, 32, "avx2", "fma");
-x86_isa!(Avx512, 64, "avx2", "fma", "avx512f", "avx512bw", "avx512dq", "avx512vl");
+x86_isa!(Avx2, "avx2", "fma");
+x86_isa!(Avx512, "avx2", "fma", "avx512f", "avx512bw", "avx512dq", "avx512vl");
 
 #[cfg(target_arch = "x86_64")]
 impl From<Avx512> for Avx2 {
