@@ -50,7 +50,11 @@ impl SmallKernel {
                         match self.0 {
                             #[cfg(target_arch = "x86_64")]
                             Level::Avx2(isa) if const { prefers_halves::<T, L>() } => {
-                                band::<_, _, L, 3, true>(crate::kernel::simd::vector::HalfAvx2(isa), a, b, c, 0)
+                                // Two tiles and no loop, so that the result is stored in its place and not copied there.
+                                let (isa, upper) = (crate::kernel::simd::vector::HalfAvx2(isa), L::ROWS / 2);
+                                tile::<_, _, L, 3, true>(isa, a, b, c, upper, 0);
+                                let (a, c) = (a.add(upper * L::DEPTH), c.add(upper * L::COLS));
+                                tile::<_, _, L, 3, true>(isa, a, b, c, L::ROWS - upper, 0);
                             }
                             #[cfg(target_arch = "x86_64")]
                             Level::Avx2(isa) => tiles::<_, _, L, true>(isa, a, b, c),
@@ -86,7 +90,7 @@ const fn is_wide<T: Number, L: Lengths>() -> bool {
 /// recent stores waits for both to reach the cache, which stalls a chain of products for longer than width saves.
 #[cfg(target_arch = "x86_64")]
 const fn prefers_halves<T, L: Lengths>() -> bool {
-    L::COLS * size_of::<T>() == 48 && L::ROWS * L::DEPTH <= 64
+    L::COLS * size_of::<T>() == 48 && L::ROWS <= 8 && L::DEPTH <= 8
 }
 
 /// `SETTLED` keeps the compiler from reordering the work, which helps only when registers are short.
