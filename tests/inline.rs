@@ -57,3 +57,18 @@ fn an_iterator_resumes_where_it_stopped() {
         assert_eq!(elements.sum::<i32>(), rest);
     }
 }
+
+#[test]
+fn products_whose_rows_are_not_whole_vectors() {
+    fn check<T: Float, const ROWS: usize, const DEPTH: usize, const COLS: usize>() {
+        let a = uneven::<shape![ROWS, DEPTH]>().round().cast::<T>();
+        let b = uneven::<shape![DEPTH, COLS]>().round().cast::<T>();
+        assert_eq!(a.matmul(b).cast::<i32>(), a.cast::<i32>().matmul(b.cast::<i32>()));
+    }
+    check::<f64, 6, 6, 6>();
+    check::<f64, 7, 3, 6>();
+    check::<f32, 5, 8, 12>();
+    check::<f64, 6, 6, 3>();
+    check::<f64, 2, 2, 5>();
+    check::<f32, 3, 3, 7>();
+}
