@@ -130,11 +130,7 @@ macro_rules! folds {
         impl<T: Number, R: Operand<T, Shape = AnyRank>> $trait<R> for DynTensor<T> {
             #[track_caller]
             fn $method<I: Iterator<Item = R>>(tensors: I) -> Self {
-                let mut total = Self::full(&[], T::$neutral()).or_panic();
-                for tensor in tensors {
-                    total = total $operator tensor;
-                }
-                total
+                tensors.fold(Self::full(&[], T::$neutral()).or_panic(), |total, tensor| total $operator tensor)
             }
         }
     )+};

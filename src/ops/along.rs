@@ -130,7 +130,6 @@ impl<T: Float, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// ```
     #[inline]
     #[track_caller]
-    #[allow(clippy::type_complexity)]
     pub fn layer_norm<W: Operand<T>, B: Operand<T>>(
         &self,
         weight: W,

@@ -249,7 +249,6 @@ impl<T: Number, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// ```
     #[track_caller]
     #[doc(alias = "addcmul")]
-    #[allow(clippy::type_complexity)]
     pub fn mul_add<A, B>(
         &self,
         factor: A,

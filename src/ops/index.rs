@@ -22,7 +22,6 @@ use crate::{Operand, TensorBase};
 /// let error = tensor![5, 6].index_select::<0>(tensor![1, -1]).unwrap_err();
 /// assert_eq!(error.kind(), shapebound::ErrorKind::Index);
 /// ```
-#[allow(clippy::type_complexity)]
 pub trait ByIndex<T, S: Shape, K: Storage<T, S>, I, R> {
     #[doc(hidden)]
     const SEALED: Sealed;
@@ -295,7 +294,6 @@ impl<T: Element, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// assert_eq!(tensor![[5, 6], [7, 8]].take(tensor![3, 0, 3])?, tensor![8, 5, 8]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    #[allow(clippy::type_complexity)]
     pub fn take<I: Integer, R>(&self, index: R) -> Result<Joint<T, R::Shape, K, StorageOf<R, I>>>
     where
         R: Operand<I, Shape: Shape, Storage: Keep<T>>,
@@ -315,7 +313,6 @@ impl<T: Element, Rows: Dim, Width: Dim, K: Storage<T, (Rows, Width)>> TensorBase
     /// assert_eq!(tensor![[1, 2], [3, 4]].embedding(tensor![[1, 1, 0]])?, tensor![[[3, 4], [3, 4], [1, 2]]]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    #[allow(clippy::type_complexity)]
     pub fn embedding<I: Integer, R>(
         &self,
         ids: R,

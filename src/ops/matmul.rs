@@ -63,7 +63,6 @@ impl<T: Number, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// If two lengths with one `Dyn` name differ, or there is no memory for the result.
     #[inline]
     #[track_caller]
-    #[allow(clippy::type_complexity)]
     pub fn linear<W: Operand<T>, B: Operand<T>>(&self, weight: W, bias: B) -> Affine<T, S, K, W, B>
     where
         S: Linear<W::Shape, B::Shape>,

@@ -23,7 +23,6 @@ fn topk<T: Ordered, Values: Target<T>, Positions: Target<usize>>(
 /// # Sorting
 ///
 /// Equal elements keep their order, and NaN counts as the largest.
-#[allow(clippy::type_complexity)]
 impl<T: Ordered, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// Each lane along an axis, in ascending order.
     ///

@@ -21,7 +21,8 @@ fn conversions_copy_nothing() {
     let fixed = Tensor::<i32, shape![2, 3]>::try_from(rejected.into_inner()).unwrap();
     let view = View::<i32, shape![3, 2]>::try_from(fixed.t().into_dyn()).unwrap();
     assert_eq!((&raw const view[[0, 0]], view[[2, 1]]), (start, 6));
-    assert_eq!(fixed.into_vec().as_ptr(), start);
+    let elements = fixed.into_vec();
+    assert_eq!(elements.as_ptr(), start);
 }
 
 #[test]

@@ -71,7 +71,6 @@ pub(crate) trait Reducer<T: Copy> {
 }
 
 /// A reducer's loops behind pointers, so that the code that drives them is shared among reducers.
-#[allow(clippy::type_complexity)]
 pub(crate) struct Loops<T, Partial, Out> {
     pub(crate) rows: fn(Plane<'_, T>, Positions, &mut [Partial]),
     pub(crate) columns: fn(Plane<'_, T>, Positions, &mut [Partial]),

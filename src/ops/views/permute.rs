@@ -2,8 +2,6 @@
 //!
 //! They are written out, because an error about a method from a macro quotes the macro too.
 
-#![allow(clippy::type_complexity, reason = "a signature spells every axis")]
-
 use crate::error::OrPanic;
 use crate::kinds::{Lent, Storage, StorageMut};
 use crate::shape::{Dim, Permute, Shape};

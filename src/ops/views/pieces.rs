@@ -156,7 +156,6 @@ impl<T, S: Shape, K: StorageMut<T, S>> TensorBase<T, S, K> {
     /// assert_eq!(a, tensor![3, 2, 1]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    #[allow(clippy::type_complexity)]
     pub fn split_at_mut<const AXIS: isize, Front, Back>(
         &mut self,
         at: usize,

@@ -209,9 +209,9 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
 
     #[inline(always)]
     pub(super) fn erased_dense(&self) -> Option<&[T]> {
+        let len = self.dense_len()?;
         // SAFETY: row-major elements are adjacent. With none, a view's origin may be anything.
-        self.dense_len()
-            .map(|len| if len == 0 { &[][..] } else { unsafe { slice::from_raw_parts(K::raw(self).0, len) } })
+        Some(if len == 0 { &[] } else { unsafe { slice::from_raw_parts(K::raw(self).0, len) } })
     }
 
     #[inline(always)]
