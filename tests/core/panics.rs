@@ -13,6 +13,7 @@ struct Census {
 }
 
 /// The box lets valgrind see a leak or a double drop too.
+#[allow(clippy::redundant_allocation)]
 struct Counted<'a>(Box<&'a Census>);
 
 impl Census {
