@@ -1,7 +1,7 @@
 //! Tracks a simulated boat with a Kalman filter: `cargo run --example kalman`.
 //!
-//! The filter is generic over the lengths of its state and its measurements, and a step allocates nothing. Swap two
-//! factors of a product, or drop a `t()` from the sensor, and it no longer compiles.
+//! The filter is generic over the lengths of its state and its measurements, and a step allocates nothing. Drop the
+//! `t()` from the sensor or the gain, and it no longer compiles.
 
 use shapebound::Result;
 use shapebound::prelude::*;
