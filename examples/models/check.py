@@ -51,6 +51,13 @@ def check_results(program: str) -> None:
         print(f"classify: within {error:.1e}")
         assert got["image"] == want["image"] and got["classes"] == want["classes"] and error <= 2e-3
 
+    # A prompt of over 256 tokens is read in pieces, and must lead where reading token by token does.
+    prompt = "one two three four five " * 50 + "and"
+    (whole,) = results(program, "generate", "--tokens", "12", prompt)
+    (start,) = results(program, "generate", "--tokens", "8", prompt)
+    (rest,) = results(program, "generate", "--tokens", "4", prompt + start["text"])
+    assert start["tokens"] + rest["tokens"] == whole["tokens"], (whole, start, rest)
+
     empty, cut, longer = (entry["embedding"] for entry in results(program, "embed", "", "a " * 254, "a " * 254 + "cat"))
     assert abs(sum(x * x for x in empty) - 1) < 1e-5 and distance(cut, longer) < 1e-6
 

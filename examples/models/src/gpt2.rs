@@ -8,6 +8,8 @@ use crate::layers::{Batch, Hidden, Ids, LayerNorm, Linear, Seq, Weights, embeddi
 pub const REPOSITORY: &str = "distilbert/distilgpt2";
 pub type DistilGpt2 = Gpt2<50_257, 768, 12, 64, 2304, 3072>;
 pub const CONTEXT: usize = 1024;
+/// A long prompt is read in pieces, since attention takes memory in the square of their length.
+const PIECE: usize = 256;
 const LAYERS: usize = 6;
 const EPS: f64 = 1e-5;
 
@@ -92,11 +94,15 @@ impl<const VOCAB: usize, const D: usize, const H: usize, const E: usize, const Q
     pub fn greedy(&self, prompt: &[u32]) -> impl Iterator<Item = Result<(u32, Tensor<f32, shape![VOCAB]>)>> {
         let batch = Dyn::new(1);
         let mut caches = [(); LAYERS].map(|()| [(); 2].map(|()| Growing::new_in((batch, Fixed, Fixed))));
-        let mut ids = Ids::from_fn_with([1, prompt.len()], |[_, at]| prompt[at]);
+        let mut unread = prompt.to_vec();
         std::iter::repeat_with(move || {
-            let logits = self.forward(&ids, &mut caches)?;
-            ids = logits.argmax_keepdim::<-1>().cast::<u32>().into_fit();
-            Ok((ids[[0, 0]], logits.into_reshape_in((Fixed,))))
+            let mut read = |ids: &[u32]| self.forward(&Ids::from_vec_in((batch, Dyn::new(ids.len())), ids.to_vec())?, &mut caches);
+            let mut pieces = unread.chunks(PIECE);
+            let last = pieces.next_back().unwrap_or_default();
+            pieces.try_for_each(|piece| read(piece).map(drop))?;
+            let logits = read(last)?.into_reshape_in((Fixed,));
+            unread = vec![logits.argmax_all() as u32];
+            Ok((unread[0], logits))
         })
     }
 }
