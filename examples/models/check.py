@@ -71,7 +71,8 @@ class CutShort(BaseHTTPRequestHandler):
 
 def check_messages(program: str) -> None:
     def refuses(arguments: list[str], message: str, **environment: str) -> None:
-        run = subprocess.run([program, *arguments], capture_output=True, text=True, env=os.environ | environment)
+        env = os.environ | environment
+        run = subprocess.run([program, *arguments], check=False, capture_output=True, text=True, env=env)
         assert run.returncode == 1 and message in run.stderr and not run.stdout, run
 
     refuses(["generate", ""], "the prompt is empty")

@@ -57,7 +57,7 @@ def prepare(model: str, scratch: str) -> dict[str, str]:
     from huggingface_hub import hf_hub_download
 
     names = ["config.json", "model.safetensors"] + ([] if model == "resnet" else ["tokenizer.json"])
-    folder = [Path(hf_hub_download(REPOSITORIES[model], name)).parent for name in names][0]
+    folder = Path([hf_hub_download(REPOSITORIES[model], name) for name in names].pop()).parent
     if model == "minilm":
         return {"folder": str(folder), "onnx": hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx")}
 

@@ -96,7 +96,8 @@ impl<const VOCAB: usize, const D: usize, const H: usize, const E: usize, const Q
         let mut caches = [(); LAYERS].map(|()| [(); 2].map(|()| Growing::new_in((batch, Fixed, Fixed))));
         let mut unread = prompt.to_vec();
         std::iter::repeat_with(move || {
-            let mut read = |ids: &[u32]| self.forward(&Ids::from_vec_in((batch, Dyn::new(ids.len())), ids.to_vec())?, &mut caches);
+            let mut read =
+                |ids: &[u32]| self.forward(&Ids::from_fn_with([1, ids.len()], |[_, at]| ids[at]), &mut caches);
             let mut pieces = unread.chunks(PIECE);
             let last = pieces.next_back().unwrap_or_default();
             pieces.try_for_each(|piece| read(piece).map(drop))?;

@@ -45,7 +45,8 @@ impl Files<'_> {
 
 /// The file gets its name only once it is whole.
 fn download(url: &str, folder: &Path, name: &str) -> Result<()> {
-    // This fails only if an earlier download has installed it.
+    // ring builds far faster than the default provider. Installing fails only if an earlier download has done it.
+    #[allow(deprecated)]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let request = ureq::get(url)
         .config()
