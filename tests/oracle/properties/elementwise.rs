@@ -3,8 +3,9 @@
 use std::cmp::Ordering::{Equal, Greater, Less};
 use std::f64::consts::{FRAC_2_PI, SQRT_2};
 
+use num_complex::Complex;
 use serde_json::json;
-use shapebound::DType;
+use shapebound::{DType, DynTensor};
 
 use super::draw::{Draw, Values};
 use super::naive::broadcast;
@@ -37,6 +38,16 @@ fn functions_of_each_element() {
         ("cast", EVERY, unary),
         ("sqrt exp ln sin cos tanh erf sigmoid silu gelu gelu_tanh", FLOATS, smooth),
     ]);
+}
+
+/// The widest element has the narrowest tiles, narrower than the rows that get joined.
+#[test]
+fn transposed_operands_with_short_rows() {
+    for cols in 1..=65 {
+        let x = DynTensor::from_fn(&[cols, 40], |at| Complex::new(at[0] as f64, at[1] as f64)).unwrap();
+        let want = DynTensor::from_fn(&[40, cols], |at| Complex::new(at[1] as f64, -(at[0] as f64))).unwrap();
+        assert_eq!(x.t().unwrap().conj(), want);
+    }
 }
 
 fn operator(draw: &mut Draw, op: &str) -> Expected {
