@@ -87,20 +87,43 @@ pub(crate) fn masked_select<'a, T: Element>(src: Strided<'a, T>, mut mask: Strid
 }
 
 pub(crate) fn nonzero<M: Element>(src: Strided<'_, M>) -> Result<impl Job<usize>> {
-    let dims = per_axis(src.dims());
+    let rank = src.dims().len();
     let counted = Counted::new("nonzero", src)?;
-    Ok(job("nonzero", [counted.hits(), dims.len()], move |out| {
-        counted.write(out, dims.len(), &|places, out| {
-            let (mut index, mut rest) = (dims.clone(), places.start);
-            index.iter_mut().rev().for_each(|at| (*at, rest) = (rest % *at, rest / *at));
-            let (index, mut rows) = (&mut index[..], out.chunks_exact_mut(dims.len()));
-            for &x in counted.mask.iter().skip(places.start).take(BLOCK) {
-                if cast(x) {
-                    rows.next().expect("a row for each hit").write_copy_of_slice(index);
-                }
-                crate::layout::advance(index, &dims);
-            }
-            assert!(rows.next().is_none());
+    Ok(job("nonzero", [counted.hits(), rank], move |out| {
+        let mask = &counted.mask;
+        counted.write(out, rank, &|places, out| match mask.as_slice() {
+            Some(dense) => locate(out, mask.dims(), places.clone().zip(&dense[places])),
+            None => locate(out, mask.dims(), places.clone().zip(mask.iter().skip(places.start))),
         });
     }))
+}
+
+/// Writes the index of each hit among elements that come with their rising flat positions.
+#[inline]
+fn locate<'a, M: Element>(
+    out: &mut [MaybeUninit<usize>],
+    dims: &[usize],
+    mut elements: impl ExactSizeIterator<Item = (usize, &'a M)>,
+) {
+    let mut index = per_axis(dims);
+    index.fill(0);
+    let (index, mut rows, mut reached, mut hits) = (&mut index[..], out.chunks_exact_mut(dims.len()), 0, [0; 256]);
+    while elements.len() > 0 {
+        // As in `keep`, with no branch on the mask.
+        let mut found = 0;
+        for (place, &x) in elements.by_ref().take(hits.len()) {
+            hits[found] = place;
+            found += usize::from(cast::<M, bool>(x));
+        }
+        for &place in &hits[..found] {
+            let mut carry = place - core::mem::replace(&mut reached, place);
+            let row = rows.next().expect("a row for each hit");
+            for ((at, &len), out) in index.iter_mut().zip(dims).zip(row).rev() {
+                (*at, carry) =
+                    if *at + carry < len { (*at + carry, 0) } else { ((*at + carry) % len, (*at + carry) / len) };
+                out.write(*at);
+            }
+        }
+    }
+    assert!(rows.next().is_none());
 }

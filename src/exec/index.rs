@@ -12,7 +12,7 @@ use crate::element::{Element, cast};
 use crate::error::{Result, error};
 use crate::kernel::copy::copy_plane;
 use crate::kernel::elementwise::Binary;
-use crate::layout::{Layout, Loop, Nest, Offsets, PerAxis, per_axis, rules};
+use crate::layout::{Layout, Loop, Nest, PerAxis, per_axis, rules};
 use crate::storage::{Plane, PlaneMut, Strided, StridedMut};
 
 /// The work of reaching one listed position. It keeps every inline tensor off the thread pool.
@@ -131,8 +131,9 @@ fn take_into<T: Element>(out: &mut [MaybeUninit<T>], src: &Strided<'_, T>, index
 
 /// Where the elements of an index point, in a tensor that matches it on every axis but one.
 struct Pointers {
-    /// For each place of the index, the start of its lane.
-    lanes: Layout,
+    /// Loops over the places of the index, which move to the start of each one's lane.
+    rows: Nest,
+    row: Loop,
     len: usize,
     stride: isize,
 }
@@ -148,14 +149,26 @@ impl Pointers {
         }
         let mut strides = per_axis(tensor.strides());
         let stride = core::mem::take(&mut strides[axis]);
-        Ok(Self { lanes: Layout::new(index, &strides), len: dims[axis], stride })
+        let mut rows = nest(&Layout::new(index, &strides), 0..index.len());
+        Ok(Self { row: rows.take_innermost(), rows, len: dims[axis], stride })
     }
 
-    /// The offset of an element of the tensor, for each position of a block that starts at row-major place `first`.
+    /// For each position of a block that starts at row-major place `first`, calls `f` with its place and the offset
+    /// of an element of the tensor.
     #[inline]
-    fn offsets(&self, first: usize, block: &[usize]) -> impl Iterator<Item = isize> {
-        assert!(block.iter().fold(true, |all, &at| all & (at < self.len)));
-        Offsets::new(&self.lanes).skip(first).zip(block).map(|(lane, &at)| lane + self.stride * at as isize)
+    fn each(&self, mut first: usize, mut block: &[usize], mut f: impl FnMut(usize, isize)) {
+        let Self { row, len, stride, .. } = *self;
+        let (mut turn, mut col) = (first / row.len, first % row.len);
+        while !block.is_empty() {
+            let run = block.split_off(..block.len().min(row.len - col)).expect("a part of the block");
+            let mut lane = row.advanced(self.rows.offsets(turn), col)[0];
+            for (&at, place) in run.iter().zip(first..) {
+                assert!(at < len);
+                f(place, lane + stride * at as isize);
+                lane = lane.wrapping_add(row.strides[0]);
+            }
+            (first, turn, col) = (first + run.len(), turn + 1, 0);
+        }
     }
 }
 
@@ -176,10 +189,10 @@ unsafe fn gather_into<T: Element>(
 ) {
     parallel::chunks(out, 1, out.len().saturating_mul(LOOKUP_WORK), &|first, out| {
         index.blocks(first..first + out.len(), &mut |places, block| {
-            for (out, offset) in out[places.start - first..].iter_mut().zip(pointers.offsets(places.start, block)) {
-                // SAFETY: the offset is that of an element of `src`.
-                out.write(unsafe { *src.origin().offset(offset) });
-            }
+            let (out, origin) = (&mut *out, src.origin());
+            // SAFETY: the offset is that of an element of `src`.
+            pointers
+                .each(places.start, block, |at, offset| _ = out[at - first].write(unsafe { *origin.offset(offset) }));
         });
     });
 }
@@ -211,15 +224,21 @@ unsafe fn spread_into<T: Element, F: Binary<T, Out = T>>(
     source: &Strided<'_, T>,
 ) {
     let (dst, per_turn) = (dst.disjoint(), index.dims()[axis..].iter().product::<usize>());
-    let turns = index.len().checked_div(per_turn).unwrap_or(0);
+    let (turns, dense) = (index.len().checked_div(per_turn).unwrap_or(0), source.as_slice());
     parallel::ranges(turns, index.len().saturating_mul(LOOKUP_WORK), &|turns| {
         let mut values = source.iter().skip(turns.start * per_turn);
         index.blocks(turns.start * per_turn..turns.end * per_turn, &mut |places, block| {
-            for (offset, &value) in pointers.offsets(places.start, block).zip(&mut values) {
+            let update = |offset: isize, value: T| {
                 // SAFETY: the offset is that of an element of `dst`, and threads differ on the axes before `axis`.
                 let mut element = unsafe { dst.plane(offset, [1, 1], [0, 0]) };
                 let element = element.at(0, 0);
                 *element = f.apply(*element, value);
+            };
+            match dense {
+                Some(dense) => pointers.each(places.start, block, |place, offset| update(offset, dense[place])),
+                None => {
+                    pointers.each(places.start, block, |_, offset| update(offset, *values.next().expect("a value")))
+                }
             }
         });
     });
