@@ -8,7 +8,7 @@ use crate::error::{Result, error};
 pub(crate) use crate::kernel::gemm::Lengths;
 use crate::kernel::gemm::{self, Method, Product, SmallKernel};
 use crate::layout::{PerAxis, per_axis, rules};
-use crate::storage::{Disjoint, Plane, PlaneMut, Strided, with_scratch};
+use crate::storage::{Disjoint, Plane, PlaneMut, Strided, fresh::INLINE_BYTES, with_scratch};
 
 #[inline]
 pub(crate) fn matmul<'a, T: Number>(a: &'a Strided<'a, T>, b: &'a Strided<'a, T>) -> Result<impl Job<T> + use<'a, T>> {
@@ -19,7 +19,14 @@ pub(crate) fn matmul<'a, T: Number>(a: &'a Strided<'a, T>, b: &'a Strided<'a, T>
 #[inline]
 pub(crate) fn dense<T: Number>(a: &[T], b: &[T], [rows, depth, cols]: [usize; 3]) -> impl Job<T> {
     job("matmul", [rows, cols], move |out| {
-        multiply_each(1, &|_| [Plane::from_slice(a, rows, depth), Plane::from_slice(b, depth, cols)], None, out);
+        let stays_local = may_be_inline::<T>([a.len(), b.len(), out.len()]);
+        multiply_each(
+            1,
+            &|_| [Plane::from_slice(a, rows, depth), Plane::from_slice(b, depth, cols)],
+            None,
+            stays_local,
+            out,
+        );
     })
 }
 
@@ -147,20 +154,21 @@ fn multiply<T: Number>(a: &Strided<'_, T>, b: &Strided<'_, T>, bias: Option<&[T]
         let values = bias.into_iter().flatten().copied().cycle().chain(core::iter::repeat(T::zero()));
         return out.iter_mut().zip(values).for_each(|(slot, value)| _ = slot.write(value));
     }
+    let stays_local = may_be_inline::<T>([a.layout().len(), b.layout().len(), out.len()]);
     let count = if out.len() == left.rows() * cols { 1 } else { out.len() / (left.rows() * cols) };
     if count == 1 {
-        return multiply_each(1, &|_| [left, right], bias, out);
+        return multiply_each(1, &|_| [left, right], bias, stays_local, out);
     }
     // A batch times one matrix is one taller product.
     let mut tall = a.clone();
     if b.layout().len() == depth * cols && tall.window().reshape("matmul", &[count * left.rows(), depth]).is_ok() {
-        return multiply_each(1, &|_| [tall.plane(0), right], bias, out);
+        return multiply_each(1, &|_| [tall.plane(0), right], bias, stays_local, out);
     }
     let front = |operand: &Strided<'_, T>| per_axis(&operand.dims()[..operand.dims().len() - 2]);
     let fronts = [front(a), front(b)];
     let batch = rules::broadcast("matmul", &fronts[0], &fronts[1]).expect("checked with the result's lengths");
     let operands = |index| [a.plane(position(&fronts[0], &batch, index)), b.plane(position(&fronts[1], &batch, index))];
-    multiply_each(count, &operands, bias, out);
+    multiply_each(count, &operands, bias, stays_local, out);
 }
 
 /// The row-major position in `dims` of the element that broadcasting to `batch` puts at `index`.
@@ -182,6 +190,7 @@ fn multiply_each<'a, T: Number>(
     count: usize,
     operands: &(dyn Fn(usize) -> [Plane<'a, T>; 2] + Sync),
     bias: Option<&[T]>,
+    stays_local: bool,
     out: &mut [MaybeUninit<T>],
 ) {
     let [a, b] = operands(0);
@@ -193,7 +202,7 @@ fn multiply_each<'a, T: Number>(
     let (method, depth) = (Method::choose(first[0], first[1]), a.cols());
 
     let lens = [first[0].rows(), depth, first[1].cols()];
-    let threads = threads::<T>(count, lens);
+    let threads = if stays_local { [1, 1] } else { threads::<T>(count, lens) };
     if count == 1 && threads[0] == 1 {
         let c = PlaneMut::from_slice(out, lens[0], lens[2]);
         return gemm::multiply(method, Product { a: first[0], b: first[1], bias, c });
@@ -203,6 +212,12 @@ fn multiply_each<'a, T: Number>(
         let bias = bias.map(|bias| bias.block(rows.clone(), cols.clone()));
         gemm::multiply(method, Product { a: a.block(rows, 0..depth), b: b.block(0..depth, cols), bias, c });
     });
+}
+
+/// Whether inline tensors could hold this many elements each. Work on those must use neither the heap nor threads.
+#[inline]
+pub(super) fn may_be_inline<T>([a, b, c]: [usize; 3]) -> bool {
+    a.max(b).max(c) <= INLINE_BYTES / size_of::<T>()
 }
 
 /// The threads for `count` products of these rows, depth and columns, and how many tasks they should share.

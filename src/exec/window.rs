@@ -2,14 +2,14 @@
 
 use core::mem::MaybeUninit;
 
-use super::matmul::{divide, threads, with_dense};
+use super::matmul::{divide, may_be_inline, threads, with_dense};
 use super::{Job, job, parallel};
 use crate::element::{Float, Number, Real, cast};
 use crate::error::{Result, error};
 use crate::kernel::gemm::{self, Product};
 use crate::kernel::window::{Largest, Mean, Patches, Slide, Weighted, WindowFold, fold_windows};
 use crate::layout::{PerAxis, per_axis};
-use crate::storage::{Plane, Planes, Strided, fresh::INLINE_BYTES};
+use crate::storage::{Plane, Planes, Strided};
 
 /// How a window moves along each axis of positions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -127,21 +127,20 @@ fn fill_convolution<T: Number>(
     out: &mut [MaybeUninit<T>],
 ) {
     let (channels, outputs) = (input.dims()[1] / groups, filters.rows() / groups);
-    let largest = input.layout().len().max(filters.rows() * filters.cols()).max(out.len());
-    let may_be_inline = largest <= INLINE_BYTES / size_of::<T>();
+    let stays_local = may_be_inline::<T>([input.layout().len(), filters.rows() * filters.cols(), out.len()]);
     if channels == 1 && outputs <= 2 {
-        return fill_folds(input, slides, outputs, may_be_inline, out, |plane| {
+        return fill_folds(input, slides, outputs, stays_local, out, |plane| {
             let filter = plane % filters.rows();
             Weighted { filter: filters.block(filter..filter + 1, 0..filters.cols()), width: slides[1].taps }
         });
     }
     let lens = [outputs, filters.cols(), slides[0].output * slides[1].output];
-    let threads = if may_be_inline { [1, 1] } else { threads::<T>(input.dims()[0] * groups, lens) };
+    let threads = if stays_local { [1, 1] } else { threads::<T>(input.dims()[0] * groups, lens) };
     divide(threads, lens, out, &|index, rows, windows, c| {
         let (image, group) = (index / groups, index % groups);
         let image = Planes::of(input, image, group * channels..(group + 1) * channels);
         let a = filters.block(group * outputs + rows.start..group * outputs + rows.end, 0..filters.cols());
-        let b = Patches { image, slides: *slides, windows, stays_on_stack: may_be_inline };
+        let b = Patches { image, slides: *slides, windows, stays_on_stack: stays_local };
         gemm::multiply_patches(Product { a, b, bias: None, c });
     });
 }
@@ -174,8 +173,8 @@ fn pool<'a, T: Number, F: WindowFold<T> + Sync>(
 ) -> Result<impl Job<T> + use<'a, T, F>> {
     let slides = pooling_slides(op, input.dims(), window, &movement)?;
     Ok(job(op, result_dims::<2>(input.dims()[0], input.dims()[1], &slides), move |out| {
-        let may_be_inline = input.layout().len().max(out.len()) <= INLINE_BYTES / size_of::<T>();
-        fill_folds(&input, &slides, 1, may_be_inline, out, |_| fold);
+        let stays_local = may_be_inline::<T>([input.layout().len(), 0, out.len()]);
+        fill_folds(&input, &slides, 1, stays_local, out, |_| fold);
     }))
 }
 
@@ -201,13 +200,13 @@ fn fill_folds<T: Number, F: WindowFold<T>>(
     input: &Strided<'_, T>,
     slides: &[Slide; 2],
     copies: usize,
-    may_be_inline: bool,
+    stays_local: bool,
     out: &mut [MaybeUninit<T>],
     fold_for: impl Fn(usize) -> F + Sync,
 ) {
     let [height, width] = slides.map(|slide| slide.output);
     let work = size_of_val(out).saturating_mul(4).saturating_mul(slides[0].taps).saturating_mul(slides[1].taps);
-    parallel::chunks(out, width, if may_be_inline { 0 } else { work }, &|mut row, mut out| {
+    parallel::chunks(out, width, if stays_local { 0 } else { work }, &|mut row, mut out| {
         while !out.is_empty() {
             let (plane, first) = (row / height, row % height);
             let rows = (height - first).min(out.len() / width);

@@ -53,6 +53,16 @@ fn the_counter_sees_a_heap_tensor() {
     assert_eq!(allocations(|| inline![1, 2].view() + 1), 1);
 }
 
+#[test]
+fn the_most_work_that_inline_products_can_be_allocates_nothing() {
+    let (batch, square) = (Inline::<f32, shape![1024, 2, 2]>::ones(), Inline::<f32, shape![64, 64]>::ones());
+    let image = Inline::<f32, shape![1, 4, 32, 32]>::ones();
+    assert_eq!(allocations(|| batch.matmul(batch)), 0);
+    assert_eq!(allocations(|| square.linear(square, Inline::<f32, shape![64]>::ones())), 0);
+    assert_eq!(allocations(|| image.conv2d::<1, 5, 1, 1>(Inline::<f32, shape![4, 4, 11, 11]>::ones())), 0);
+    assert_eq!(allocations(|| image.max_pool2d::<13, 1, 6>()), 0);
+}
+
 /// Noisy positions of a point that moves by one on each axis, each second.
 fn track<const M: usize>() -> impl Iterator<Item = Vector<M>> {
     let mut noise = noise();

@@ -129,6 +129,17 @@ fn zero_times_infinity_spoils_only_its_own_column() {
 }
 
 #[test]
+fn a_row_times_a_matrix_is_right_wherever_that_starts() {
+    let (mut a, b) = (numbers::<f32>(&[2, 130], 1), numbers::<f32>(&[130 * 144 + 16], 2) + 1.0);
+    a[[1, 3]] = f32::INFINITY;
+    for start in 0..16 {
+        let elements = &b.as_slice().unwrap()[start..][..130 * 144];
+        let product = a.matmul(DynView::from_slice(elements, &[130, 144]).unwrap()).unwrap();
+        assert_eq!(product.to_vec(), naive(&a.to_vec(), elements, [2, 130, 144]));
+    }
+}
+
+#[test]
 fn a_long_depth_stays_accurate() {
     let (tenths, ones) = (DynTensor::full(&[5, 200_000], 0.1f32).unwrap(), DynTensor::ones(&[200_000, 5]).unwrap());
     let row = tenths.index_axis(0, 0).unwrap();

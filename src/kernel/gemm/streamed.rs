@@ -25,23 +25,26 @@ pub(super) unsafe fn multiply<T: Number, I: Vectors<T>>(isa: I, a: Plane<'_, T>,
     let ([rows, depth], cols, width) = (a.dims(), b.cols(), 2 * I::LANES);
     let block_cols = even_part(cols, SUMS_BYTES / size_of::<T>() / rows / width * width, width);
     let block_depth = even_part(depth, BLOCK_DEPTH, STREAMS);
-    // The extra vectors keep rows of sums from sharing cache sets.
+    // Of the two extra vectors, the first is for the head. They also keep rows of sums from sharing cache sets.
     let pitch = block_cols + width;
     with_scratch(rows * pitch * size_of::<T>(), &mut |scratch| {
-        let sums = Rows { first: scratch.cast::<T>().cast_const(), stride: pitch as isize };
+        let sums = Rows { first: scratch.cast::<T>().cast_const().wrapping_add(I::LANES), stride: pitch as isize };
         for col in (0..cols).step_by(block_cols) {
             let c = out.c.starting_at(0, col);
             for k in (0..depth).step_by(block_depth) {
                 let ks = k..depth.min(k + block_depth);
                 let (a, b) = (a.block(0..rows, ks.clone()), b.block(ks, col..cols.min(col + block_cols)));
                 let addend = if k == 0 { out.bias.starting_at(0, col) } else { Addend::Matrix(c) };
+                // Loads that straddle cache lines are slower, so the columns before an aligned one are summed apart.
+                let head = (b.address(0, 0).addr().wrapping_neg() / size_of::<T>() % I::LANES).min(b.cols());
                 // SAFETY: the scratch has a row of whole vectors for each row of the block.
                 unsafe {
                     isa.outlined(
                         #[inline(always)]
                         || {
-                            sum_block(isa, a, b, sums);
-                            store(sums, addend, c, [rows, b.cols()]);
+                            sum_block(isa, a, b, head, sums);
+                            store(Rows { first: sums.first.sub(I::LANES), ..sums }, addend, c, [rows, head]);
+                            store(sums, addend.starting_at(0, head), c.starting_at(0, head), [rows, b.cols() - head]);
                         },
                     );
                 }
@@ -50,14 +53,15 @@ pub(super) unsafe fn multiply<T: Number, I: Vectors<T>>(isa: I, a: Plane<'_, T>,
     });
 }
 
+/// The sums of the first `head` columns go in the vector before each row of `sums`.
 #[inline(always)]
-unsafe fn sum_block<T: Number, I: Vectors<T>>(isa: I, a: Plane<'_, T>, b: Plane<'_, T>, sums: Rows<T>) {
+unsafe fn sum_block<T: Number, I: Vectors<T>>(isa: I, a: Plane<'_, T>, b: Plane<'_, T>, head: usize, sums: Rows<T>) {
     let (rows, apart) = (a.rows(), a.cols() / STREAMS);
     // SAFETY: the caller vouches for the sums, and every index is inside `a` and `b`.
     unsafe {
         for row in 0..rows {
-            for col in (0..b.cols()).step_by(I::LANES) {
-                isa.store(sums.at(row, col).cast_mut(), isa.splat(T::zero()));
+            for col in (0..b.cols() - head + I::LANES).step_by(I::LANES) {
+                isa.store(sums.at(row, col).sub(I::LANES).cast_mut(), isa.splat(T::zero()));
             }
         }
         for k in 0..apart {
@@ -65,15 +69,15 @@ unsafe fn sum_block<T: Number, I: Vectors<T>>(isa: I, a: Plane<'_, T>, b: Plane<
             let mut row = 0;
             while row < rows {
                 row += match rows - row {
-                    1 => add_rows::<T, I, 1, STREAMS>(isa, a, b, row, ks, sums),
-                    2 | 4 => add_rows::<T, I, 2, STREAMS>(isa, a, b, row, ks, sums),
-                    _ => add_rows::<T, I, 3, STREAMS>(isa, a, b, row, ks, sums),
+                    1 => add_rows::<T, I, 1, STREAMS>(isa, a, b, head, row, ks, sums),
+                    2 | 4 => add_rows::<T, I, 2, STREAMS>(isa, a, b, head, row, ks, sums),
+                    _ => add_rows::<T, I, 3, STREAMS>(isa, a, b, head, row, ks, sums),
                 };
             }
         }
         for k in apart * STREAMS..a.cols() {
             for row in 0..rows {
-                add_rows::<T, I, 1, 1>(isa, a, b, row, [k], sums);
+                add_rows::<T, I, 1, 1>(isa, a, b, head, row, [k], sums);
             }
         }
     }
@@ -85,13 +89,14 @@ unsafe fn add_rows<T: Number, I: Vectors<T>, const R: usize, const S: usize>(
     isa: I,
     a: Plane<'_, T>,
     b: Plane<'_, T>,
+    head: usize,
     first: usize,
     ks: [usize; S],
     sums: Rows<T>,
 ) -> usize {
     let mut factors = [[isa.splat(T::zero()); S]; R];
-    let (lines, sums) = (ks.map(|k| b.address(k, 0)), sums.starting_at(first, 0));
-    let mut col = 0;
+    let (lines, sums) = (ks.map(|k| b.address(k, head)), sums.starting_at(first, 0));
+    let (mut col, cols) = (0, b.cols() - head);
     // SAFETY: the caller vouches for the rows and terms.
     unsafe {
         for row in 0..R {
@@ -99,7 +104,19 @@ unsafe fn add_rows<T: Number, I: Vectors<T>, const R: usize, const S: usize>(
                 factors[row][stream] = isa.splat(a.address(first + row, ks[stream]).read());
             }
         }
-        while col + 2 * I::LANES <= b.cols() {
+        if head > 0 {
+            let sums = Rows { first: sums.first.sub(I::LANES), ..sums };
+            step(
+                isa,
+                &factors,
+                lines,
+                sums,
+                0,
+                #[inline(always)]
+                |from| isa.load_first(from.sub(head), head),
+            );
+        }
+        while col + 2 * I::LANES <= cols {
             if R > 1 {
                 for line in lines {
                     prefetch(line.add(col).wrapping_offset(b.row_stride()));
@@ -118,8 +135,8 @@ unsafe fn add_rows<T: Number, I: Vectors<T>, const R: usize, const S: usize>(
                 col += I::LANES;
             }
         }
-        while col < b.cols() {
-            let count = I::LANES.min(b.cols() - col);
+        while col < cols {
+            let count = I::LANES.min(cols - col);
             step(
                 isa,
                 &factors,
