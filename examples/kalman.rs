@@ -6,19 +6,25 @@
 use shapebound::Result;
 use shapebound::prelude::*;
 
+/// A column of `N` numbers.
 pub type Vector<const N: usize> = Inline<f64, shape![N]>;
+/// A matrix that lives on the stack.
 pub type Matrix<const ROWS: usize, const COLS: usize> = Inline<f64, shape![ROWS, COLS]>;
 
 /// Estimates a state of `N` numbers from measurements of `M`.
 #[derive(Clone)]
 pub struct Kalman<const N: usize, const M: usize> {
+    /// The best estimate so far.
     pub state: Vector<N>,
+    /// How uncertain the estimate is.
     pub covariance: Matrix<N, N>,
     /// Takes a state to the next one.
     pub motion: Matrix<N, N>,
+    /// The covariance that each step adds.
     pub motion_noise: Matrix<N, N>,
     /// Takes a state to what the sensor would report.
     pub sensor: Matrix<M, N>,
+    /// The covariance of a measurement.
     pub sensor_noise: Matrix<M, M>,
 }
 

@@ -90,14 +90,12 @@ pub(crate) fn interleave_if_plain<T>(out: &mut [MaybeUninit<T>], parts: &[Stride
         });
     }
 
-    if !is_plain::<T>() {
+    if !is_plain::<T>() || parts.iter().any(|part| part.as_slice().is_none()) {
         return false;
     }
     // SAFETY: `T` is plain, so its bytes are all there is to it.
     let bytes = |part: &[T]| unsafe { core::slice::from_raw_parts(part.as_ptr().cast::<Byte>(), size_of_val(part)) };
-    let Some(parts) = parts.iter().map(|part| part.as_slice().map(bytes)).collect::<Option<PerAxis<_>>>() else {
-        return false;
-    };
+    let parts: PerAxis<_> = parts.iter().filter_map(Strided::as_slice).map(bytes).collect();
     // SAFETY: the same memory, which may hold any bytes.
     interleave(unsafe { core::slice::from_raw_parts_mut(out.as_mut_ptr().cast(), size_of_val(out)) }, &parts, rounds);
     true
