@@ -117,10 +117,26 @@ pub(crate) fn zip<A: Copy, B: Copy, F: Binary<A, B>>(
                 let a = *a.at(row, 0);
                 each(out.row(row), b.row(row), #[inline(always)] |out, b| _ = out.write(f.apply(a, b)));
             } else {
-                zip_row(f, out.row(row), a.row(row), b.row(row));
+                zip_aligned(f, out.row(row), a.row(row), b.row(row));
             }
         }
     })
+}
+
+/// The allocator aligns to 16 bytes, so every other 32-byte store could straddle two cache lines. A first, overlapping
+/// vector lets the rest start on a boundary.
+#[inline(always)]
+fn zip_aligned<A: Copy, B: Copy, F: Binary<A, B>>(f: F, out: &mut [MaybeUninit<F::Out>], a: &[A], b: &[B]) {
+    let lanes = const { 32usize.div_ceil(size_of::<F::Out>()) };
+    let mut body = 0..out.len();
+    if const { F::COST == 1 } && out.len() >= 32 * lanes {
+        let (start, last) = (out.as_ptr().addr().wrapping_neg() % 32 / size_of::<F::Out>(), out.len() - 4 * lanes);
+        zip_row(f, &mut out[..lanes], &a[..lanes], &b[..lanes]);
+        // Likewise a last turn of the loop, which the shift would otherwise leave to scalar code.
+        zip_row(f, &mut out[last..][..4 * lanes], &a[last..][..4 * lanes], &b[last..][..4 * lanes]);
+        body = start..out.len() - (out.len() - start) % (4 * lanes);
+    }
+    zip_row(f, &mut out[body.clone()], &a[body.clone()], &b[body]);
 }
 
 #[inline(always)]

@@ -30,7 +30,9 @@ fn main() -> ExitCode {
         eprintln!("{USAGE}");
         return ExitCode::FAILURE;
     }
-    let chosen = workloads::all().filter(|each| names.iter().any(|name| named(name, each)) || names.is_empty() && !each.name.starts_with("aside"));
+    let chosen = workloads::all().filter(|each| {
+        names.iter().any(|name| named(name, each)) || names.is_empty() && !each.name.starts_with("aside")
+    });
     match mode.as_deref() {
         Some("--measure") => chosen.for_each(measure),
         Some("--serve") => serve(),
