@@ -191,8 +191,8 @@ unsafe fn gather_into<T: Element>(
         index.blocks(first..first + out.len(), &mut |places, block| {
             let (out, origin) = (&mut *out, src.origin());
             // SAFETY: the offset is that of an element of `src`.
-            pointers
-                .each(places.start, block, |at, offset| _ = out[at - first].write(unsafe { *origin.offset(offset) }));
+            let read = |offset| unsafe { *origin.offset(offset) };
+            pointers.each(places.start, block, |at, offset| _ = out[at - first].write(read(offset)));
         });
     });
 }
