@@ -129,7 +129,7 @@ pub(crate) fn zip<A: Copy, B: Copy, F: Binary<A, B>>(
 fn zip_aligned<A: Copy, B: Copy, F: Binary<A, B>>(f: F, out: &mut [MaybeUninit<F::Out>], a: &[A], b: &[B]) {
     let lanes = const { 32usize.div_ceil(size_of::<F::Out>()) };
     let mut body = 0..out.len();
-    if const { F::COST == 1 } && out.len() >= 32 * lanes {
+    if const { F::COST == 1 } && out.len() >= 128 * lanes {
         let (start, last) = (out.as_ptr().addr().wrapping_neg() % 32 / size_of::<F::Out>(), out.len() - 4 * lanes);
         zip_row(f, &mut out[..lanes], &a[..lanes], &b[..lanes]);
         // Likewise a last turn of the loop, which the shift would otherwise leave to scalar code.
