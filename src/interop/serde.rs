@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use core::{fmt, marker::PhantomData};
 
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
-use serde::ser::{Serialize, SerializeStruct, Serializer};
+use serde::ser::{self, Serialize, SerializeStruct, Serializer};
 
 use crate::error::Result;
 use crate::kinds::Storage;
@@ -21,8 +21,9 @@ use crate::{FixedShape, Inline, Shape, TensorBase};
 const NAME: &str = "Tensor";
 const FIELDS: &[&str] = &["shape", "data"];
 const OP: &str = "deserialize";
-/// Without an allocator there is room for only so many lengths, which is more than any `Inline` has.
-const MOST_AXES: usize = if cfg!(feature = "alloc") { usize::MAX } else { 8 };
+/// The limit of the file formats. Printing recurses once per axis, so input must not choose the depth.
+/// Without an allocator there is room for fewer lengths, but for more than any `Inline` has.
+const MOST_AXES: usize = if cfg!(feature = "alloc") { 64 } else { 8 };
 
 fn write<T: Serialize, W: Serializer>(tensor: Strided<'_, T>, serializer: W) -> Result<W::Ok, W::Error> {
     struct Data<'a, T>(Strided<'a, T>);
@@ -30,6 +31,12 @@ fn write<T: Serialize, W: Serializer>(tensor: Strided<'_, T>, serializer: W) -> 
         fn serialize<W: Serializer>(&self, serializer: W) -> Result<W::Ok, W::Error> {
             serializer.collect_seq(self.0.iter())
         }
+    }
+    // What could not be read back is not written.
+    let rank = tensor.dims().len();
+    if rank > MOST_AXES {
+        let message = format_args!("serialize: the shape has {rank} axes, and the limit is {MOST_AXES}");
+        return Err(ser::Error::custom(message));
     }
     let mut fields = serializer.serialize_struct(NAME, FIELDS.len())?;
     fields.serialize_field(FIELDS[0], tensor.dims())?;
@@ -114,7 +121,7 @@ impl<'de, T: Deserialize<'de>> Reader<'_, T> {
     }
 
     fn data(&mut self) -> Sequence<'_, T> {
-        Sequence { what: "elements", most: self.most, keep: self.keep }
+        Sequence { items: Items::Elements, most: self.most, keep: self.keep }
     }
 }
 
@@ -154,14 +161,20 @@ struct Lengths(PerAxis<usize>);
 impl<'de> Deserialize<'de> for Lengths {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let mut dims = PerAxis::new();
-        Sequence { what: "lengths", most: MOST_AXES, keep: &mut |_, len| dims.push(len) }.deserialize(deserializer)?;
+        Sequence { items: Items::Lengths, most: MOST_AXES, keep: &mut |_, len| dims.push(len) }
+            .deserialize(deserializer)?;
         Ok(Self(dims))
     }
 }
 
+enum Items {
+    Lengths,
+    Elements,
+}
+
 /// Hands on the items of a sequence, and gives their number.
 struct Sequence<'k, X> {
-    what: &'static str,
+    items: Items,
     most: usize,
     keep: &'k mut dyn FnMut(usize, X),
 }
@@ -178,14 +191,22 @@ impl<'de, X: Deserialize<'de>> Visitor<'de> for Sequence<'_, X> {
     type Value = usize;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "a flat sequence of {}", self.what)
+        f.write_str(match self.items {
+            Items::Lengths => "a flat sequence of lengths",
+            Items::Elements => "a flat sequence of elements",
+        })
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<usize, A::Error> {
         let mut count = 0;
         while let Some(item) = items.next_element_seed(PhantomData)? {
             if count == self.most {
-                return Err(de::Error::custom(format_args!("{OP}: expected {count} {}, found more", self.what)));
+                return Err(match self.items {
+                    Items::Lengths => {
+                        de::Error::custom(format_args!("{OP}: the shape passes the limit of {count} axes"))
+                    }
+                    Items::Elements => de::Error::custom(format_args!("{OP}: expected {count} elements, found more")),
+                });
             }
             (self.keep)(count, item);
             count += 1;

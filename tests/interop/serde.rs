@@ -56,6 +56,20 @@ fn the_shape_is_checked() {
 }
 
 #[test]
+fn the_rank_is_limited() -> serde_json::Result<()> {
+    let text = |rank| format!(r#"{{"shape":[{}],"data":[7]}}"#, vec!["1"; rank].join(","));
+    let deepest = from_str::<DynTensor<u8>>(&text(64))?;
+    assert!(deepest.to_string().contains('7'));
+    assert_eq!(to_string(&deepest)?, text(64));
+    for rank in [65, 1_000_000] {
+        assert_eq!(refusal::<DynTensor<u8>>(&text(rank)), "deserialize: the shape passes the limit of 64 axes");
+    }
+    let error = to_string(&DynTensor::from_vec(vec![7u8], &[1; 65]).unwrap()).unwrap_err();
+    assert_eq!(error.to_string(), "serialize: the shape has 65 axes, and the limit is 64");
+    Ok(())
+}
+
+#[test]
 fn stated_lengths_reserve_no_memory() {
     assert!(refusal::<DynTensor<u8>>("[[4294967296,4294967296],[]]").contains("multiply to more than"));
 
