@@ -28,7 +28,7 @@ use crate::element::{DType, Element};
 use crate::error::{ErrorKind, Result};
 use crate::tensor::DynTensor;
 
-const MAGIC: &[u8] = b"\x93NUMPY";
+pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 /// NumPy's limit. A header of 64 axes takes under 2,000 bytes.
 const MAX_HEADER_BYTES: usize = 10_000;
 
@@ -128,18 +128,17 @@ pub(super) fn read_header(place: Place<'_>, file: &mut dyn Read, len: u64) -> Re
     Ok(Entry { name: place.tensor.unwrap_or_default().into(), ..entry })
 }
 
+/// An entry that is listed, but cannot be loaded.
+pub(super) fn unusable(what: &str, offset: u64) -> Entry {
+    let dtype = Err(what.into());
+    Entry { name: String::new(), dtype, dims: Vec::new(), big_endian: false, column_major: false, offset }
+}
+
 fn parse_header(text: &str, offset: u64) -> Option<Entry> {
-    let unusable = |what: &str| Entry {
-        name: String::new(),
-        dtype: Err(what.into()),
-        dims: Vec::new(),
-        big_endian: false,
-        column_major: false,
-        offset,
-    };
-    // The parser takes time exponential in the depth of brackets, and only records need more than two pairs.
-    if text.matches(['{', '[', '(']).count() > 2 {
-        return text.contains("[(").then(|| unusable("records, not numbers"));
+    // The parser takes time exponential in the depth of brackets. Dates have three pairs, as their type has a unit,
+    // and only records need more.
+    if text.matches(['{', '[', '(']).count() > 3 {
+        return text.contains("[(").then(|| unusable("records, not numbers", offset));
     }
     // Python 2 wrote long integers as `3L`. No key or type code has that letter.
     let fields: Value = text.trim().replace('L', "").parse().ok()?;
@@ -162,7 +161,7 @@ fn parse_header(text: &str, offset: u64) -> Option<Entry> {
         dims: lengths.map(|len| len.as_integer()?.try_into().ok()).collect::<Option<_>>()?,
         big_endian: descr.starts_with('>') || cfg!(target_endian = "big") && !descr.starts_with('<'),
         column_major: field("fortran_order")?.as_boolean()?,
-        ..unusable("")
+        ..unusable("", offset)
     })
 }
 

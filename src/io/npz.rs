@@ -17,9 +17,11 @@ use std::format;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Write};
 use std::path::Path;
+use std::string::String;
 use std::sync::{Mutex, PoisonError};
 use std::vec::Vec;
 
+use zip::read::{ArchiveOffset, Config};
 use zip::result::ZipError;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
@@ -34,12 +36,16 @@ const DEFAULT_LIMIT: u64 = 4 << 30;
 /// Deflate spends at least two bits on a run of 258 bytes.
 const MAX_DEFLATE_RATIO: u64 = 1032;
 const SUFFIX: &str = ".npy";
+/// A directory record has at most 65,535 bytes, of which its fixed fields take 46 and its zip64 field up to 28.
+const MAX_NAME_BYTES: usize = 65_535 - 46 - 28 - SUFFIX.len();
+
+type Zip = ZipArchive<BufReader<File>>;
 
 /// Opens an archive and reads its arrays' headers. Other members are ignored. See the [module](self) for an example.
 ///
 /// # Errors
-/// If the file cannot be read or is malformed, or its compressed arrays unpack to more than 4 GiB in all.
-/// [`open_with_limit`] allows more.
+/// If the file cannot be read or is malformed; an array is encrypted, or compressed by a method other than deflate; or
+/// the compressed arrays unpack to more than 4 GiB in all. [`open_with_limit`] allows more.
 pub fn open(path: impl AsRef<Path>) -> Result<Reader> {
     open_with_limit(path, DEFAULT_LIMIT)
 }
@@ -47,7 +53,7 @@ pub fn open(path: impl AsRef<Path>) -> Result<Reader> {
 /// Like [`open`], with your own limit on the bytes that the compressed arrays unpack to.
 ///
 /// # Errors
-/// If the file cannot be read, is malformed, or unpacks past the limit.
+/// As for [`open`], with this limit in place of 4 GiB.
 pub fn open_with_limit(path: impl AsRef<Path>, unpacked_bytes: u64) -> Result<Reader> {
     read_archive(Place::new("open", path.as_ref()), unpacked_bytes)
 }
@@ -55,7 +61,7 @@ pub fn open_with_limit(path: impl AsRef<Path>, unpacked_bytes: u64) -> Result<Re
 /// Writes tensors or views by name, as `numpy.savez` does. An existing file is replaced only once the new one is whole.
 ///
 /// # Errors
-/// If the file cannot be written; a name is repeated, has a NUL or is over 65,531 bytes; or [`npy::save`] would refuse
+/// If the file cannot be written; a name is repeated, has a NUL or is over 65,457 bytes; or [`npy::save`] would refuse
 /// a tensor.
 pub fn save(path: impl AsRef<Path>, tensors: &[(&str, &dyn Save)]) -> Result<()> {
     write_archive(Place::new("save", path.as_ref()), tensors, CompressionMethod::Stored)
@@ -77,57 +83,120 @@ fn zip_error(place: Place<'_>, error: ZipError) -> Error {
     }
 }
 
-fn read_archive(place: Place<'_>, limit: u64) -> Result<Reader> {
-    let (file, len) = disk::open(place)?;
-    let mut archive = ZipArchive::new(BufReader::new(file)).map_err(|error| zip_error(place, error))?;
+/// A member's unpacked bytes, with errors that tell damage from a failure of the disk.
+struct Unpacking<R>(R);
 
-    // Every size is checked before anything is unpacked.
-    let (mut arrays, mut packed, mut unpacked) = (Vec::new(), 0u128, 0u128);
+impl<R: Read> Read for Unpacking<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).map_err(|error| match error.kind() {
+            io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData => {
+                io::Error::new(io::ErrorKind::InvalidData, format!("its data is damaged: {error}"))
+            }
+            _ => error,
+        })
+    }
+}
+
+fn unpack(place: Place<'_>, archive: &mut Zip, index: usize) -> Result<impl Read> {
+    let member = archive.by_index_data(index).map_err(|error| zip_error(place, error))?;
+    if member.encrypted() {
+        return Err(place.malformed("it is encrypted"));
+    }
+    let method = member.compression();
+    if !matches!(method, CompressionMethod::Stored | CompressionMethod::Deflated) {
+        return Err(place.malformed(format_args!("its compression method is {method}, and only deflate is read")));
+    }
+    archive.by_index(index).map(Unpacking).map_err(|error| zip_error(place, error))
+}
+
+/// As in NumPy, the first bytes make a member an array, whatever its name.
+fn is_array(place: Place<'_>, archive: &mut Zip, index: usize) -> Result<bool> {
+    let mut start = Vec::new();
+    let mut member = unpack(place, archive, index)?.take(npy::MAGIC.len() as u64);
+    member.read_to_end(&mut start).map_err(|error| place.io(error))?;
+    Ok(start == npy::MAGIC)
+}
+
+/// A member that is an array, or is named like one.
+struct Member {
+    index: usize,
+    /// The unpacked size, or `None` if it is no array.
+    size: Option<u64>,
+}
+
+/// Finds the arrays and checks their stated sizes, unpacking no more than each member's first bytes.
+fn survey(place: Place<'_>, archive: &mut Zip, len: u64, limit: u64) -> Result<BTreeMap<String, Member>> {
+    let (mut suffixed, mut bare) = (BTreeMap::new(), BTreeMap::new());
+    let (mut all_packed, mut all_unpacked) = (0u128, 0u128);
     for index in 0..archive.len() {
         let member = archive.by_index_data(index).map_err(|error| zip_error(place, error))?;
-        let name = member.name().map_err(|error| zip_error(place, error))?;
-        let Some(name) = name.strip_suffix(SUFFIX) else { continue };
-        let ratio = if member.compression() == CompressionMethod::Stored { 1 } else { MAX_DEFLATE_RATIO };
-        packed += u128::from(member.compressed_size());
-        unpacked += if ratio > 1 { u128::from(member.size()) } else { 0 };
-        if packed > len.into() || member.size() > member.compressed_size().saturating_mul(ratio) {
-            let detail = format_args!("it claims {} bytes, which is more than the archive holds", member.size());
-            return Err(place.tensor(name).malformed(detail));
+        let (packed, size) = (member.compressed_size(), member.size());
+        let stored = member.compression() == CompressionMethod::Stored;
+        let path = member.name().map_err(|error| zip_error(place, error))?.into_owned();
+        let stem = path.strip_suffix(SUFFIX);
+        let name = stem.unwrap_or(&path);
+        let place = place.tensor(name);
+        let too_much = |size| place.malformed(format_args!("it claims {size} bytes, more than the archive holds"));
+
+        // The sum also stops members that share their bytes from multiplying the work.
+        all_packed += u128::from(packed);
+        if all_packed > len.into() {
+            return Err(too_much(packed));
         }
-        arrays.push((index, std::string::String::from(name), member.size()));
+        // macOS keeps the attributes of `a.npy` in `._a.npy`.
+        let expected = stem.is_some() && !path.rsplit('/').next().is_some_and(|file| file.starts_with("._"));
+        let size = match is_array(place, archive, index) {
+            Ok(true) if size > packed.saturating_mul(if stored { 1 } else { MAX_DEFLATE_RATIO }) => {
+                return Err(too_much(size));
+            }
+            Ok(true) => Some(size),
+            Ok(false) if expected => None,
+            Err(error) if expected || error.kind() != ErrorKind::Format => return Err(error),
+            _ => continue,
+        };
+        all_unpacked += size.filter(|_| !stored).map_or(0, u128::from);
+        let members = if stem.is_some() { &mut suffixed } else { &mut bare };
+        members.insert(String::from(name), Member { index, size });
     }
-    if unpacked > limit.into() {
-        let detail = format_args!("it unpacks to {unpacked} bytes, past the limit of {limit}; see `open_with_limit`");
+    if all_unpacked > limit.into() {
+        let detail = format!("it unpacks to {all_unpacked} bytes, past the limit of {limit}; see `open_with_limit`");
         return Err(place.error(ErrorKind::Limit, detail));
     }
+    // NumPy takes `a` over `a.npy`.
+    suffixed.append(&mut bare);
+    Ok(suffixed)
+}
+
+fn read_archive(place: Place<'_>, limit: u64) -> Result<Reader> {
+    let (file, len) = disk::open(place)?;
+    // From 2 to 4 GiB, Python writes zip64 end records that `zip` overlooks. They mislead its search for the start.
+    let config = Config { archive_offset: ArchiveOffset::Known(0) };
+    let mut archive = ZipArchive::with_config(config, BufReader::new(file)).map_err(|error| zip_error(place, error))?;
 
     let mut entries = BTreeMap::new();
-    for (index, name, size) in arrays {
+    for (name, Member { index, size }) in survey(place, &mut archive, len, limit)? {
         let place = place.tensor(&name);
-        let mut member = archive.by_index(index).map_err(|error| zip_error(place, error))?;
-        let entry = npy::read_header(place, &mut member, size)?;
+        let entry = match size {
+            Some(size) => npy::read_header(place, &mut unpack(place, &mut archive, index)?, size)?,
+            None => Entry { name: name.clone(), ..npy::unusable("bytes that are not an npy array", 0) },
+        };
         entries.insert(name, (index, entry));
     }
     let source = Box::new(Archive(Mutex::new(archive)));
     Ok(Reader { path: place.path.into(), entries, metadata: BTreeMap::new(), source })
 }
 
-struct Archive(Mutex<ZipArchive<BufReader<File>>>);
+struct Archive(Mutex<Zip>);
 
 impl Source for Archive {
     fn read(&self, place: Place<'_>, part: usize, entry: &Entry, consume: Consume<'_>) -> Result<()> {
         let mut archive = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut member = archive.by_index(part).map_err(|error| zip_error(place, error))?;
-        let size = member.size();
-        let skip = |from: &mut dyn Read, count| io::copy(&mut from.take(count), &mut io::sink());
-        let damaged = |error| place.malformed(format_args!("its data is damaged: {error}"));
-        skip(&mut member, entry.offset).map_err(damaged)?;
+        let mut member = unpack(place, &mut archive, part)?;
+        let skip = |from: &mut dyn Read| io::copy(from, &mut io::sink()).map(drop).map_err(|error| place.io(error));
+        skip(&mut member.by_ref().take(entry.offset))?;
         consume(&mut member)?;
-        // The checksum is compared only by a read at the end.
-        match skip(&mut member, size).map_err(damaged)? {
-            left if left == size => Err(place.malformed("it unpacks to more than its stated size")),
-            _ => Ok(()),
-        }
+        // The checksum is compared only by a read at the end. `zip` refuses to go past the stated size.
+        skip(&mut member)
     }
 }
 
@@ -135,8 +204,8 @@ fn write_archive(place: Place<'_>, tensors: &[(&str, &dyn Save)], method: Compre
     reader::check_distinct(place.op, place.path, tensors)?;
     let header = |&(name, tensor): &(&str, &dyn Save)| {
         let place = place.tensor(name);
-        if name.contains('\0') || name.len() + SUFFIX.len() > usize::from(u16::MAX) {
-            return Err(place.error(ErrorKind::Argument, "a name in an archive has no NUL and at most 65,531 bytes"));
+        if name.contains('\0') || name.len() > MAX_NAME_BYTES {
+            return Err(place.error(ErrorKind::Argument, "a name in an archive has no NUL and at most 65,457 bytes"));
         }
         npy::header_for(place, tensor)
     };

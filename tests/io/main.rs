@@ -3,6 +3,7 @@
 #![cfg(all(feature = "npz", feature = "safetensors"))]
 #![allow(unsafe_code)]
 
+mod archives;
 mod damaged;
 mod fuzz;
 mod reading;

@@ -149,6 +149,18 @@ fn unusable_arrays_do_not_hide_the_others() {
 }
 
 #[test]
+fn dates_are_listed_and_refused() {
+    let scratch = Scratch::new();
+    for descr in ["<M8[ns]", "<m8[D]"] {
+        let dates = npy_bytes(descr, "(1,)", &[0; 8]);
+        let archive = npz_bytes(&[("when.npy", &dates), ("what.npy", &npy_bytes("|u1", "(1,)", &[7]))]);
+        let file = npz::open(scratch.file("a.npz", archive)).unwrap();
+        assert_eq!(file.load::<DynTensor<u8>>("what").unwrap().to_vec(), [7]);
+        refused(file.load_cast::<DynTensor<i64>>("when"), ElementType, &[descr]);
+    }
+}
+
+#[test]
 #[cfg(feature = "complex")]
 fn big_endian_complex_parts_keep_their_order() {
     let scratch = Scratch::new();

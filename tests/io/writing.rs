@@ -106,7 +106,7 @@ fn a_refused_save_changes_nothing() {
     refused(npz::save(&path, &[("a", &x), ("b", &grid::<bf16>())]), ElementType, &["\"b\""]);
     refused(npz::save(&path, &[("a", &x), ("a", &x)]), Argument, &["twice"]);
     refused(npz::save(&path, &[("a\0b", &x)]), Argument, &["NUL"]);
-    refused(npz::save(&path, &[(&"a".repeat(65_532), &x)]), Argument, &["65,531"]);
+    refused(npz::save(&path, &[(&"a".repeat(65_458), &x)]), Argument, &["65,457"]);
     refused(safetensors::save(&path, &[("a", &x), ("a", &x)]), Argument, &["twice"]);
     refused(safetensors::save(&path, &[("__metadata__", &x)]), Argument, &["reserves"]);
     refused(npy::save(scratch.path("absent/a"), &x), NotFound, &["absent"]);
