@@ -35,17 +35,43 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// The tensor's name, which is empty in an npy file. See [`Entry`] for an example.
+    /// The tensor's name, which is empty in an npy file.
+    ///
+    /// ```
+    /// # #[cfg(feature = "safetensors")] {
+    /// # use shapebound::io;
+    /// let file = io::safetensors::open("tests/files/mixed.safetensors")?;
+    /// assert!(file.entries().all(|entry| entry.name().starts_with("layer.")));
+    /// # }
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
     pub fn name(&self) -> &str {
         &self.name
     }
 
     /// The element type, or `None` for one that cannot be loaded, such as text or 8-bit floats.
+    ///
+    /// ```
+    /// # #[cfg(feature = "npy")] {
+    /// # use shapebound::{DType, io::npy};
+    /// assert_eq!(npy::entry("tests/files/plain.npy")?.dtype(), Some(DType::F32));
+    /// assert_eq!(npy::entry("tests/files/objects.npy")?.dtype(), None);
+    /// # }
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
     pub fn dtype(&self) -> Option<DType> {
         self.dtype.as_ref().ok().copied()
     }
 
     /// The length of each axis.
+    ///
+    /// ```
+    /// # #[cfg(feature = "npy")] {
+    /// # use shapebound::io::npy;
+    /// assert_eq!(npy::entry("tests/files/plain.npy")?.dims(), [2, 3, 4]);
+    /// # }
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
     pub fn dims(&self) -> &[usize] {
         &self.dims
     }

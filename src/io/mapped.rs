@@ -18,7 +18,15 @@ use crate::shape::Shape;
 use crate::tensor::{DynTensor, DynView, Tensor, View};
 
 /// Maps a checkpoint into memory, so that its tensors can be viewed with no copy. It takes the same paths as
-/// [`open`](super::safetensors::open). See [`Mapped`] for an example.
+/// [`open`](super::safetensors::open).
+///
+/// ```
+/// # use shapebound::io;
+/// // SAFETY: nothing writes to this file.
+/// let file = unsafe { io::safetensors::map("tests/files/mixed.safetensors") }?;
+/// assert_eq!(file.view_dyn::<f32>("layer.f32")?.dims(), [3, 4]);
+/// # Ok::<(), shapebound::Error>(())
+/// ```
 ///
 /// # Safety
 /// No program may change or shorten the files until the result is dropped. Renaming another file over one, as this
@@ -52,7 +60,16 @@ pub struct Mapped {
 }
 
 impl Mapped {
-    /// Lends a tensor with no copy. See [`Mapped`] for an example.
+    /// Lends a tensor with no copy.
+    ///
+    /// ```
+    /// # use shapebound::{io, prelude::*};
+    /// // SAFETY: nothing writes to this file.
+    /// let file = unsafe { io::safetensors::map("tests/files/mixed.safetensors") }?;
+    /// let weight: View<'_, f32, shape![3, 4]> = file.view("layer.f32")?;
+    /// assert_eq!(weight[[2, 1]], 9.0);
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If the name is missing, or the element type or shape is not the view's. Also if the bytes cannot serve as they
@@ -65,6 +82,15 @@ impl Mapped {
 
     /// Like [`view`](Self::view), for a tensor of any shape.
     ///
+    /// ```
+    /// # use shapebound::io;
+    /// // SAFETY: nothing writes to this file.
+    /// let file = unsafe { io::safetensors::map("tests/files/mixed.safetensors") }?;
+    /// assert_eq!(file.view_dyn::<i64>("layer.i64")?.dims(), [3, 4]);
+    /// assert!(file.view_dyn::<f32>("layer.i64").is_err());
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// As for [`view`](Self::view).
     pub fn view_dyn<T: Element>(&self, name: &str) -> Result<DynView<'_, T>> {
@@ -73,6 +99,15 @@ impl Mapped {
     }
 
     /// The same checkpoint, for listing, and for loading copies.
+    ///
+    /// ```
+    /// # use shapebound::{io, prelude::*};
+    /// // SAFETY: nothing writes to this file.
+    /// let file = unsafe { io::safetensors::map("tests/files/mixed.safetensors") }?;
+    /// let widened: DynTensor<f32> = file.reader().load_cast("layer.bf16")?;
+    /// assert_eq!(widened.dims(), [3, 4]);
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
     pub fn reader(&self) -> &Reader {
         &self.reader
     }

@@ -50,7 +50,14 @@ const TYPE_CODES: [(&str, DType); 15] = [
     ("c16", DType::Complex64),
 ];
 
-/// Reads the array as a `Tensor` or a `DynTensor`. See the [module](self) for an example.
+/// Reads the array as a `Tensor` or a `DynTensor`.
+///
+/// ```
+/// # use shapebound::{io::npy, prelude::*};
+/// let grid: Tensor<f32, shape![2, 3, 4]> = npy::load("tests/files/plain.npy")?;
+/// assert_eq!(grid[[1, 2, 3]], 23.0);
+/// # Ok::<(), shapebound::Error>(())
+/// ```
 ///
 /// # Errors
 /// If the file cannot be read or is malformed, or its element type or shape is not the result's.
@@ -60,6 +67,13 @@ pub fn load<L: Load>(path: impl AsRef<Path>) -> Result<L> {
 
 /// Like [`load`], but converts from any stored element type, as `cast` does.
 ///
+/// ```
+/// # use shapebound::{io::npy, prelude::*};
+/// let grid: Tensor<i64, shape![2, 3, 4]> = npy::load_cast("tests/files/plain.npy")?; // stored as f32
+/// assert_eq!(grid[[1, 2, 3]], 23);
+/// # Ok::<(), shapebound::Error>(())
+/// ```
+///
 /// # Errors
 /// If the file cannot be read or is malformed, or its shape is not the result's.
 pub fn load_cast<L: Load>(path: impl AsRef<Path>) -> Result<L> {
@@ -67,6 +81,12 @@ pub fn load_cast<L: Load>(path: impl AsRef<Path>) -> Result<L> {
 }
 
 /// Describes the array, reading only the header.
+///
+/// ```
+/// # use shapebound::io::npy;
+/// assert_eq!(npy::entry("tests/files/plain.npy")?.to_string(), "f32 [2, 3, 4]");
+/// # Ok::<(), shapebound::Error>(())
+/// ```
 ///
 /// # Errors
 /// If the file cannot be read or is malformed.
@@ -77,6 +97,15 @@ pub fn entry(path: impl AsRef<Path>) -> Result<Entry> {
 }
 
 /// Writes any tensor or view, in C order. An existing file is replaced only once the new one is whole.
+///
+/// ```
+/// # use shapebound::{io::npy, prelude::*};
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("a.npy");
+/// npy::save(&path, &tensor![[1u8, 2], [3, 4]].t())?;
+/// assert_eq!(npy::load::<DynTensor<u8>>(&path)?.to_vec(), [1, 3, 2, 4]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 ///
 /// # Errors
 /// If the file cannot be written, or NumPy has no such array: the element type is `bf16`, or the rank is above 64.

@@ -41,7 +41,14 @@ const MAX_NAME_BYTES: usize = 65_535 - 46 - 28 - SUFFIX.len();
 
 type Zip = ZipArchive<BufReader<File>>;
 
-/// Opens an archive and reads its arrays' headers. Other members are ignored. See the [module](self) for an example.
+/// Opens an archive and reads its arrays' headers. Folders and other files in it are ignored.
+///
+/// ```
+/// # use shapebound::{io::npz, prelude::*};
+/// let file = npz::open("tests/files/compressed.npz")?;
+/// assert_eq!(file.load::<DynTensor<f32>>("weights")?.dims(), [2, 3, 4]);
+/// # Ok::<(), shapebound::Error>(())
+/// ```
 ///
 /// # Errors
 /// If the file cannot be read or is malformed; an array is encrypted, or compressed by a method other than deflate; or
@@ -52,6 +59,13 @@ pub fn open(path: impl AsRef<Path>) -> Result<Reader> {
 
 /// Like [`open`], with your own limit on the bytes that the compressed arrays unpack to.
 ///
+/// ```
+/// # use shapebound::{ErrorKind, io::npz};
+/// let path = "tests/files/compressed.npz";
+/// assert!(npz::open_with_limit(path, 1 << 20).is_ok());
+/// assert_eq!(npz::open_with_limit(path, 100).unwrap_err().kind(), ErrorKind::Limit);
+/// ```
+///
 /// # Errors
 /// As for [`open`], with this limit in place of 4 GiB.
 pub fn open_with_limit(path: impl AsRef<Path>, unpacked_bytes: u64) -> Result<Reader> {
@@ -59,6 +73,15 @@ pub fn open_with_limit(path: impl AsRef<Path>, unpacked_bytes: u64) -> Result<Re
 }
 
 /// Writes tensors or views by name, as `numpy.savez` does. An existing file is replaced only once the new one is whole.
+///
+/// ```
+/// # use shapebound::{io::npz, prelude::*};
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("a.npz");
+/// npz::save(&path, &[("points", &tensor![0.5f32, 1.5]), ("labels", &tensor![7u8, 9])])?;
+/// assert_eq!(npz::open(&path)?.load::<DynTensor<u8>>("labels")?.to_vec(), [7, 9]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 ///
 /// # Errors
 /// If the file cannot be written; a name is repeated, has a NUL or is over 65,457 bytes; or [`npy::save`] would refuse
@@ -68,6 +91,15 @@ pub fn save(path: impl AsRef<Path>, tensors: &[(&str, &dyn Save)]) -> Result<()>
 }
 
 /// Like [`save`], but compressed, as by `numpy.savez_compressed`.
+///
+/// ```
+/// # use shapebound::{io::npz, prelude::*};
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("a.npz");
+/// npz::save_compressed(&path, &[("zeros", &Tensor::<u8, shape![10_000]>::zeros())])?;
+/// assert!(std::fs::metadata(&path)?.len() < 1000);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 ///
 /// # Errors
 /// As for [`save`].

@@ -47,7 +47,17 @@ pub struct Reader {
 }
 
 impl Reader {
-    /// Reads a tensor as a `Tensor` or a `DynTensor`. See [`Reader`] for an example.
+    /// Reads a tensor as a `Tensor` or a `DynTensor`.
+    ///
+    /// ```
+    /// # #[cfg(feature = "safetensors")] {
+    /// # use shapebound::{io, prelude::*};
+    /// let file = io::safetensors::open("tests/files/mixed.safetensors")?;
+    /// let weight: Tensor<f32, shape![3, 4]> = file.load("layer.f32")?;
+    /// assert_eq!(weight[[2, 1]], 9.0);
+    /// # }
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If the name is missing, the element type or shape is not the result's, or the data cannot be read.
@@ -57,6 +67,16 @@ impl Reader {
 
     /// Like [`load`](Self::load), but converts from any stored element type, as `cast` does.
     ///
+    /// ```
+    /// # #[cfg(feature = "safetensors")] {
+    /// # use shapebound::{io, prelude::*};
+    /// let file = io::safetensors::open("tests/files/mixed.safetensors")?;
+    /// let weight: Tensor<f32, shape![3, 4]> = file.load_cast("layer.bf16")?;
+    /// assert_eq!(weight[[2, 1]], 9.0);
+    /// # }
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If the name is missing, the shape is not the result's, or the data cannot be read.
     pub fn load_cast<L: Load>(&self, name: &str) -> Result<L> {
@@ -64,16 +84,44 @@ impl Reader {
     }
 
     /// Describes every tensor, in the order of their names.
+    ///
+    /// ```
+    /// # #[cfg(feature = "safetensors")] {
+    /// # use shapebound::io;
+    /// let file = io::safetensors::open("tests/files/mixed.safetensors")?;
+    /// assert_eq!(file.entries().next().unwrap().to_string(), "layer.bf16: bf16 [3, 4]");
+    /// # }
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
     pub fn entries(&self) -> impl ExactSizeIterator<Item = &Entry> {
         self.entries.values().map(|(_, entry)| entry)
     }
 
     /// Describes one tensor, if the file has it.
+    ///
+    /// ```
+    /// # #[cfg(feature = "safetensors")] {
+    /// # use shapebound::io;
+    /// let file = io::safetensors::open("tests/files/mixed.safetensors")?;
+    /// assert_eq!(file.entry("layer.u8").unwrap().dims(), [3, 4]);
+    /// assert_eq!(file.entry("absent"), None);
+    /// # }
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
     pub fn entry(&self, name: &str) -> Option<&Entry> {
         self.entries.get(name).map(|(_, entry)| entry)
     }
 
     /// The free text in a safetensors header. An npz archive has none.
+    ///
+    /// ```
+    /// # #[cfg(feature = "safetensors")] {
+    /// # use shapebound::io;
+    /// let file = io::safetensors::open("tests/files/mixed.safetensors")?;
+    /// assert_eq!(file.metadata()["format"], "pt");
+    /// # }
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
     pub fn metadata(&self) -> &BTreeMap<String, String> {
         &self.metadata
     }

@@ -7,6 +7,7 @@
 //! let (weight, bias) = (tensor![[1.0f32, 2.0], [3.0, 4.0]], tensor![0.5f32, 1.5]);
 //! safetensors::save_with_metadata(&path, &[("weight", &weight), ("bias", &bias)], &[("format", "pt")])?;
 //! let bias: Tensor<f32, shape![2]> = safetensors::open(&path)?.load("bias")?;
+//! assert_eq!(bias.to_vec(), [0.5, 1.5]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -54,9 +55,16 @@ const TYPES: [(Dtype, DType); 15] = [
     (Dtype::C64, DType::Complex32),
 ];
 
-/// Opens a checkpoint and reads its headers. See the [module](self) for an example.
+/// Opens a checkpoint and reads its headers.
 ///
 /// A path that ends in `.json` is the index of a sharded checkpoint, such as `model.safetensors.index.json`.
+///
+/// ```
+/// # use shapebound::{io::safetensors, prelude::*};
+/// let file = safetensors::open("tests/files/mixed.safetensors")?;
+/// assert_eq!(file.load::<DynTensor<f32>>("layer.f32")?.dims(), [3, 4]);
+/// # Ok::<(), shapebound::Error>(())
+/// ```
 ///
 /// # Errors
 /// If a file cannot be read or is malformed, or an index names a shard outside its folder or a tensor that its shard
@@ -67,6 +75,15 @@ pub fn open(path: impl AsRef<Path>) -> Result<Reader> {
 
 /// Writes tensors or views by name. An existing file is replaced only once the new one is whole.
 ///
+/// ```
+/// # use shapebound::{io::safetensors, prelude::*};
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("a.safetensors");
+/// safetensors::save(&path, &[("bias", &tensor![0.5f32, 1.5])])?;
+/// assert_eq!(safetensors::open(&path)?.load::<DynTensor<f32>>("bias")?.to_vec(), [0.5, 1.5]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
 /// # Errors
 /// If the file cannot be written, a name is repeated or is `__metadata__`, a rank is above 64, or an element type is
 /// `Complex<f64>`, which the format lacks.
@@ -75,6 +92,15 @@ pub fn save(path: impl AsRef<Path>, tensors: &[(&str, &dyn Save)]) -> Result<()>
 }
 
 /// Like [`save`], with free text for the header, as pairs of key and value.
+///
+/// ```
+/// # use shapebound::{io::safetensors, prelude::*};
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("a.safetensors");
+/// safetensors::save_with_metadata(&path, &[("bias", &tensor![0.5f32])], &[("epoch", "3")])?;
+/// assert_eq!(safetensors::open(&path)?.metadata()["epoch"], "3");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 ///
 /// # Errors
 /// As for [`save`].

@@ -32,9 +32,16 @@ pub trait Load: Loadable {}
 /// What can be saved: any tensor or view of a built-in element type. This trait is sealed.
 ///
 /// ```
-/// # use shapebound::{io::Save, prelude::*};
+/// # #[cfg(feature = "npz")] {
+/// # use shapebound::{io::{Save, npz}, prelude::*};
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("a.npz");
 /// let (weight, mask) = (tensor![[1.0f32, 2.0]], tensor![true, false]);
 /// let named: Vec<(&str, &dyn Save)> = vec![("weight", &weight), ("mask", &mask)];
+/// npz::save(&path, &named)?;
+/// assert_eq!(npz::open(&path)?.entries().len(), 2);
+/// # }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[diagnostic::on_unimplemented(
     message = "cannot save a `{Self}` to a file",
