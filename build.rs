@@ -22,29 +22,31 @@ fn numbers() -> BTreeSet<usize> {
     (0..=4096).chain(multiples(64)).chain(multiples(1000)).chain((0..32).map(|bit| 1 << bit)).chain(EXTRA).collect()
 }
 
-/// `n` as a typenum type, from the alias of its leading bits.
-fn spell(n: usize, low_bits: usize) -> String {
-    match (n, low_bits) {
-        (0, _) => "UTerm".into(),
-        (_, 0) => format!("High{n}"),
-        _ => format!("UInt<{}, B{}>", spell(n >> 1, low_bits - 1), n & 1),
-    }
+/// The typenum type of `front` followed by the lowest `bits` bits of `n`.
+fn spell(front: &str, n: usize, bits: usize) -> String {
+    (0..bits).rev().fold(front.into(), |front, bit| format!("UInt<{front}, B{}>", n >> bit & 1))
+}
+
+fn spell_whole(n: usize) -> String {
+    spell("UTerm", n, (usize::BITS - n.leading_zeros()) as usize)
 }
 
 fn table() -> Result<String, fmt::Error> {
     let mut out = String::new();
     let numbers = numbers();
-    for high in numbers.iter().map(|n| n >> BUCKET_BITS).filter(|&high| high > 0).collect::<BTreeSet<_>>() {
-        writeln!(out, "type High{high} = {};", spell(high, usize::MAX))?;
+    for high in numbers.iter().map(|n| n >> BUCKET_BITS).collect::<BTreeSet<_>>() {
+        writeln!(out, "type High{high} = {};", spell_whole(high))?;
     }
     for low in 0..1 << BUCKET_BITS {
         let bits: String = (0..BUCKET_BITS).map(|bit| format!("B{},", low >> bit & 1)).collect();
         writeln!(out, "pub struct Low{low}; impl Bucketed for ({bits}) {{ type Bucket = Low{low}; }}")?;
+        writeln!(out, "type Then{low}<High> = {};", spell("High", low, BUCKET_BITS))?;
     }
     for n in numbers {
-        let (high, low) = (spell(n >> BUCKET_BITS, 0), n % (1 << BUCKET_BITS));
-        writeln!(out, "impl Tabled for Fixed<{n}> {{ type Num = {}; }}", spell(n, BUCKET_BITS))?;
-        writeln!(out, "impl Entry<{high}> for Low{low} {{ type Dim = Fixed<{n}>; }}")?;
+        let (high, low) = (n >> BUCKET_BITS, n % (1 << BUCKET_BITS));
+        let number = if high == 0 { spell_whole(n) } else { format!("Then{low}<High{high}>") };
+        writeln!(out, "impl Tabled for Fixed<{n}> {{ type Num = {number}; }}")?;
+        writeln!(out, "impl Entry<High{high}> for Low{low} {{ type Dim = Fixed<{n}>; }}")?;
     }
     Ok(out)
 }

@@ -68,19 +68,34 @@ fn avoid_page_faults(start: *mut u8, size: usize) {
 /// So one block of 16 MiB is freed, untouched. This changes no setting, and does nothing where the user has made one.
 #[cfg(all(feature = "std", target_os = "linux", target_env = "gnu"))]
 fn keep_freed_pages() {
+    use std::alloc::{GlobalAlloc, Layout, System};
+
     static ONCE: std::sync::Once = std::sync::Once::new();
-    // SAFETY: the block comes from `malloc`, or is null, and is never used.
-    ONCE.call_once(|| unsafe { libc::free(core::hint::black_box(libc::malloc(16 << 20))) });
+    let layout = Layout::new::<[u8; 16 << 20]>();
+    // SAFETY: the size is not zero, and the block is freed by the allocator that gave it.
+    ONCE.call_once(|| unsafe {
+        let block = core::hint::black_box(System.alloc(layout));
+        if !block.is_null() {
+            System.dealloc(block, layout);
+        }
+    });
 }
 
 /// Faulting a large buffer in by 4 KiB pages costs several times more than computing its elements.
 #[cfg(all(feature = "std", target_os = "linux"))]
 fn ask_for_huge_pages(start: *mut u8, size: usize) {
+    use core::ffi::{c_int, c_void};
+
+    // The crate `libc` would add a tenth to a clean build, for this one function.
+    unsafe extern "C" {
+        fn madvise(start: *mut c_void, size: usize, advice: c_int) -> c_int;
+    }
+    const MADV_HUGEPAGE: c_int = 14;
     // No Linux target has larger pages than this.
     const PAGE: usize = 64 << 10;
     let skipped = start.addr().wrapping_neg() % PAGE;
     // SAFETY: the range is inside our allocation, and the advice changes no contents. A refusal does no harm.
-    unsafe { libc::madvise(start.add(skipped).cast(), (size - skipped) / PAGE * PAGE, libc::MADV_HUGEPAGE) };
+    unsafe { madvise(start.add(skipped).cast(), (size - skipped) / PAGE * PAGE, MADV_HUGEPAGE) };
 }
 
 /// Writes all of `out` from an iterator that runs a user's code. If that panics, what was written is dropped.
