@@ -12,11 +12,14 @@ use crate::element::{Element, cast};
 use crate::error::{Result, error};
 use crate::kernel::copy::copy_plane;
 use crate::kernel::elementwise::Binary;
+use crate::kernel::simd::cache::prefetch_run;
 use crate::layout::{Layout, Loop, Nest, PerAxis, per_axis, rules};
 use crate::storage::{Plane, PlaneMut, Strided, StridedMut};
 
 /// The work of reaching one listed position. It keeps every inline tensor off the thread pool.
 const LOOKUP_WORK: usize = 96;
+/// The start of a listed slice is fetched early, and the processor finds the rest.
+const PREFETCHED_BYTES: usize = 2048;
 
 fn nest(layout: &Layout, axes: core::ops::Range<usize>) -> Nest {
     Nest::new(axes.map(|axis| Loop { len: layout.dims()[axis], strides: [layout.strides()[axis], 0, 0, 0] }))
@@ -90,8 +93,11 @@ fn copy_slices<T: Element>(out: &mut [MaybeUninit<T>], src: &Strided<'_, T>, axi
                     // SAFETY: the outer turn and the position are inside `src`, and the later axes have length one.
                     return out.iter_mut().zip(block).for_each(|(out, &at)| _ = out.write(unsafe { *start(at) }));
                 }
-                for (out, &at) in out.chunks_exact_mut(slice_len).zip(block) {
+                for (number, (out, &at)) in out.chunks_exact_mut(slice_len).zip(block).enumerate() {
                     if is_dense {
+                        if let Some(&later) = block.get(number + 2) {
+                            prefetch_run(start(later), size_of_val(out).min(PREFETCHED_BYTES));
+                        }
                         // SAFETY: as above, and the elements of the later axes are adjacent.
                         out.write_copy_of_slice(unsafe { core::slice::from_raw_parts(start(at), slice_len) });
                         continue;

@@ -15,12 +15,12 @@ use crate::error::{Result, error};
 pub(crate) use crate::kernel::reduce::{
     All, Any, ArgMax, ArgMin, LogSumExp, Max, Mean, Min, Norm, Prod, Reducer, Std, Sum, Var,
 };
-use crate::kernel::reduce::{Loops, PAIRWISE_ROWS, PAIRWISE_RUN, Positions, loops, most_rows, of_short_run};
+use crate::kernel::reduce::{Loops, PAIRWISE_ROWS, PAIRWISE_RUN, Positions, lookahead, loops, most_rows, of_short_run};
 use crate::kernel::simd::Baseline;
 use crate::layout::{Loop, Nest, PerAxis, per_axis_with, row_major_strides};
 use crate::storage::{Disjoint, Plane, PlaneMut, Scratch, Strided, TILE_BYTES};
 
-/// Runs shorter than this are transposed, and reduced side by side.
+/// Runs shorter than this are transposed, and reduced side by side. For narrow elements it counts four bytes.
 const SHORT_RUN: usize = 48;
 /// Fewer results than this do not fill vectors side by side.
 const FEW_RESULTS: usize = 16;
@@ -116,6 +116,8 @@ struct Plan<'p, T, Partial, Out> {
     strip_len: usize,
     /// A block's extent along `reduced`.
     block_len: usize,
+    /// Where rows prefetch.
+    ahead: isize,
 }
 
 /// Results that are computed together.
@@ -143,7 +145,7 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
         let by_rows = if kept.len < FEW_RESULTS {
             kept.len == 1 || reduced.len > kept.len
         } else {
-            reduced.len >= SHORT_RUN && reduced.reach(0) <= kept.reach(0)
+            reduced.len >= SHORT_RUN * (4 / size_of::<T>()).max(1) && reduced.reach(0) <= kept.reach(0)
         };
 
         let (tile, partials) = (Scratch::<T>::CAPACITY, Scratch::<Partial>::CAPACITY);
@@ -176,7 +178,9 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
             };
             block_len = reduced.len.min(longest).min(if staged { tile / strip_len } else { usize::MAX });
         }
-        Self { src, loops, kept_outer, kept, reduced_outer, reduced, by_rows, strip_len, block_len }
+        let next_row = reduced_outer.loops().last().filter(|_| strip_len == 1).unwrap_or(&kept).strides[0];
+        let ahead = if reduced.strides[0] == 1 { lookahead::<T>(reduced.len, next_row) } else { 0 };
+        Self { src, loops, kept_outer, kept, reduced_outer, reduced, by_rows, strip_len, block_len, ahead }
     }
 
     fn strips(&self) -> usize {
@@ -209,7 +213,7 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
     fn reduce_block(&self, strip: Strip, block: usize, stage: &mut Stage<'p, '_, T>, out: &mut [Partial]) {
         let (plane, at) = self.block(strip, block);
         if self.by_rows {
-            (self.loops.rows)(stage.rows(plane), at, out);
+            (self.loops.rows)(stage.rows(plane), self.ahead, at, out);
         } else {
             (self.loops.columns)(stage.rows(plane.t()), at, out);
         }
@@ -284,7 +288,7 @@ fn run_small<T: Element, Partial: Copy + Default, Out>(
     }
     let partials = room.filled(results, Partial::default());
     if reduced_axes.is_sorted() && results <= SHORT_RUN {
-        (loops.rows)(Plane::from_slice(dense, results, count), Positions::FROM_ZERO, partials);
+        (loops.rows)(Plane::from_slice(dense, results, count), 0, Positions::FROM_ZERO, partials);
         (loops.finish)(partials, count, PlaneMut::from_slice(out, 1, results));
     } else if reduced_axes.iter().rev().is_sorted() && count <= PAIRWISE_ROWS {
         (loops.whole_columns)(Plane::from_slice(dense, count, results), partials, out);
@@ -322,13 +326,16 @@ fn run<T: Element, Partial: Copy + Default + Send + Sync, Out: Send>(
                 .for_each(|number| finish(plan.strip(number), &partials[number * plan.strip_len..]));
         }
     }
-    let whole_columns = !plan.by_rows && plan.blocks() == 1 && plan.kept.strides[1] == 1;
+    let is_whole = plan.blocks() == 1 && plan.kept.strides[1] == 1;
     parallel::ranges(plan.strips(), work, &|numbers| {
         let (mut room, mut partials) = (Scratch::new(), Scratch::<Partial>::new());
         let (mut stage, partials) = (Stage::new(&mut room), partials.filled(plan.strip_len, Partial::default()));
         for strip in numbers.map(|number| plan.strip(number)) {
             let partials = &mut partials[..strip.len];
-            if whole_columns {
+            if is_whole && (loops.whole_rows)(plan.block(strip, 0).0, places(strip).row(0)) {
+                continue;
+            }
+            if is_whole && !plan.by_rows {
                 (loops.whole_columns)(stage.rows(plan.block(strip, 0).0.t()), partials, places(strip).row(0));
             } else {
                 plan.reduce_blocks(strip, 0..plan.blocks(), &mut stage, partials);

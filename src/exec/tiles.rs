@@ -6,7 +6,7 @@ use core::mem::MaybeUninit;
 
 use super::parallel;
 use super::stage::Stage;
-use crate::kernel::copy::copy_plane;
+use crate::kernel::copy::{copy_part, copy_plane};
 use crate::layout::{Layout, Loop, Nest, rules};
 use crate::storage::{Plane, PlaneMut, Scratch, Strided, StridedMut, TILE_BYTES};
 
@@ -14,6 +14,8 @@ use crate::storage::{Plane, PlaneMut, Scratch, Strided, StridedMut, TILE_BYTES};
 pub(super) const SHORT_ROW: usize = 64;
 /// The size of a tile that needs no staging. It only bounds the grain of parallel work.
 const LARGE_TILE_BYTES: usize = 128 << 10;
+/// From this size on, a result and its source are unlikely to stay in the last cache.
+const CACHE_BYTES: usize = 8 << 20;
 
 /// The loops of an operation. Operand 0 is the destination, and the others are broadcast to it.
 struct Tiling {
@@ -104,9 +106,9 @@ pub(super) fn copy<T: Copy + Send + Sync>(mut dst: StridedMut<'_, MaybeUninit<T>
     tiling.run(len.saturating_mul(cost * size_of::<T>()), &|tiles| {
         for tile in tiles {
             // SAFETY: the tiling was made from these operands, and its tiles do not overlap in the destination.
-            unsafe {
-                copy_plane(tiling.source(tile, 1, src), dst.plane(tile.offsets[0], tile.dims, tiling.strides(0)))
-            };
+            let (from, to) =
+                unsafe { (tiling.source(tile, 1, src), dst.plane(tile.offsets[0], tile.dims, tiling.strides(0))) };
+            copy_part(from, to, len >= CACHE_BYTES / size_of::<T>().max(1));
         }
     });
 }

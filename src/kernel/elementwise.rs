@@ -108,7 +108,10 @@ pub(crate) fn zip<A: Copy, B: Copy, F: Binary<A, B>>(
     b: Plane<'_, B>,
 ) {
     assert!(a.cols() == out.shared().cols() && b.cols() == a.cols());
+    // Moving the planes would read back what the caller has just written, in wider pieces, and stall.
+    let (out, a, b) = (&mut out, &a, &b);
     vectorized!(_ => {
+        let (mut out, a, b) = (out.reborrow(), *a, *b);
         for row in 0..out.shared().rows() {
             if !b.has_dense_rows() {
                 let b = *b.at(row, 0);
@@ -127,14 +130,18 @@ pub(crate) fn zip<A: Copy, B: Copy, F: Binary<A, B>>(
 /// vector lets the rest start on a boundary.
 #[inline(always)]
 fn zip_aligned<A: Copy, B: Copy, F: Binary<A, B>>(f: F, out: &mut [MaybeUninit<F::Out>], a: &[A], b: &[B]) {
-    let lanes = const { 32usize.div_ceil(size_of::<F::Out>()) };
+    const END: usize = 32;
     let mut body = 0..out.len();
-    if const { F::COST == 1 } && out.len() >= 128 * lanes {
-        let (start, last) = (out.as_ptr().addr().wrapping_neg() % 32 / size_of::<F::Out>(), out.len() - 4 * lanes);
-        zip_row(f, &mut out[..lanes], &a[..lanes], &b[..lanes]);
-        // Likewise a last turn of the loop, which the shift would otherwise leave to scalar code.
-        zip_row(f, &mut out[last..][..4 * lanes], &a[last..][..4 * lanes], &b[last..][..4 * lanes]);
-        body = start..out.len() - (out.len() - start) % (4 * lanes);
+    if const { F::COST == 1 } && size_of_val(out) >= 2048 && out.len() >= 2 * END {
+        // Likewise the last elements, which the shift would otherwise leave to scalar code.
+        for at in [0, out.len() - END] {
+            // Through an array, since the compiler cannot tell that `out` overlaps no operand.
+            let mut end = [MaybeUninit::uninit(); END];
+            zip_row(f, &mut end, &a[at..][..END], &b[at..][..END]);
+            out[at..][..END].copy_from_slice(&end);
+        }
+        let start = out.as_ptr().addr().wrapping_neg() % 32 / size_of::<F::Out>();
+        body = start..out.len() - (out.len() - start) % END;
     }
     zip_row(f, &mut out[body.clone()], &a[body.clone()], &b[body]);
 }

@@ -5,7 +5,7 @@ use core::mem::MaybeUninit;
 
 use num_traits::{Float as _, One, Zero};
 
-use super::reduce::{PAIRWISE_ROWS, PAIRWISE_RUN, fold_columns, fold_run};
+use super::reduce::{PAIRWISE_ROWS, PAIRWISE_RUN, choose_in_run, fold_columns, fold_run};
 use super::simd::{Isa, vectorized};
 use crate::element::math::Math;
 use crate::element::{Arithmetic, Float, Number, cast};
@@ -33,7 +33,7 @@ fn total<T: Float>(row: &[T], term: impl Fn(T::Work) -> T::Work + Copy) -> f64 {
 /// The largest element. It may miss a NaN, which spoils the sum of exponentials anyway.
 #[inline(always)]
 fn peak<T: Float>(row: &[T]) -> T::Work {
-    fold_run((row, None), cast(row[0]), cast::<T, T::Work>, |best, x| if best > x { best } else { x })
+    choose_in_run((row, None), cast::<T, T::Work>, |best, x| if best > x { best } else { x })
 }
 
 #[inline(always)]

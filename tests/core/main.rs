@@ -3,6 +3,7 @@
 mod limits;
 mod operators;
 mod panics;
+mod positions;
 mod printing;
 mod threads;
 mod types;

@@ -13,7 +13,13 @@ use crate::storage::{Plane, PlaneMut};
 
 /// Writes every element of `dst` from the same position of `src`, whatever their strides.
 #[inline]
-pub(crate) fn copy_plane<T: Copy>(src: Plane<'_, T>, mut dst: PlaneMut<'_, MaybeUninit<T>>) {
+pub(crate) fn copy_plane<T: Copy>(src: Plane<'_, T>, dst: PlaneMut<'_, MaybeUninit<T>>) {
+    copy_part(src, dst, false);
+}
+
+/// As [`copy_plane`], for one part of a copy that may be too large for the cache.
+#[inline]
+pub(crate) fn copy_part<T: Copy>(src: Plane<'_, T>, mut dst: PlaneMut<'_, MaybeUninit<T>>, exceeds_cache: bool) {
     let to = dst.address(0, 0).cast::<T>();
     let dst = dst.shared();
     assert!(src.rows() == dst.rows() && src.cols() == dst.cols());
@@ -29,10 +35,10 @@ pub(crate) fn copy_plane<T: Copy>(src: Plane<'_, T>, mut dst: PlaneMut<'_, Maybe
     // SAFETY: the planes vouch for every position, and a number is as many initialised bytes as it is wide.
     unsafe {
         match size_of::<T>() {
-            1 if is_number::<T>() => copy_1(job.cast()),
-            2 if is_number::<T>() => copy_2(job.cast()),
-            4 if is_number::<T>() => copy_4(job.cast()),
-            8 if is_number::<T>() => copy_8(job.cast()),
+            1 if is_number::<T>() => copy_1(job.cast(), exceeds_cache),
+            2 if is_number::<T>() => copy_2(job.cast(), exceeds_cache),
+            4 if is_number::<T>() => copy_4(job.cast(), exceeds_cache),
+            8 if is_number::<T>() => copy_8(job.cast(), exceeds_cache),
             _ => job.normalized().copy_any(),
         }
     }
@@ -60,14 +66,14 @@ fn is_number<T>() -> bool {
 macro_rules! widths {
     ($($name:ident: $width:literal, $per_lane:literal;)+) => {$(
         #[inline(never)]
-        unsafe fn $name(job: Transfer<[u8; $width]>) {
+        unsafe fn $name(job: Transfer<[u8; $width]>, exceeds_cache: bool) {
             let job = job.normalized();
             // SAFETY: the caller vouches for the transfer.
             unsafe {
                 if job.cols.to == 1 && job.cols.from == 1 {
                     copy_dense_rows(job.cast(), $width);
                 } else if job.cols.to == 1 && job.rows.from == 1 && job.cols.from != 0 && job.rows.len > 1 {
-                    transpose::transpose::<$width, $per_lane>(job);
+                    transpose::transpose::<$width, $per_lane>(job, exceeds_cache);
                 } else {
                     vectorized_to_256!(_ => job.copy_stepped());
                 }
@@ -168,6 +174,7 @@ impl<T: Copy> Transfer<T> {
                 (0, 1) => self.fill_rows(),
                 (-1, 1) if self.cols.len >= 8 => self.copy_rows(-1, 1),
                 (2, 1) if self.cols.len >= 8 => self.copy_rows(2, 1),
+                (3, 1) if self.cols.len >= 8 => self.copy_rows(3, 1),
                 _ => self.copy_elements(),
             }
         }

@@ -1,7 +1,7 @@
 use core::{fmt::Debug, mem::MaybeUninit};
 use std::{vec, vec::Vec};
 
-use super::copy_plane;
+use super::copy_part;
 use crate::storage::{Plane, PlaneMut};
 
 /// The offset of the origin in a buffer that just holds the plane, and that buffer's length.
@@ -11,6 +11,10 @@ fn span(dims: [usize; 2], strides: [isize; 2]) -> (isize, usize) {
 }
 
 fn check<T: Copy + PartialEq + Debug>(make: fn(usize) -> T, dims: [usize; 2]) {
+    check_part(make, dims, false);
+}
+
+fn check_part<T: Copy + PartialEq + Debug>(make: fn(usize) -> T, dims: [usize; 2], exceeds_cache: bool) {
     let [rows, cols] = dims.map(|len| len as isize);
     let targets = [[cols, 1], [1, rows], [cols + 3, 1], [-cols, -1], [2 * cols, 2]];
     let sources = [[0, 0], [0, 1], [1, 0], [cols, -1], [-1, rows + 1], [1, -rows], [2, 2 * rows], [3 * cols, 3]];
@@ -27,9 +31,10 @@ fn check<T: Copy + PartialEq + Debug>(make: fn(usize) -> T, dims: [usize; 2]) {
             // SAFETY: `span` sized the buffers, and no target has two positions at one address.
             unsafe {
                 let target = found.as_mut_ptr().offset(to_origin).cast::<MaybeUninit<T>>();
-                copy_plane(
+                copy_part(
                     Plane::new(source.as_ptr().offset(from_origin), dims, from),
                     PlaneMut::new(target, dims, to),
+                    exceeds_cache,
                 );
             }
             assert!(found == expected, "{dims:?} from {from:?} to {to:?}, {} bytes", size_of::<T>());
@@ -47,15 +52,18 @@ fn check_each_width(dims: [usize; 2]) {
 
 #[test]
 fn small_planes_are_copied_with_any_strides() {
-    let lens = [0, 1, 2, 3, 4, 7, 10, 16, 33, 70];
+    let lens = [0, 1, 2, 3, 4, 5, 7, 10, 16, 33, 48, 70];
     lens.into_iter().flat_map(|rows| lens.map(|cols| [rows, cols])).for_each(check_each_width);
 }
 
 #[test]
 fn planes_of_several_tiles_are_copied_with_any_strides() {
-    check(|i| i as u8, [131, 523]);
-    check(|i| i as f32, [145, 131]);
-    check(|i| i as f64, [97, 129]);
+    for exceeds_cache in [false, true] {
+        check_part(|i| i as u8, [131, 523], exceeds_cache);
+        check_part(|i| i as f32, [145, 131], exceeds_cache);
+        check_part(|i| i as f32, [61, 300], exceeds_cache);
+        check_part(|i| i as f64, [97, 129], exceeds_cache);
+    }
     check_each_width([3000, 3]);
 }
 

@@ -5,7 +5,8 @@
 use core::mem::MaybeUninit;
 
 use super::{Extent, Transfer};
-use crate::kernel::simd::{Baseline, shuffle::Shuffle, vector::prefetch, vectorized_to_256};
+use crate::kernel::simd::cache::{finish_streaming, prefetch, prefetch_run, stream_line};
+use crate::kernel::simd::{Baseline, shuffle::Shuffle, vectorized_to_256};
 
 const STAGE_ROWS: usize = 128;
 const RUN_BYTES: usize = 512;
@@ -15,12 +16,12 @@ const PITCH_BYTES: usize = RUN_BYTES + 64;
 #[repr(align(64))]
 struct Stage(MaybeUninit<[u8; STAGE_ROWS * PITCH_BYTES]>);
 
-pub(super) unsafe fn transpose<const W: usize, const N: usize>(job: Transfer<[u8; W]>) {
+pub(super) unsafe fn transpose<const W: usize, const N: usize>(job: Transfer<[u8; W]>, exceeds_cache: bool) {
     let is_large = job.rows.len * job.cols.len * W > 64 * 1024;
     // SAFETY: the caller vouches for the transfer.
     unsafe {
         if is_large && job.rows.len >= 16 && job.cols.len * W > 64 {
-            transpose_staged::<W, N>(job);
+            transpose_staged::<W, N>(job, exceeds_cache);
         } else {
             transpose_tile::<W, N>(job);
         }
@@ -30,30 +31,62 @@ pub(super) unsafe fn transpose<const W: usize, const N: usize>(job: Transfer<[u8
 /// Passes tiles through a dense buffer, so that both sides are met in long runs. Far-apart rows often share a cache
 /// set, and would evict each other if they were written a register at a time.
 #[inline(never)]
-unsafe fn transpose_staged<const W: usize, const N: usize>(job: Transfer<[u8; W]>) {
+unsafe fn transpose_staged<const W: usize, const N: usize>(job: Transfer<[u8; W]>, exceeds_cache: bool) {
     let mut stage = Stage(MaybeUninit::uninit());
     let stage = stage.0.as_mut_ptr().cast::<[u8; W]>();
-    let (size, pitch) = ([STAGE_ROWS, RUN_BYTES / W], PITCH_BYTES / W);
-    for row in (0..job.rows.len).step_by(size[0]) {
-        for col in (0..job.cols.len).step_by(size[1]) {
+    let streams = exceeds_cache && cfg!(all(target_arch = "x86_64", target_feature = "sse2"));
+    // Streamed tiles overlap by a line, so that each row can be cut where its own lines start.
+    let (size, pitch) = ([STAGE_ROWS, if streams { PITCH_BYTES } else { RUN_BYTES } / W], PITCH_BYTES / W);
+    for col in (0..job.cols.len).step_by(RUN_BYTES / W) {
+        for row in (0..job.rows.len).step_by(STAGE_ROWS) {
             let tile = job.tile([row, col], size);
             let inward = Transfer { to: stage, rows: Extent { to: pitch as isize, ..tile.rows }, ..tile };
             let outward = Transfer { from: stage, rows: Extent { from: pitch as isize, ..tile.rows }, ..tile };
             // SAFETY: the tile is part of the transfer, and fits the stage at this pitch.
             unsafe {
                 transpose_tile::<W, N>(inward);
-                for row in 0..tile.rows.len {
-                    // Runs this short end before the processor would begin to fetch them.
-                    let ahead = outward.addresses(row, 0).1.wrapping_offset(tile.rows.to.wrapping_mul(2));
-                    for line in 0..=RUN_BYTES / 64 {
-                        prefetch(ahead.wrapping_byte_add(64 * line));
-                    }
-                    let (from, to) = outward.addresses(row, 0);
-                    to.copy_from_nonoverlapping(from, tile.cols.len);
-                }
+                if streams { stream_rows(outward, col == 0) } else { copy_rows(outward) }
             }
         }
     }
+}
+
+#[inline(always)]
+unsafe fn copy_rows<const W: usize>(job: Transfer<[u8; W]>) {
+    for row in 0..job.rows.len {
+        let (from, to) = job.addresses(row, 0);
+        // Runs this short end before the processor would begin to fetch them.
+        prefetch_run(to.wrapping_offset(job.rows.to.wrapping_mul(2)), RUN_BYTES);
+        // SAFETY: the caller vouches for the transfer, whose rows are dense.
+        unsafe { to.copy_from_nonoverlapping(from, job.cols.len) }
+    }
+}
+
+/// Copies up to `RUN_BYTES` of each dense row, from its first whole cache line on, and in a first tile also what lies
+/// before that. Whole lines go straight to memory: reading them in first would take as long as the rest.
+#[inline(always)]
+unsafe fn stream_rows<const W: usize>(job: Transfer<[u8; W]>, is_first: bool) {
+    let len = job.cols.len * W;
+    for row in 0..job.rows.len {
+        let (from, to) = job.addresses(row, 0);
+        let (from, to) = (from.cast::<u8>(), to.cast::<u8>());
+        let start = (to.addr().wrapping_neg() % 64).min(len);
+        let end = len.min(start + RUN_BYTES);
+        let lines_end = end - (end - start) % 64;
+        // SAFETY: the pieces lie in the row, and the middle one is whole lines, which nothing uses before the fence.
+        unsafe {
+            if is_first {
+                to.copy_from_nonoverlapping(from, start);
+            }
+            for line in 0..(end - start) / 64 {
+                stream_line(to.add(start + 64 * line), from.add(start + 64 * line));
+            }
+            if lines_end < end {
+                to.add(lines_end).copy_from_nonoverlapping(from.add(lines_end), end - lines_end);
+            }
+        }
+    }
+    finish_streaming();
 }
 
 #[inline(never)]
@@ -71,6 +104,7 @@ unsafe fn transpose_tile<const W: usize, const N: usize>(job: Transfer<[u8; W]>)
             (_, 4) if is_target_dense && N > 4 => interleave::<W, 4>(job),
             _ if rows >= N && cols >= 2 * N => blocks::<_, W, N>(isa, job),
             _ if rows >= N && cols >= N => blocks::<_, W, N>(Baseline, job),
+            _ if is_source_dense && rows < N && cols >= 3 * N => cut_blocks::<_, W, N>(isa, job),
             _ => job.copy_elements(),
         });
     }
@@ -98,6 +132,22 @@ unsafe fn interleave<const W: usize, const K: usize>(job: Transfer<[u8; W]>) {
     }
 }
 
+/// For a dense source with fewer rows than a block. Blocks read on into the next columns, and leave out those rows.
+#[inline(always)]
+unsafe fn cut_blocks<I: Shuffle, const W: usize, const N: usize>(isa: I, job: Transfer<[u8; W]>) {
+    let width = N * I::LANES;
+    let blocked = (job.cols.len - N / job.rows.len) / width * width;
+    // SAFETY: a lane ends within `N / rows` columns after its own, and the transfer has those.
+    unsafe {
+        for col in (0..blocked).step_by(width) {
+            let (from, to) = job.addresses(0, col);
+            let steps = [job.cols.from * W as isize, job.rows.to * W as isize];
+            block::<I, W, N>(isa, from.cast(), to.cast(), steps, job.rows.len);
+        }
+        job.tile([0, blocked], [N, usize::MAX]).copy_elements();
+    }
+}
+
 /// Covers a transfer of at least one block with blocks. The last along each axis overlaps its neighbour.
 #[inline(always)]
 unsafe fn blocks<I: Shuffle, const W: usize, const N: usize>(isa: I, job: Transfer<[u8; W]>) {
@@ -115,11 +165,11 @@ unsafe fn blocks<I: Shuffle, const W: usize, const N: usize>(isa: I, job: Transf
         // SAFETY: each block lies inside the transfer.
         unsafe {
             for _ in 0..last_row.div_ceil(N) {
-                block::<I, W, N>(isa, from.cast(), to.cast(), steps);
+                block::<I, W, N>(isa, from.cast(), to.cast(), steps, N);
                 (from, to) = (from.add(N), to.wrapping_offset(N as isize * job.rows.to));
             }
             let (from, to) = job.addresses(last_row, col);
-            block::<I, W, N>(isa, from.cast(), to.cast(), steps);
+            block::<I, W, N>(isa, from.cast(), to.cast(), steps, N);
         }
         if col == last_col {
             break;
@@ -128,9 +178,15 @@ unsafe fn blocks<I: Shuffle, const W: usize, const N: usize>(isa: I, job: Transf
     }
 }
 
-/// Writes `N` rows of one register each.
+/// Writes up to `N` rows of one register each.
 #[inline(always)]
-unsafe fn block<I: Shuffle, const W: usize, const N: usize>(isa: I, from: *const u8, to: *mut u8, steps: [isize; 2]) {
+unsafe fn block<I: Shuffle, const W: usize, const N: usize>(
+    isa: I,
+    from: *const u8,
+    to: *mut u8,
+    steps: [isize; 2],
+    rows: usize,
+) {
     // SAFETY: the caller vouches for the block.
     unsafe {
         let mut lines = [isa.load_lanes(from, N as isize * steps[0]); N];
@@ -138,7 +194,9 @@ unsafe fn block<I: Shuffle, const W: usize, const N: usize>(isa: I, from: *const
             *line = isa.load_lanes(from.offset(i as isize * steps[0]), N as isize * steps[0]);
         }
         for (i, line) in isa.transpose_lanes::<W, N>(lines).into_iter().enumerate() {
-            isa.store(to.offset(i as isize * steps[1]), line);
+            if i < rows {
+                isa.store(to.offset(i as isize * steps[1]), line);
+            }
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::element::Number;
 use crate::{
     kernel::{
         copy::copy_plane,
-        simd::vector::{Vectors, prefetch},
+        simd::{cache::prefetch, vector::Vectors},
     },
     storage::{Plane, PlaneMut},
 };

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::element::Number;
 use crate::{
-    kernel::simd::vector::{Vectors, prefetch},
+    kernel::simd::{cache::prefetch, vector::Vectors},
     storage::Plane,
 };
 

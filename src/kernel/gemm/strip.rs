@@ -1,7 +1,8 @@
 //! The innermost loops: a few rows of the left operand against panels of the right, summed in registers.
 
 use crate::element::Number;
-use crate::kernel::simd::vector::{Vectors, opaque, prefetch};
+use crate::kernel::simd::cache::prefetch;
+use crate::kernel::simd::vector::{Vectors, opaque};
 
 /// With two vectors a row, this many rows of sums leave four of sixteen registers for the operands.
 pub(super) const MAX_ROWS: usize = 6;

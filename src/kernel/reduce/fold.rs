@@ -1,20 +1,20 @@
 //! The two loops under every reduction.
 
-use crate::kernel::simd::vector::prefetch;
+use crate::kernel::simd::cache::prefetch;
 use crate::storage::Plane;
 
 const CACHE_LINE: usize = 64;
 
-/// How many bytes from an element of a plane's rows lies one that will be read soon. Processors do not look past the end of
-/// a page by themselves, which costs a single stream a fifth of its speed or more.
+/// How many bytes from an element lies one that will be read soon, in rows of `len` that start `stride` apart. Processors do
+/// not look past the end of a page by themselves, which costs a single stream a fifth of its speed or more.
 #[inline(always)]
-pub(crate) fn lookahead<T>(plane: Plane<'_, T>) -> isize {
+pub(crate) fn lookahead<T>(len: usize, stride: isize) -> isize {
     const DISTANCE: usize = 6 << 10;
-    let row_bytes = plane.cols() * size_of::<T>();
-    if plane.is_dense() || row_bytes > 4 * DISTANCE {
+    let row_bytes = len * size_of::<T>();
+    if stride == len as isize || stride == 0 || row_bytes > 4 * DISTANCE {
         return DISTANCE as isize;
     }
-    plane.row_stride().wrapping_mul((size_of::<T>() * DISTANCE.div_ceil(row_bytes)) as isize)
+    stride.wrapping_mul((size_of::<T>() * DISTANCE.div_ceil(row_bytes)) as isize)
 }
 
 /// Folds a run that is not empty, in several independent lanes. Merging with `neutral` must change nothing.
@@ -23,25 +23,45 @@ pub(crate) fn lookahead<T>(plane: Plane<'_, T>) -> isize {
 /// A first pass over memory gives `ahead`, from [`lookahead`].
 #[inline(always)]
 pub(crate) fn fold_run<T: Copy, A: Copy>(
-    (run, ahead): (&[T], Option<isize>),
+    run: (&[T], Option<isize>),
+    neutral: A,
+    lift: impl Fn(T) -> A + Copy,
+    merge: impl Fn(A, A) -> A + Copy,
+) -> A {
+    by_width::<T, A, false>(run, neutral, lift, merge)
+}
+
+/// As [`fold_run`], where `choose` gives one of its arguments, so that elements may be met twice.
+#[inline(always)]
+pub(crate) fn choose_in_run<T: Copy, A: Copy>(
+    run: (&[T], Option<isize>),
+    lift: impl Fn(T) -> A + Copy,
+    choose: impl Fn(A, A) -> A + Copy,
+) -> A {
+    by_width::<T, A, true>(run, lift(run.0[0]), lift, choose)
+}
+
+#[inline(always)]
+fn by_width<T: Copy, A: Copy, const MAY_REPEAT: bool>(
+    run: (&[T], Option<isize>),
     neutral: A,
     lift: impl Fn(T) -> A + Copy,
     merge: impl Fn(A, A) -> A + Copy,
 ) -> A {
     if const { size_of::<A>() == 1 } {
-        in_lanes::<T, A, 128, 32>((run, ahead), neutral, lift, merge)
+        in_lanes::<T, A, 128, 32, MAY_REPEAT>(run, neutral, lift, merge)
     } else if const { size_of::<A>() == 2 } {
-        in_lanes::<T, A, 64, 16>((run, ahead), neutral, lift, merge)
+        in_lanes::<T, A, 64, 16, MAY_REPEAT>(run, neutral, lift, merge)
     } else if const { size_of::<A>() == 4 } {
-        in_lanes::<T, A, 32, 8>((run, ahead), neutral, lift, merge)
+        in_lanes::<T, A, 32, 8, MAY_REPEAT>(run, neutral, lift, merge)
     } else {
-        in_lanes::<T, A, 16, 4>((run, ahead), neutral, lift, merge)
+        in_lanes::<T, A, 16, 4, MAY_REPEAT>(run, neutral, lift, merge)
     }
 }
 
 /// `WIDE` is four vectors of `NARROW` lanes, to hide the latency of `merge`.
 #[inline(always)]
-fn in_lanes<T: Copy, A: Copy, const WIDE: usize, const NARROW: usize>(
+fn in_lanes<T: Copy, A: Copy, const WIDE: usize, const NARROW: usize, const MAY_REPEAT: bool>(
     (run, ahead): (&[T], Option<isize>),
     neutral: A,
     lift: impl Fn(T) -> A + Copy,
@@ -62,8 +82,13 @@ fn in_lanes<T: Copy, A: Copy, const WIDE: usize, const NARROW: usize>(
             // Otherwise the vectoriser starts from the halving below, and narrows the loop above to match it.
             narrow = core::hint::black_box(narrow);
         }
-        let (chunks, rest) = rest.as_chunks::<NARROW>();
+        let (chunks, mut rest) = rest.as_chunks::<NARROW>();
         accumulate(&mut narrow, (chunks, None), lift, merge);
+        if MAY_REPEAT {
+            let is_needed = usize::from(!rest.is_empty());
+            accumulate(&mut narrow, (&run[run.len() - NARROW..].as_chunks().0[..is_needed], None), lift, merge);
+            rest = &[];
+        }
         for step in (0..NARROW.ilog2()).rev() {
             for lane in 0..1 << step {
                 narrow[lane] = merge(narrow[lane], narrow[lane + (1 << step)]);

@@ -1,5 +1,7 @@
 //! Reductions of one block of elements. The order of their arithmetic depends only on the block's lengths.
 
+#[cfg(all(target_arch = "x86_64", target_pointer_width = "64"))]
+mod abreast;
 mod fold;
 mod position;
 mod simple;
@@ -7,7 +9,7 @@ mod statistics;
 
 use core::mem::MaybeUninit;
 
-pub(crate) use fold::{fold_columns, fold_run, lookahead};
+pub(crate) use fold::{choose_in_run, fold_columns, fold_run, lookahead};
 pub(crate) use position::{ArgMax, ArgMin};
 pub(crate) use simple::{All, Any, Max, Mean, Min, Norm, Prod, Sum};
 pub(crate) use statistics::{LogSumExp, Std, Var};
@@ -66,13 +68,18 @@ pub(crate) trait Reducer<T: Copy> {
             out.write(Self::finish(partial, plane.rows()));
         }
     }
+    /// The results for rows that are whole, if there is a faster way for this plane. Gives whether there was.
+    fn of_whole_rows(_: Plane<'_, T>, _: &mut [MaybeUninit<Self::Out>]) -> bool {
+        false
+    }
     fn merge(a: Self::Partial, b: Self::Partial) -> Self::Partial;
     fn finish(partial: Self::Partial, count: usize) -> Self::Out;
 }
 
 /// A reducer's loops behind pointers, so that the code that drives them is shared among reducers.
 pub(crate) struct Loops<T, Partial, Out> {
-    pub(crate) rows: fn(Plane<'_, T>, Positions, &mut [Partial]),
+    pub(crate) rows: fn(Plane<'_, T>, isize, Positions, &mut [Partial]),
+    pub(crate) whole_rows: fn(Plane<'_, T>, &mut [MaybeUninit<Out>]) -> bool,
     pub(crate) columns: fn(Plane<'_, T>, Positions, &mut [Partial]),
     pub(crate) whole_columns: fn(Plane<'_, T>, &mut [Partial], &mut [MaybeUninit<Out>]),
     pub(crate) merge: fn(&mut [Partial], &[Partial]),
@@ -84,6 +91,7 @@ pub(crate) struct Loops<T, Partial, Out> {
 pub(crate) fn loops<T: Copy, R: Reducer<T>>() -> Loops<T, R::Partial, R::Out> {
     Loops {
         rows: of_rows::<T, R>,
+        whole_rows: R::of_whole_rows,
         columns: |plane, at, out| vectorized!(isa => R::of_columns(isa, plane, at, out)),
         whole_columns: |plane, partials, out| vectorized!(isa => R::of_whole_columns(isa, plane, partials, out)),
         merge: |into, from| vectorized!(_ => merge_all::<T, R>(into, from)),
@@ -108,8 +116,8 @@ fn merge_all<T: Copy, R: Reducer<T>>(into: &mut [R::Partial], from: &[R::Partial
     }
 }
 
-fn of_rows<T: Copy, R: Reducer<T>>(plane: Plane<'_, T>, at: Positions, out: &mut [R::Partial]) {
-    let ahead = lookahead(plane);
+/// `ahead` comes from [`lookahead`].
+fn of_rows<T: Copy, R: Reducer<T>>(plane: Plane<'_, T>, ahead: isize, at: Positions, out: &mut [R::Partial]) {
     vectorized!(isa => {
         for (row, out) in out.iter_mut().enumerate() {
             *out = R::of_run(isa, plane.row(row), Some(ahead), at);
@@ -125,6 +133,6 @@ pub(crate) fn of_short_run<T: Copy, R: Reducer<T>, const INLINED: bool>(run: &[T
         return R::finish(R::of_run(Baseline, run, None, at), run.len());
     }
     let mut partial = [R::Partial::default()];
-    of_rows::<T, R>(Plane::from_slice(run, 1, run.len()), at, &mut partial);
+    of_rows::<T, R>(Plane::from_slice(run, 1, run.len()), 0, at, &mut partial);
     R::finish(partial[0], run.len())
 }

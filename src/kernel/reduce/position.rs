@@ -1,11 +1,12 @@
 //! The position of the first NaN, or else of the first extreme element.
 
+use core::hint::select_unpredictable;
 use core::mem::MaybeUninit;
 
-use super::fold::fold_run;
+use super::fold::choose_in_run;
 use super::{Positions, Reducer};
-use crate::element::{Ordered, cast};
-use crate::kernel::simd::Isa;
+use crate::element::{Integer, Ordered, cast};
+use crate::kernel::simd::{Isa, cache::prefetch_run};
 use crate::storage::{Plane, Scratch, TILE_BYTES};
 
 pub(crate) struct Extreme<const MAX: bool>;
@@ -57,6 +58,10 @@ impl<const MAX: bool> Extreme<MAX> {
         let mut next = 1;
         while next + 4 <= rows {
             let four = [plane.row(next), plane.row(next + 1), plane.row(next + 2), plane.row(next + 3)];
+            // Rows of a strip are far apart, and the processor would find each only after several misses.
+            for row in next + 4..next + 8 {
+                prefetch_run(plane.address(row, 0), 192);
+            }
             Self::challenge(best, best_row, four, next);
             next += 4;
         }
@@ -85,25 +90,52 @@ impl<const MAX: bool> Extreme<MAX> {
             let (mut value, mut row) = (best[col], best_row[col]);
             for (offset, elements) in rows.iter().enumerate() {
                 let beats = Self::beats(elements[col], value);
-                value = core::hint::select_unpredictable(beats, elements[col], value);
-                row = core::hint::select_unpredictable(beats, cast(first + offset), row);
+                value = select_unpredictable(beats, elements[col], value);
+                row = select_unpredictable(beats, cast(first + offset), row);
             }
             (best[col], best_row[col]) = (value, row);
         }
     }
 }
 
-/// The first position in `run` that matches, which must exist.
+/// The first position of `wanted`, which is in `block` and is not NaN. Where it lies is hard to predict, so no branch
+/// depends on that.
 #[inline(always)]
-fn find<T: Copy>(run: &[T], matches: impl Fn(T) -> bool) -> usize {
-    let mut start = 0;
-    for chunk in run.as_chunks::<32>().0 {
-        if chunk.iter().fold(false, |any, &x| any | matches(x)) {
-            break;
-        }
-        start += 32;
+fn find<T: Ordered>(block: &[T], wanted: T) -> usize {
+    if const { size_of::<T>() == 1 } {
+        find_in_lanes::<T, u8, u16, 32>(block, wanted)
+    } else if const { size_of::<T>() == 2 } {
+        find_in_lanes::<T, u16, u16, 16>(block, wanted)
+    } else if const { size_of::<T>() == 4 } {
+        find_in_lanes::<T, u32, u32, 8>(block, wanted)
+    } else {
+        find_in_lanes::<T, u64, u32, 4>(block, wanted)
     }
-    start + run[start..].iter().take_while(|&&x| !matches(x)).count()
+}
+
+/// Each lane notes the first chunk in which it matches, as a `Chunk`, which is as wide as `T`.
+#[inline(always)]
+fn find_in_lanes<T: Ordered, Chunk: Integer, Position: Integer, const N: usize>(block: &[T], wanted: T) -> usize {
+    let Some(last) = block.last_chunk::<N>() else {
+        return block.iter().take_while(|&&x| x != wanted).count();
+    };
+    let (chunks, _) = block.as_chunks::<N>();
+    // The last elements count as one more chunk, which overlaps the one before.
+    let mut number: Chunk = cast(chunks.len());
+    let mut firsts = [number; N];
+    for lane in 0..N {
+        firsts[lane] = select_unpredictable(last[lane] == wanted, number, number + Chunk::one());
+    }
+    for chunk in chunks.iter().rev() {
+        number = number - Chunk::one();
+        for lane in 0..N {
+            firsts[lane] = select_unpredictable(chunk[lane] == wanted, number, firsts[lane]);
+        }
+    }
+    let firsts = core::hint::black_box(firsts);
+    let place = |lane: usize| cast::<_, Position>(firsts[lane]) * cast(N) + cast(lane);
+    let first: usize = cast((1..N).map(place).fold(place(0), Position::smaller));
+    select_unpredictable(first < chunks.len() * N, first, (first + block.len()).wrapping_sub((chunks.len() + 1) * N))
 }
 
 impl<T: Ordered, const MAX: bool> Reducer<T> for Extreme<MAX> {
@@ -120,13 +152,16 @@ impl<T: Ordered, const MAX: bool> Reducer<T> for Extreme<MAX> {
         let block_len = BLOCK_BYTES / size_of::<T>();
         let (mut best, mut start) = (run[0], 0);
         for (number, block) in run.chunks(block_len).enumerate() {
-            let candidate = fold_run((block, ahead), block[0], core::convert::identity, Self::better);
-            if Self::beats(candidate, best) {
-                (best, start) = (candidate, number * block_len);
-            }
+            let candidate = choose_in_run((block, ahead), core::convert::identity, Self::better);
+            start = select_unpredictable(Self::beats(candidate, best), number * block_len, start);
+            best = Self::better(best, candidate);
         }
-        let within =
-            if T::unordered(best) { find(&run[start..], T::unordered) } else { find(&run[start..], |x| x == best) };
+        let block = &run[start..run.len().min(start + block_len)];
+        let within = if T::unordered(best) {
+            block.iter().take_while(|&&x| !T::unordered(x)).count()
+        } else {
+            find(block, best)
+        };
         (best, at.first + (start + within) * at.step)
     }
 
@@ -140,11 +175,17 @@ impl<T: Ordered, const MAX: bool> Reducer<T> for Extreme<MAX> {
         Self::search_columns(plane, out, |out, _, row| _ = out.write(row));
     }
 
+    #[cfg(all(target_arch = "x86_64", target_pointer_width = "64"))]
+    fn of_whole_rows(plane: Plane<'_, T>, out: &mut [MaybeUninit<usize>]) -> bool {
+        super::abreast::search_rows::<T, MAX>(plane, out)
+    }
+
     /// Blocks of a permuted view arrive in the order of memory, so a tie goes by position, not by arrival.
     #[inline(always)]
     fn merge(a: (T, usize), b: (T, usize)) -> (T, usize) {
-        let (earlier, later) = if a.1 <= b.1 { (a, b) } else { (b, a) };
-        if Self::beats(later.0, earlier.0) { later } else { earlier }
+        let b_wins = Self::beats(b.0, a.0) | (!Self::beats(a.0, b.0) & (b.1 < a.1));
+        // Choosing between the values themselves would compile to a branch.
+        (Self::better(a.0, b.0), select_unpredictable(b_wins, b.1, a.1))
     }
 
     #[inline(always)]

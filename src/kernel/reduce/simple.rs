@@ -2,17 +2,23 @@
 
 use num_traits::{One, Zero};
 
-use super::fold::{fold_columns, fold_run};
+use super::fold::{choose_in_run, fold_columns, fold_run};
 use super::{Positions, Reducer};
 use crate::element::{Arithmetic, Bits, Float, Inexact, Number, Ordered, cast};
 use crate::kernel::simd::Isa;
 use crate::storage::Plane;
 
+/// A reduction with no neutral element chooses among its own.
+macro_rules! fold_or_choose {
+    ($run:expr, ; $($steps:expr),+) => { choose_in_run($run, $($steps),+) };
+    ($run:expr, $neutral:expr, ; $($steps:expr),+) => { fold_run($run, $neutral, $($steps),+) };
+}
+
 macro_rules! folds {
     ($($name:ident<T: $bound:ident> in $partial:ty {
         exact: $exact:expr,
         nothing: $nothing:expr,
-        neutral: $neutral:expr,
+        $(neutral: $neutral:expr,)?
         lift: $lift:expr,
         merge: $merge:expr,
         finish: $finish:expr,
@@ -30,7 +36,7 @@ macro_rules! folds {
             }
             #[inline(always)]
             fn of_run<I: Isa>(_: I, run: &[T], ahead: Option<isize>, _: Positions) -> $partial {
-                fold_run((run, ahead), ($neutral)(run[0]), $lift, $merge)
+                fold_or_choose!((run, ahead), $($neutral,)? ; $lift, $merge)
             }
             #[inline(always)]
             fn of_columns<I: Isa>(_: I, plane: Plane<'_, T>, _: Positions, out: &mut [$partial]) {
@@ -52,7 +58,7 @@ folds! {
     Sum<T: Number> in T::Acc {
         exact: T::IS_INTEGER,
         nothing: Some(T::zero()),
-        neutral: |_| T::Acc::zero(),
+        neutral: T::Acc::zero(),
         lift: cast::<T, T::Acc>,
         merge: T::Acc::plus,
         // As in NumPy, a sum starts from zero, so it is never a negative zero.
@@ -61,7 +67,7 @@ folds! {
     Prod<T: Number> in T::Acc {
         exact: T::IS_INTEGER,
         nothing: Some(T::one()),
-        neutral: |_| T::Acc::one(),
+        neutral: T::Acc::one(),
         lift: cast::<T, T::Acc>,
         merge: T::Acc::times,
         finish: |product, _| cast(product),
@@ -69,7 +75,7 @@ folds! {
     Mean<T: Inexact> in T::Acc {
         exact: false,
         nothing: Some(T::over(T::zero(), T::zero())),
-        neutral: |_| T::Acc::zero(),
+        neutral: T::Acc::zero(),
         lift: cast::<T, T::Acc>,
         merge: T::Acc::plus,
         finish: |total, count: usize| cast(T::Acc::over(T::Acc::plus(total, T::Acc::zero()), cast(count))),
@@ -77,7 +83,7 @@ folds! {
     Norm<T: Float> in T::Work {
         exact: false,
         nothing: Some(T::zero()),
-        neutral: |_| T::Work::zero(),
+        neutral: T::Work::zero(),
         lift: squared::<T>,
         merge: T::Work::plus,
         finish: |total, _| cast(<T::Work as num_traits::Float>::sqrt(total)),
@@ -85,7 +91,6 @@ folds! {
     Any<T: Bits> in T {
         exact: true,
         nothing: Some(T::default()),
-        neutral: |first| first,
         lift: core::convert::identity::<T>,
         merge: <T as core::ops::BitOr>::bitor,
         finish: |any, _| any,
@@ -93,7 +98,6 @@ folds! {
     All<T: Bits> in T {
         exact: true,
         nothing: Some(!T::default()),
-        neutral: |first| first,
         lift: core::convert::identity::<T>,
         merge: <T as core::ops::BitAnd>::bitand,
         finish: |all, _| all,
@@ -101,7 +105,6 @@ folds! {
     Max<T: Ordered> in T {
         exact: true,
         nothing: None,
-        neutral: |first| first,
         lift: core::convert::identity::<T>,
         merge: T::larger,
         finish: |best, _| best,
@@ -109,7 +112,6 @@ folds! {
     Min<T: Ordered> in T {
         exact: true,
         nothing: None,
-        neutral: |first| first,
         lift: core::convert::identity::<T>,
         merge: T::smaller,
         finish: |best, _| best,

@@ -5,6 +5,7 @@
 
 #![allow(unsafe_code)]
 
+pub(crate) mod cache;
 pub(crate) mod shuffle;
 pub(crate) mod vector;
 
@@ -70,6 +71,19 @@ impl From<Avx512> for Avx2 {
     #[inline(always)]
     fn from(_: Avx512) -> Self {
         Self(())
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+impl Avx2 {
+    /// The token, if the chosen instruction set is this or a wider one.
+    #[inline(always)]
+    pub(crate) fn chosen() -> Option<Self> {
+        match level() {
+            Level::Baseline(_) => None,
+            Level::Avx2(token) => Some(token),
+            Level::Avx512(token) => Some(token.into()),
+        }
     }
 }
 

@@ -82,17 +82,6 @@ pub(crate) trait Vectors<T: Number>: Copy {
     }
 }
 
-/// Asks for the cache line at `address`, which need not be valid.
-#[inline(always)]
-pub(crate) fn prefetch<T>(address: *const T) {
-    #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
-    // SAFETY: the target has SSE, and a prefetch never faults.
-    unsafe {
-        _mm_prefetch::<_MM_HINT_T0>(address.cast());
-    }
-    let _ = address;
-}
-
 /// The same pointer, which the compiler then keeps in a register rather than derives from another in every loop.
 #[inline(always)]
 pub(crate) fn opaque<T>(pointer: *const T) -> *const T {
