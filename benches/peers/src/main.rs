@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
 use std::process::{Command, ExitCode, Stdio};
 
+use row::Times;
 use serde_json::{Value, json};
 use workloads::Workload;
 
@@ -34,7 +35,7 @@ fn main() -> ExitCode {
         names.iter().any(|name| named(name, each)) || names.is_empty() && !each.name.starts_with("aside")
     });
     match mode.as_deref() {
-        Some("--measure") => chosen.for_each(measure),
+        Some("--measure") => measure(&chosen.collect::<Vec<_>>()),
         Some("--serve") => serve(),
         json => {
             for threads in thread_counts {
@@ -47,14 +48,19 @@ fn main() -> ExitCode {
     ExitCode::SUCCESS
 }
 
-fn measure(workload: &Workload) {
-    (workload.build)(&mut |row| {
-        let (ours, peers) = row.measure();
-        println!(
-            "{}",
-            json!({"workload": workload.name, "threads": rayon::current_num_threads(), "ours": ours, "peers": peers})
-        );
-    });
+/// Where a buffer lies can change a time by a third, so each pass makes every input anew.
+fn measure(workloads: &[&Workload]) {
+    const PASSES: usize = 3;
+    let mut times: Vec<Times> = workloads.iter().map(|_| Times::default()).collect();
+    for pass in 1..=PASSES {
+        for (workload, least) in workloads.iter().zip(&mut times) {
+            (workload.build)(&mut |row| row.measure(least));
+            if pass == PASSES {
+                let (name, threads) = (workload.name, rayon::current_num_threads());
+                println!("{}", json!({"workload": name, "threads": threads, "ours": least.ours, "peers": least.peers}));
+            }
+        }
+    }
 }
 
 /// Lets python_peers.py interleave its own timings with ours. A workload's name is answered with a sample of the

@@ -93,15 +93,26 @@ impl<'a> Row<'a> {
         if rayon::current_num_threads() > 1 { self.peer(name, call) } else { self }
     }
 
-    /// Microseconds: ours, and each peer's.
-    pub fn measure(mut self) -> (f64, BTreeMap<String, f64>) {
+    /// Lowers each time in `least` to this row's.
+    pub fn measure(mut self, least: &mut Times) {
         let peers = self.peers.iter_mut().map(|(_, timed)| timed);
         interleave(&mut std::iter::once(&mut self.ours).chain(peers).collect::<Vec<_>>());
-        let mut times = BTreeMap::new();
+        least.ours = self.ours.micros().min(least.ours);
         for (name, timed) in &self.peers {
-            let best = times.entry(name.to_string()).or_insert(f64::INFINITY);
+            let best = least.peers.entry(name).or_insert(f64::INFINITY);
             *best = timed.micros().min(*best);
         }
-        (self.ours.micros(), times)
+    }
+}
+
+/// In microseconds.
+pub struct Times {
+    pub ours: f64,
+    pub peers: BTreeMap<&'static str, f64>,
+}
+
+impl Default for Times {
+    fn default() -> Self {
+        Self { ours: f64::INFINITY, peers: BTreeMap::new() }
     }
 }

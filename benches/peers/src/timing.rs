@@ -53,8 +53,8 @@ impl<'a> Timed<'a> {
 /// Samples each in turn, round after round, so that drift in the machine's speed falls on all alike.
 pub fn interleave(all: &mut [&mut Timed<'_>]) {
     let start = Instant::now();
-    for round in 0..15 {
-        if round >= 5 && start.elapsed() > Duration::from_millis(1500) {
+    for round in 0..8 {
+        if round >= 3 && start.elapsed() > Duration::from_millis(600) {
             break;
         }
         all.iter_mut().for_each(|timed| _ = timed.sample());

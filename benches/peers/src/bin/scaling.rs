@@ -88,27 +88,27 @@ fn sizes() {
 }
 
 fn threads(one: &rayon::ThreadPool) {
-    println!(
-        "\nTime on the global pool's {} threads as a multiple of that on one, for 2^n f32",
-        rayon::current_num_threads()
-    );
+    const PASSES: usize = 12;
+    println!("\nTime on a pool of two threads as a multiple of that on a pool of one, for 2^n f32");
+    let two = rayon::ThreadPoolBuilder::new().num_threads(2).build().expect("two threads");
     let mut operations = float_operations();
     operations.push(("matmul", |x| x.matmul(x.slice(0, ..x.dims()[0].min(64)).unwrap().t().unwrap()).unwrap()));
     let powers = [0, 4, 8, 12, 14, 15, 16, 17, 18, 19, 20, 22, 24];
-    println!("{:12}{}", "n", powers.map(|power| format!("{power:>6}")).concat());
     let inputs = powers.map(|power| data::<f32>(&[1 << (power / 2), 1 << (power - power / 2)]));
-    for (name, operation) in operations {
-        let ratio = |x: &DynTensor<f32>| {
-            let least = |rounds| {
-                let mut timed = Timed::new(|| operation(&x.view()));
-                (0..rounds).map(|_| timed.sample()).fold(f64::INFINITY, f64::min)
-            };
-            let rounds = (0..4).map(|_| (least(3), one.install(|| least(3))));
-            let (all, single) =
-                rounds.fold((f64::INFINITY, f64::INFINITY), |best, next| (best.0.min(next.0), best.1.min(next.1)));
-            format!("{:>6.2}", all / single)
-        };
-        println!("{name:12}{}", inputs.iter().map(ratio).collect::<String>());
+    // The pools run on different cores, each of which can be slow for seconds, so a cell's samples are spread over the run.
+    let mut least = vec![powers.map(|_| [f64::INFINITY; 2]); operations.len()];
+    for _ in 0..PASSES {
+        for ((_, operation), row) in operations.iter().zip(&mut least) {
+            for (x, cell) in inputs.iter().zip(row) {
+                for (pool, least) in [one, &two].into_iter().zip(cell) {
+                    *least = pool.install(|| Timed::new(|| operation(&x.view())).sample()).min(*least);
+                }
+            }
+        }
+    }
+    println!("{:12}{}", "n", powers.map(|power| format!("{power:>6}")).concat());
+    for ((name, _), row) in operations.iter().zip(least) {
+        println!("{name:12}{}", row.map(|[one, two]| format!("{:>6.2}", two / one)).concat());
     }
 }
 

@@ -44,6 +44,13 @@ pub fn cat(sink: Sink<'_>) {
     );
 }
 
+/// The limit of `cat`: the same bytes, in one call to `memcpy`.
+pub fn cat_beside_a_copy(sink: Sink<'_>) {
+    let [a, b] = [1, 2].map(Matrix::<1024, 1024>::new);
+    let joined = ndarray::Array::from_vec(a.ours.cat::<1>(&b.ours).into_vec());
+    sink(Row::new(|| a.ours.cat::<1>(&b.ours)).peer("ndarray", || joined.clone()));
+}
+
 pub fn index_select(sink: Sink<'_>) {
     let table = Matrix::<30522, 384>::new(1);
     let ours = Tensor::<u32, shape![4096]>::from_fn(|[at]| (at * 7919 % 30522) as u32);
