@@ -38,8 +38,10 @@ pub enum ErrorKind {
     Argument,
     /// There is not enough memory for the result.
     OutOfMemory,
-    /// A file, or a tensor in one, does not exist.
+    /// A file does not exist.
     NotFound,
+    /// A file has no tensor of that name.
+    MissingTensor,
     /// The system refused to read or write a file.
     Io,
     /// A file is damaged, or is not laid out as the operation needs.
@@ -147,7 +149,9 @@ impl fmt::Write for Detail {
     }
 }
 
-/// The error of a conversion that consumes its input. It hands the input back, and `?` turns it into an [`Error`].
+/// The error of a conversion that consumes elements. It hands them back, and `?` turns it into an [`Error`].
+///
+/// Converting a view loses nothing, and gives a plain `Error`: one that held the borrow could not become a `Box<dyn Error>`.
 ///
 /// ```
 /// # use shapebound::prelude::*;

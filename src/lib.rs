@@ -19,7 +19,7 @@
 //! | [`Inline`] | nested arrays: `Copy`, and no allocator; [`inline!`] writes one out |
 //!
 //! The methods of all four are on [`TensorBase`], and each takes any kind as an operand. A result is `Inline` when every
-//! operand is, and else a `Tensor`. Where even the rank is known only at run time, [`DynTensor`], [`DynView`] and
+//! operand is, and else a `Tensor`, unless its method says otherwise. Where even the rank is known only at run time, [`DynTensor`], [`DynView`] and
 //! [`DynViewMut`] have the same methods, on [`DynBase`].
 //!
 //! # Shapes
@@ -61,7 +61,7 @@
 //!   with the same text, and each has a `try_` method.
 //! - Two lengths of one `Dyn` name that differ are a bug in the caller, and panic at the caller's line. So does a result
 //!   that does not fit in memory, where the method returns no `Result`.
-//! - An operation that fails changes nothing, and a conversion that consumes its input hands it back in [`Rejected`].
+//! - An operation that fails changes nothing, and a conversion that consumes elements hands them back in [`Rejected`].
 //!
 //! # Features
 //!
@@ -72,6 +72,16 @@
 //! | `half`, `complex`, `rand` | `f16` and `bf16`; complex numbers; random tensors |
 //! | `npy`, `npz`, `safetensors` | files, in the module `io` |
 //! | `ndarray`, `nalgebra`, `faer`, `serde`, `approx`, `bytemuck` | conversions and traits |
+//!
+//! # Stability
+//!
+//! A program that keeps to what these pages show will compile and work with every later release.
+//!
+//! - Not promised: hidden items, the items of traits that you cannot name, the wording of errors, and the last bits of a
+//!   float. A corrected wrong result is no break.
+//! - Each feature stands for one version of its crate for good: rayon 1, half 2, num-complex 0.4, rand 0.10, ndarray 0.17,
+//!   nalgebra 0.35, faer 0.24, serde 1, approx 0.5 and bytemuck 1. A newer version gets a feature of its own. The element
+//!   traits build on num-traits 0.2.
 
 #![no_std]
 #![cfg_attr(not(feature = "alloc"), allow(clippy::clone_on_copy, reason = "lists of axes are `Copy` only here"))]
@@ -127,7 +137,7 @@ pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{Bits, Element, Float, Inexact, Integer, Number, Ordered, Real};
     #[doc(no_inline)]
-    pub use crate::{ByIndex, Concat, Convolve, Join};
+    pub use crate::{ByIndex, Concat, ConvOptions, Convolve, Join, PoolOptions};
     #[cfg(feature = "alloc")]
     #[doc(no_inline)]
     pub use crate::{DynTensor, DynView, DynViewMut, Growing, Tensor, tensor};

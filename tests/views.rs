@@ -177,6 +177,8 @@ fn mutable_views_write_where_shared_ones_read() -> Result<()> {
     same_elements! { |a|
         a.permute::<2, 0, 1>(), a.permute_mut::<2, 0, 1>(), a.permute_mut(&[2, 0, 1])?;
         a.t(), a.t_mut(), a.t_mut()?;
+        a.transpose::<0, 2>(), a.transpose_mut::<0, 2>(), a.transpose_mut(0, 2)?;
+        a.block::<shape![1, 2, 2]>([1, 0, 1])?, a.block_mut::<shape![1, 2, 2]>([1, 0, 1])?, a.block_mut(&[1, 0, 1], &[1, 2, 2])?;
         a.flip::<1>(), a.flip_mut::<1>(), a.flip_mut(1)?;
         a.narrow::<2, 1, 2>(), a.narrow_mut::<2, 1, 2>(), a.narrow_mut(2, 1, 2)?;
         a.slice::<1, Part>(1..)?, a.slice_mut::<1, Part>(1..)?, a.slice_mut(1, 1..)?;
@@ -185,9 +187,41 @@ fn mutable_views_write_where_shared_ones_read() -> Result<()> {
         a.slice_step::<2, Part>(.., -3)?, a.slice_step_mut::<2, Part>(.., -3)?, a.slice_step_mut(2, .., -3)?;
         a.index_axis::<1>(1)?, a.index_axis_mut::<1>(1)?, a.index_axis_mut(1, 1)?;
         a.index_axis::<2>(3)?, a.axis_iter_mut::<2>().next_back().unwrap(), a.axis_iter_mut(2)?.nth(3).unwrap();
-        a.flatten(), a.reshape_mut::<shape![6, 4]>()?, a.reshape_mut(&[24])?;
+        a.flatten(), a.reshape_view_mut::<shape![6, 4]>()?, a.reshape_view_mut(&[24])?;
     }
     Ok(())
+}
+
+#[test]
+fn a_block_is_a_narrowing_of_each_axis() -> Result<()> {
+    let a = Tensor::<i32, shape![2, 3, 4]>::from_fn(element);
+    let expected = a.narrow::<0, 1, 1>().narrow::<1, 1, 2>().narrow::<2, 2, 2>();
+    assert_eq!(a.block::<shape![1, 2, 2]>([1, 1, 2])?, expected);
+    assert_eq!(a.to_inline().block::<shape![1, 2, 2]>([1, 1, 2])?, expected);
+    assert_eq!(a.view().into_dyn().block(&[1, 1, 2], &[1, 2, 2])?, expected.into_dyn());
+    for start in [[2, 0, 0], [0, 2, 0], [0, 0, usize::MAX]] {
+        assert_eq!(a.block::<shape![1, 2, 2]>(start).unwrap_err().kind(), ErrorKind::Index);
+    }
+    Ok(())
+}
+
+#[test]
+fn slices_along_an_axis_outlive_a_temporary_view() -> Result<()> {
+    let a = tensor![[1, 2], [3, 4]];
+    let d = a.clone().into_dyn();
+    let (fixed, dynamic): (Vec<_>, Vec<_>) = (a.t().axis_iter::<0>().collect(), d.t()?.axis_iter(0)?.collect());
+    assert_eq!((fixed[1][1], dynamic[1][0]), (4, 2));
+    Ok(())
+}
+
+#[test]
+fn a_refused_view_gives_an_error_that_can_be_boxed() {
+    fn first(d: &mut DynTensor<i32>) -> Result<i32, Box<dyn std::error::Error + Send + Sync>> {
+        ViewMut::<_, shape![2]>::try_from(d.view_mut())?[0] += 1;
+        Ok(View::<_, shape![2]>::try_from(d.view())?[0])
+    }
+    assert_eq!(first(&mut tensor![5, 6].into_dyn()).unwrap(), 6);
+    assert_eq!(first(&mut tensor![5].into_dyn()).unwrap_err().to_string(), "try_from: expected shape [2], found [1]");
 }
 
 #[test]

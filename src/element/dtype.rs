@@ -64,6 +64,6 @@ dtypes! {
     #[cfg(feature = "half")] BF16 "bf16" half::bf16;
     F32 "f32" f32;
     F64 "f64" f64;
-    #[cfg(feature = "complex")] Complex32 "Complex<f32>" num_complex::Complex<f32>;
-    #[cfg(feature = "complex")] Complex64 "Complex<f64>" num_complex::Complex<f64>;
+    #[cfg(feature = "complex")] ComplexF32 "Complex<f32>" num_complex::Complex<f32>;
+    #[cfg(feature = "complex")] ComplexF64 "Complex<f64>" num_complex::Complex<f64>;
 }

@@ -9,7 +9,7 @@ use crate::element::{Element, is_plain};
 use crate::error::Result;
 use crate::kernel::copy::copy_bytes;
 use crate::layout::{PerAxis, per_axis, rules};
-use crate::storage::{Strided, StridedMut, fresh};
+use crate::storage::{Strided, StridedMut, fresh, with_scratch};
 
 /// A row-major copy with the lengths `dims`, which must hold as many elements as `src`.
 pub(crate) fn cloned<'a, T: Clone>(op: &'static str, src: Strided<'a, T>, dims: &[usize]) -> impl Job<T> + use<'a, T> {
@@ -23,6 +23,22 @@ pub(crate) fn clone_into<T: Clone>(out: &mut [MaybeUninit<T>], src: &Strided<'_,
             Some(dense) => fresh::write_all(out, dense.iter().cloned()),
             None => fresh::write_all(out, src.iter().cloned()),
         }
+    }
+}
+
+/// Lends the elements in row-major order, from a copy if they do not lie so.
+pub(super) fn with_dense<T: Element>(source: &Strided<'_, T>, body: &mut dyn FnMut(&[T])) {
+    #[cold]
+    fn copied<T: Element>(source: &Strided<'_, T>, body: &mut dyn FnMut(&[T])) {
+        with_scratch(source.layout().len(), |dense| {
+            clone_into(dense, source);
+            // SAFETY: just written.
+            body(unsafe { dense.assume_init_ref() });
+        });
+    }
+    match source.as_slice() {
+        Some(dense) => body(dense),
+        None => copied(source, body),
     }
 }
 

@@ -5,7 +5,7 @@
 use core::hint::select_unpredictable;
 use core::mem::MaybeUninit;
 
-use super::parallel::PARALLEL_FROM;
+use super::parallel::{PARALLEL_FROM, suits_a_streak};
 use super::tiles::{self, Sources};
 use super::{Job, job};
 use crate::element::{Element, Number};
@@ -32,6 +32,7 @@ const fn binary_work<T: Element, F: Binary<T>>() -> usize {
 #[inline]
 pub(crate) fn is_small_map<T: Element, F: Unary<T>>(len: usize) -> bool {
     len < const { PARALLEL_FROM / unary_work::<T, F>() }
+        && !suits_a_streak(len * (size_of::<T>() + size_of::<F::Out>()))
 }
 
 /// A dense operand as a plane over a dense result of the lengths `dims`, if that is small, and the operand is a whole
@@ -44,6 +45,7 @@ pub(crate) fn small_operand<'a, T: Element, F: Binary<T>>(
     let len: usize = dims.iter().product();
     if F::DIVIDES_INTEGERS
         || len >= const { PARALLEL_FROM / binary_work::<T, F>() }
+        || suits_a_streak(len * (size_of::<T>() + size_of::<F::Out>()))
         || !rules::stretches(own_dims, dims)
     {
         return None;
@@ -141,10 +143,13 @@ pub(crate) fn select<C: Element, T: Element, F: Unary<C, Out = bool>>(
     );
 }
 
-pub(crate) fn mul_add<'a, T: Number>(x: Strided<'a, T>, [factor, term]: [Strided<'a, T>; 2]) -> Result<impl Job<T>> {
-    rules::broadcast_into("mul_add", factor.dims(), x.dims())?;
-    rules::broadcast_into("mul_add", term.dims(), x.dims())?;
-    Ok(job("mul_add", per_axis(x.dims()), move |out| {
+pub(crate) fn scale_shift<'a, T: Number>(
+    x: Strided<'a, T>,
+    [factor, term]: [Strided<'a, T>; 2],
+) -> Result<impl Job<T>> {
+    rules::broadcast_into("scale_shift", factor.dims(), x.dims())?;
+    rules::broadcast_into("scale_shift", term.dims(), x.dims())?;
+    Ok(job("scale_shift", per_axis(x.dims()), move |out| {
         let out = StridedMut::from_slice(out, x.dims());
         zip3(
             #[inline(always)]

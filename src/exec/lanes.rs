@@ -2,6 +2,7 @@
 
 use core::mem::MaybeUninit;
 
+use super::copy::with_dense;
 use super::stage::gathered;
 use super::{Job, job, parallel};
 use crate::element::{Element, Float, Number};
@@ -154,21 +155,11 @@ pub(crate) fn normalize<'a, T: Float>(
     }
     Ok(job(op, dims, move |out| {
         let mut run = |kernel: &Kernel<'_, T, T>| along(out, &src, (axis, src.dims()[axis]), 3, kernel);
-        with_slice(&weight, &mut |weight| match &bias {
+        with_dense(&weight, &mut |weight| match &bias {
             Some(bias) => {
-                with_slice(bias, &mut |bias| run(&|out, src| kernel::layer_norm(out, src, weight, bias, eps)))
+                with_dense(bias, &mut |bias| run(&|out, src| kernel::layer_norm(out, src, weight, bias, eps)))
             }
             None => run(&|out, src| kernel::rms_norm(out, src, weight, eps)),
         });
     }))
-}
-
-/// Lends a vector's elements as a slice, gathering them if it must.
-fn with_slice<T: Copy>(vector: &Strided<'_, T>, body: &mut dyn FnMut(&[T])) {
-    if let Some(dense) = vector.as_slice() {
-        return body(dense);
-    }
-    let mut row = vector.clone();
-    row.window().insert_axis(0);
-    with_scratch(vector.dims()[0], |room| body(gathered(row.plane(0), room).row(0)));
 }

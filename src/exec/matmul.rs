@@ -2,13 +2,14 @@
 
 use core::{marker::PhantomData, mem::MaybeUninit, ops::Range};
 
+use super::copy::with_dense;
 use super::{Job, job, parallel};
 use crate::element::Number;
 use crate::error::{Result, error};
 pub(crate) use crate::kernel::gemm::Lengths;
 use crate::kernel::gemm::{self, Method, Product, SmallKernel};
 use crate::layout::{PerAxis, per_axis, rules};
-use crate::storage::{Disjoint, Plane, PlaneMut, Strided, fresh::INLINE_BYTES, with_scratch};
+use crate::storage::{Disjoint, Plane, PlaneMut, Strided, fresh::INLINE_BYTES};
 
 #[inline]
 pub(crate) fn matmul<'a, T: Number>(a: &'a Strided<'a, T>, b: &'a Strided<'a, T>) -> Result<impl Job<T> + use<'a, T>> {
@@ -76,23 +77,6 @@ pub(crate) fn linear<'a, T: Number>(
         transposed.window().swap(0, 1);
         with_dense(bias, &mut |bias| multiply(x, &transposed, Some(bias), out));
     }))
-}
-
-/// Lends the elements in row-major order, from a copy if they do not lie so.
-pub(super) fn with_dense<T: Number>(source: &Strided<'_, T>, body: &mut dyn FnMut(&[T])) {
-    #[cold]
-    #[allow(unsafe_code)]
-    fn copied<T: Number>(source: &Strided<'_, T>, body: &mut dyn FnMut(&[T])) {
-        with_scratch(source.layout().len(), |dense| {
-            super::copy::clone_into(dense, source);
-            // SAFETY: just written.
-            body(unsafe { dense.assume_init_ref() });
-        });
-    }
-    match source.as_slice() {
-        Some(dense) => body(dense),
-        None => copied(source, body),
-    }
 }
 
 fn product_dims(left: &[usize], right: &[usize]) -> Result<PerAxis<usize>> {

@@ -15,7 +15,9 @@ use crate::error::{Result, error};
 pub(crate) use crate::kernel::reduce::{
     All, Any, ArgMax, ArgMin, LogSumExp, Max, Mean, Min, Norm, Prod, Reducer, Std, Sum, Var,
 };
-use crate::kernel::reduce::{Loops, PAIRWISE_ROWS, PAIRWISE_RUN, Positions, lookahead, loops, most_rows, of_short_run};
+use crate::kernel::reduce::{
+    LONGEST_ROUNDED_ROW, Loops, PAIRWISE_ROWS, PAIRWISE_RUN, Positions, lookahead, loops, most_rows, of_short_run,
+};
 use crate::kernel::simd::Baseline;
 use crate::layout::{Loop, Nest, PerAxis, per_axis_with, row_major_strides};
 use crate::storage::{Disjoint, Plane, PlaneMut, Scratch, Strided, TILE_BYTES};
@@ -152,7 +154,8 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
         let exact_len = EXACT_BLOCK_BYTES / size_of::<T>();
         let (strip_len, block_len);
         if by_rows {
-            let (longest, staged) = (if loops.exact { exact_len } else { PAIRWISE_RUN }, reduced.strides[0] != 1);
+            let (longest, staged) =
+                (if loops.exact { exact_len } else { LONGEST_ROUNDED_ROW }, reduced.strides[0] != 1);
             // Interleaved results are gathered together, so that memory is read once.
             let interleaved = if kept.reach(0) < reduced.reach(0) { kept.len } else { 1 };
             block_len = reduced.len.min(longest).min(if staged { tile / interleaved } else { usize::MAX });
@@ -161,7 +164,7 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
             } else if block_len < reduced.len {
                 1
             } else {
-                exact_len / block_len
+                (exact_len / block_len).max(1)
             };
             strip_len = kept.len.min(rows).min(partials);
         } else {

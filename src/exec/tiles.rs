@@ -185,7 +185,8 @@ unsafe fn drive<D: Plain, A: Plain, B: Plain, C: Plain>(
     tiling.limit_tiles_to(if any_staged { TILE_BYTES } else { LARGE_TILE_BYTES } / widest);
 
     let dst = dst.disjoint();
-    tiling.run(len.saturating_mul(work_per_element + if any_staged { 2 * widest } else { 0 }), &|tiles| {
+    let work = len.saturating_mul(work_per_element + if any_staged { 2 * widest } else { 0 });
+    tiling.run(parallel::counting_streaks(work, len.saturating_mul(sizes[0] + sizes[1])), &|tiles| {
         let (mut room_a, mut room_b, mut room_c) = (Scratch::new(), Scratch::new(), Scratch::new());
         let mut stages = (Stage::new(&mut room_a), Stage::new(&mut room_b), Stage::new(&mut room_c));
         let mut room_dst = Scratch::<D>::new();

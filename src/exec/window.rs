@@ -2,7 +2,8 @@
 
 use core::mem::MaybeUninit;
 
-use super::matmul::{divide, may_be_inline, threads, with_dense};
+use super::copy::with_dense;
+use super::matmul::{divide, may_be_inline, threads};
 use super::{Job, job, parallel};
 use crate::element::{Float, Number, Real, cast};
 use crate::error::{Result, error};

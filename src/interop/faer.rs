@@ -47,7 +47,7 @@ macro_rules! views {
         try_from!(['a, T, $($dim: Dim, $stride_type: Stride),+]
             $theirs<'a, T, $($len_type,)+ $($stride_type),+> => $fixed<'a, T, ($($dim,)+)>,
             |view| fits::<($($dim,)+)>(&[$(view.$len()),+]),
-            Self::try_from($dynamic::from(view)).map_err(crate::Error::from));
+            Self::try_from($dynamic::from(view)));
     )+};
     (@pass $strided:expr) => { &$strided };
     (@pass $strided:expr, $mutable:ident) => { $strided };

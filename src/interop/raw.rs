@@ -38,8 +38,20 @@ pub(super) unsafe fn exclusive<'a, T>(origin: *mut T, dims: &[usize], strides: &
     Ok(unsafe { StridedMut::new(origin, Layout::new(dims, strides)) })
 }
 
-/// Implements `TryFrom` for a conversion whose `check` borrows the input, so that a failure can hand it back.
+/// Implements `TryFrom` for a conversion whose `check` borrows the input, so that a failure can hand it back. A borrow, which
+/// has a lifetime, is not handed back: see [`Rejected`](crate::Rejected).
 macro_rules! try_from {
+    ($(#[$doc:meta])* [$life:lifetime, $($generics:tt)*] $from:ty => $to:ty, |$input:ident| $check:expr, $convert:expr) => {
+        $(#[$doc])*
+        impl<$life, $($generics)*> TryFrom<$from> for $to {
+            type Error = $crate::Error;
+
+            fn try_from($input: $from) -> $crate::Result<Self> {
+                $check?;
+                $convert
+            }
+        }
+    };
     ($(#[$doc:meta])* [$($generics:tt)*] $from:ty => $to:ty, |$input:ident| $check:expr, $convert:expr) => {
         $(#[$doc])*
         impl<$($generics)*> TryFrom<$from> for $to {

@@ -20,8 +20,8 @@ pub(super) fn stored_size(dtype: DType) -> usize {
         DType::Bool | DType::I8 | DType::U8 => 1,
         DType::I16 | DType::U16 | DType::F16 | DType::BF16 => 2,
         DType::I32 | DType::U32 | DType::F32 => 4,
-        DType::I64 | DType::U64 | DType::Usize | DType::F64 | DType::Complex32 => 8,
-        DType::Complex64 => 16,
+        DType::I64 | DType::U64 | DType::Usize | DType::F64 | DType::ComplexF32 => 8,
+        DType::ComplexF64 => 16,
     }
 }
 
@@ -49,7 +49,7 @@ pub(super) fn read<T: Element>(place: Place<'_>, entry: &Entry, stored: DType, d
     let mut elements = fresh::with_capacity(count).ok_or_else(too_large)?;
 
     let size = stored_size(stored);
-    let part = if matches!(stored, DType::Complex32 | DType::Complex64) { size / 2 } else { size };
+    let part = if matches!(stored, DType::ComplexF32 | DType::ComplexF64) { size / 2 } else { size };
     let mut buffer = vec![0; count.min(BUFFER_BYTES / size) * size];
     while elements.len() < count {
         let bytes = &mut buffer[..(count - elements.len()).min(BUFFER_BYTES / size) * size];
@@ -89,8 +89,8 @@ fn decode<T: Element>(bytes: &[u8], stored: DType, out: &mut Vec<T>) {
         DType::BF16 => reals!(bf16),
         DType::F32 => reals!(f32),
         DType::F64 => reals!(f64),
-        DType::Complex32 => pairs!(f32),
-        DType::Complex64 => pairs!(f64),
+        DType::ComplexF32 => pairs!(f32),
+        DType::ComplexF64 => pairs!(f64),
     }
 }
 
@@ -143,7 +143,7 @@ fn encode<T: Element>(elements: &[T], out: &mut Vec<u8>) {
         DType::BF16 => reals!(bf16),
         DType::F32 => reals!(f32),
         DType::F64 => reals!(f64),
-        DType::Complex32 => pairs!(f32),
-        DType::Complex64 => pairs!(f64),
+        DType::ComplexF32 => pairs!(f32),
+        DType::ComplexF64 => pairs!(f64),
     }
 }

@@ -46,8 +46,8 @@ const TYPE_CODES: [(&str, DType); 15] = [
     ("f2", DType::F16),
     ("f4", DType::F32),
     ("f8", DType::F64),
-    ("c8", DType::Complex32),
-    ("c16", DType::Complex64),
+    ("c8", DType::ComplexF32),
+    ("c16", DType::ComplexF64),
 ];
 
 /// Reads the array as a `Tensor` or a `DynTensor`.

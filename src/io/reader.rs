@@ -93,7 +93,7 @@ impl Reader {
     /// # }
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn entries(&self) -> impl ExactSizeIterator<Item = &Entry> {
+    pub fn entries(&self) -> impl ExactSizeIterator<Item = &Entry> + DoubleEndedIterator + Clone {
         self.entries.values().map(|(_, entry)| entry)
     }
 
@@ -142,12 +142,13 @@ impl Reader {
         match self.entries.get(name) {
             Some((part, entry)) => Ok((place.tensor(&entry.name), *part, entry)),
             None if self.entries.is_empty() => {
-                Err(place.error(ErrorKind::NotFound, format_args!("no tensor is named {name:?}; the file has none")))
+                Err(place
+                    .error(ErrorKind::MissingTensor, format_args!("no tensor is named {name:?}; the file has none")))
             }
             None => {
                 let nearest = nearest(name, self.entries.keys());
                 let detail = format_args!("no tensor is named {name:?}; the nearest names are {nearest:?}");
-                Err(place.error(ErrorKind::NotFound, detail))
+                Err(place.error(ErrorKind::MissingTensor, detail))
             }
         }
     }

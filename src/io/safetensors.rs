@@ -52,7 +52,7 @@ const TYPES: [(Dtype, DType); 15] = [
     (Dtype::BF16, DType::BF16),
     (Dtype::F32, DType::F32),
     (Dtype::F64, DType::F64),
-    (Dtype::C64, DType::Complex32),
+    (Dtype::C64, DType::ComplexF32),
 ];
 
 /// Opens a checkpoint and reads its headers.

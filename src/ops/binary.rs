@@ -1,9 +1,9 @@
-//! Functions of pairs of elements that have no operator, and `mul_add`.
+//! Functions of pairs of elements that have no operator, and `scale_shift`.
 
 use super::apply;
 use crate::element::{Element, Number, Ordered, Real};
 use crate::error::OrPanic;
-use crate::exec::elementwise::mul_add;
+use crate::exec::elementwise::scale_shift;
 use crate::kernel::functions;
 use crate::kinds::{Joint, Storage, StorageOf};
 use crate::shape::{Broadcast, BroadcastInto, Broadcasted, Shape};
@@ -245,11 +245,11 @@ impl<T: Number, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     ///
     /// ```
     /// # use shapebound::prelude::*;
-    /// assert_eq!(tensor![[1, 2], [3, 4]].mul_add(tensor![10, 100], 1), tensor![[11, 201], [31, 401]]);
+    /// assert_eq!(tensor![[1, 2], [3, 4]].scale_shift(tensor![10, 100], 1), tensor![[11, 201], [31, 401]]);
     /// ```
     #[track_caller]
-    #[doc(alias = "addcmul")]
-    pub fn mul_add<A, B>(
+    #[doc(alias = "mul_add", alias = "addcmul")]
+    pub fn scale_shift<A, B>(
         &self,
         factor: A,
         term: B,
@@ -259,9 +259,9 @@ impl<T: Number, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
         B: Operand<T, Shape: BroadcastInto<S>>,
     {
         let (x, factor, term) = (self.strided(), factor.strided(), term.strided());
-        same_named_lengths("mul_add", (S::LENS, x.dims()), (A::LENS, factor.dims())).or_panic();
-        same_named_lengths("mul_add", (S::LENS, x.dims()), (B::LENS, term.dims())).or_panic();
-        mul_add(x, [factor, term]).and_then(Target::build).or_panic()
+        same_named_lengths("scale_shift", (S::LENS, x.dims()), (A::LENS, factor.dims())).or_panic();
+        same_named_lengths("scale_shift", (S::LENS, x.dims()), (B::LENS, term.dims())).or_panic();
+        scale_shift(x, [factor, term]).and_then(Target::build).or_panic()
     }
 }
 
@@ -274,10 +274,10 @@ impl<T: Number, K: DynStorage<T>> DynBase<T, K> {
     ///
     /// ```
     /// # use shapebound::prelude::*;
-    /// assert_eq!(tensor![1, 2].into_dyn().mul_add(tensor![10, 100], 1)?.to_vec(), [11, 201]);
+    /// assert_eq!(tensor![1, 2].into_dyn().scale_shift(tensor![10, 100], 1)?.to_vec(), [11, 201]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn mul_add(&self, factor: impl Operand<T>, term: impl Operand<T>) -> Result<DynTensor<T>> {
-        Target::build(mul_add(self.strided(), [factor.strided(), term.strided()])?)
+    pub fn scale_shift(&self, factor: impl Operand<T>, term: impl Operand<T>) -> Result<DynTensor<T>> {
+        Target::build(scale_shift(self.strided(), [factor.strided(), term.strided()])?)
     }
 }

@@ -123,7 +123,7 @@ impl<T: Number, S: Shape, K: Storage<T, S>, W: Operand<T>> Convolve<T, S, K, W> 
 /// The settings of a dynamic tensor's convolution along `AXES` axes.
 ///
 /// ```
-/// # use shapebound::{ConvOptions, prelude::*};
+/// # use shapebound::prelude::*;
 /// let (image, weight) = (DynTensor::<f32>::ones(&[1, 4, 8, 8])?, DynTensor::ones(&[6, 2, 1, 3])?);
 /// let options = ConvOptions::new().stride([2, 1]).padding([0, 2]).dilation([1, 2]).groups(2);
 /// assert_eq!(image.conv2d(&weight, options)?.dims(), [1, 6, 4, 8]);
@@ -140,7 +140,7 @@ impl<const AXES: usize> ConvOptions<AXES> {
     /// Stride 1, no padding, dilation 1 and one group.
     ///
     /// ```
-    /// # use shapebound::{ConvOptions, prelude::*};
+    /// # use shapebound::prelude::*;
     /// let signal = tensor![[[1, 2, 3, 4]]].into_dyn();
     /// assert_eq!(signal.conv1d(tensor![[[1, 1]]], ConvOptions::new())?.to_vec(), [3, 5, 7]);
     /// # Ok::<(), shapebound::Error>(())
@@ -152,7 +152,7 @@ impl<const AXES: usize> ConvOptions<AXES> {
     /// Sets how far the window moves along each axis.
     ///
     /// ```
-    /// # use shapebound::{ConvOptions, prelude::*};
+    /// # use shapebound::prelude::*;
     /// let signal = tensor![[[1, 2, 3, 4]]].into_dyn();
     /// assert_eq!(signal.conv1d(tensor![[[1, 1]]], ConvOptions::new().stride([2]))?.to_vec(), [3, 7]);
     /// # Ok::<(), shapebound::Error>(())
@@ -165,7 +165,7 @@ impl<const AXES: usize> ConvOptions<AXES> {
     /// Sets how many zeros stand at both ends of each axis.
     ///
     /// ```
-    /// # use shapebound::{ConvOptions, prelude::*};
+    /// # use shapebound::prelude::*;
     /// let signal = tensor![[[1, 2, 3, 4]]].into_dyn();
     /// assert_eq!(signal.conv1d(tensor![[[1, 1]]], ConvOptions::new().padding([1]))?.to_vec(), [1, 3, 5, 7, 4]);
     /// # Ok::<(), shapebound::Error>(())
@@ -178,7 +178,7 @@ impl<const AXES: usize> ConvOptions<AXES> {
     /// Sets how far apart the window's elements are along each axis.
     ///
     /// ```
-    /// # use shapebound::{ConvOptions, prelude::*};
+    /// # use shapebound::prelude::*;
     /// let signal = tensor![[[1, 2, 3, 4]]].into_dyn();
     /// assert_eq!(signal.conv1d(tensor![[[1, 1]]], ConvOptions::new().dilation([2]))?.to_vec(), [4, 6]);
     /// # Ok::<(), shapebound::Error>(())
@@ -191,7 +191,7 @@ impl<const AXES: usize> ConvOptions<AXES> {
     /// Sets into how many equal, separate parts the channels and the outputs are cut.
     ///
     /// ```
-    /// # use shapebound::{ConvOptions, prelude::*};
+    /// # use shapebound::prelude::*;
     /// let signal = tensor![[[1], [2]]].into_dyn();
     /// assert_eq!(signal.conv1d(tensor![[[3]], [[4]]], ConvOptions::new().groups(2))?.to_vec(), [3, 8]);
     /// # Ok::<(), shapebound::Error>(())
@@ -221,7 +221,7 @@ impl<T: Number, K: DynStorage<T>> DynBase<T, K> {
     /// Convolves along one axis, as in [`Convolve::conv1d`].
     ///
     /// ```
-    /// # use shapebound::{ConvOptions, prelude::*};
+    /// # use shapebound::prelude::*;
     /// let signal = tensor![[[1, 2, 4]]].into_dyn();
     /// assert_eq!(signal.conv1d(tensor![[[-1, 1]]], ConvOptions::new().padding([1]))?.to_vec(), [1, 1, 2, -4]);
     /// # Ok::<(), shapebound::Error>(())
@@ -237,7 +237,7 @@ impl<T: Number, K: DynStorage<T>> DynBase<T, K> {
     /// Convolves along two axes, as in [`Convolve::conv2d`].
     ///
     /// ```
-    /// # use shapebound::{ConvOptions, prelude::*};
+    /// # use shapebound::prelude::*;
     /// let image = tensor![[[[1, 2, 3], [4, 5, 6]]]].into_dyn();
     /// assert_eq!(image.conv2d(tensor![[[[1, 0], [0, 1]]]], ConvOptions::new())?.to_vec(), [6, 8]);
     /// # Ok::<(), shapebound::Error>(())

@@ -86,7 +86,7 @@ pub trait ByIndex<T, S: Shape, K: Storage<T, S>, I, R> {
         S: Gather<R::Shape, AXIS>,
         R: Operand<I, Shape: Shape, Storage: Keep<T>>;
 
-    /// A copy, with `source` written where [`gather`](Self::gather) would read. The source broadcasts to the index's
+    /// A copy, which is an `Inline` if this is one, with `source` written where [`gather`](Self::gather) would read. The source broadcasts to the index's
     /// shape. Where an index repeats, the last write stays.
     ///
     /// # Errors

@@ -99,7 +99,9 @@ impl<T: Clone, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
         zip_with("zip_map", (self, &rhs), |out, pair| exec::zip_from(out, 0, pair, f)).or_panic()
     }
 
-    /// [`map`](Self::map) on rayon's threads, in no set order, from 2,048 elements up.
+    /// [`map`](Self::map) on rayon's threads, in no set order, from 2,048 elements up. The result is always on the heap.
+    ///
+    /// `f` may use rayon, but not `rayon::broadcast`: the caller runs no other job while it waits.
     ///
     /// ```
     /// # use shapebound::prelude::*;

@@ -9,43 +9,43 @@ use crate::tensor::{Source, Target, TensorBase};
 #[cfg(feature = "alloc")]
 use crate::{DynBase, DynTensor, Result, kinds::DynStorage};
 
-/// The settings of a dynamic tensor's pooling. Each pair is for the height and the width.
+/// The settings of a dynamic tensor's pooling. Each array has one number for each pooled axis.
 ///
 /// ```
-/// # use shapebound::{PoolOptions, prelude::*};
+/// # use shapebound::prelude::*;
 /// let image = DynTensor::<f32>::ones(&[1, 4, 8, 8])?;
 /// assert_eq!(image.max_pool2d(PoolOptions::new([3, 3]).stride([2, 1]).padding([1, 1]))?.dims(), [1, 4, 4, 8]);
 /// # Ok::<(), shapebound::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[must_use]
-pub struct PoolOptions {
-    window: [usize; 2],
-    movement: Movement<2>,
+pub struct PoolOptions<const AXES: usize> {
+    window: [usize; AXES],
+    movement: Movement<AXES>,
 }
 
-impl PoolOptions {
+impl<const AXES: usize> PoolOptions<AXES> {
     /// Windows that lie side by side, with no padding.
     ///
     /// ```
-    /// # use shapebound::{PoolOptions, prelude::*};
+    /// # use shapebound::prelude::*;
     /// let image = tensor![[[[1, 2, 3, 4]]]].into_dyn();
     /// assert_eq!(image.max_pool2d(PoolOptions::new([1, 2]))?.to_vec(), [2, 4]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub const fn new(window: [usize; 2]) -> Self {
-        Self { window, movement: Movement { stride: window, padding: [0; 2], dilation: [1; 2] } }
+    pub const fn new(window: [usize; AXES]) -> Self {
+        Self { window, movement: Movement { stride: window, padding: [0; AXES], dilation: [1; AXES] } }
     }
 
     /// Sets how far the window moves.
     ///
     /// ```
-    /// # use shapebound::{PoolOptions, prelude::*};
+    /// # use shapebound::prelude::*;
     /// let image = tensor![[[[1, 2, 3, 4]]]].into_dyn();
     /// assert_eq!(image.max_pool2d(PoolOptions::new([1, 2]).stride([1, 1]))?.to_vec(), [2, 3, 4]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub const fn stride(mut self, stride: [usize; 2]) -> Self {
+    pub const fn stride(mut self, stride: [usize; AXES]) -> Self {
         self.movement.stride = stride;
         self
     }
@@ -53,12 +53,12 @@ impl PoolOptions {
     /// Sets how far the window may pass each edge, which is at most half its length.
     ///
     /// ```
-    /// # use shapebound::{PoolOptions, prelude::*};
+    /// # use shapebound::prelude::*;
     /// let image = tensor![[[[1, 2, 3, 4]]]].into_dyn();
     /// assert_eq!(image.max_pool2d(PoolOptions::new([1, 2]).padding([0, 1]))?.to_vec(), [1, 3, 4]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub const fn padding(mut self, padding: [usize; 2]) -> Self {
+    pub const fn padding(mut self, padding: [usize; AXES]) -> Self {
         self.movement.padding = padding;
         self
     }
@@ -124,7 +124,7 @@ impl<T: Real, K: DynStorage<T>> DynBase<T, K> {
     /// The largest element of each window, as in [`TensorBase::max_pool2d`].
     ///
     /// ```
-    /// # use shapebound::{PoolOptions, prelude::*};
+    /// # use shapebound::prelude::*;
     /// let image = tensor![[[[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]]].into_dyn();
     /// assert_eq!(image.max_pool2d(PoolOptions::new([2, 2]).stride([1, 1]))?.to_vec(), [5.0, 6.0]);
     /// # Ok::<(), shapebound::Error>(())
@@ -133,7 +133,7 @@ impl<T: Real, K: DynStorage<T>> DynBase<T, K> {
     /// # Errors
     /// If the rank is not 4, the height, width, window or stride is zero, the padding is more than half the window, or
     /// the window is larger than the padded input.
-    pub fn max_pool2d(&self, options: PoolOptions) -> Result<DynTensor<T>> {
+    pub fn max_pool2d(&self, options: PoolOptions<2>) -> Result<DynTensor<T>> {
         Target::build(exec::max_pool("max_pool2d", self.strided(), options.window, options.movement)?)
     }
 }
@@ -192,7 +192,7 @@ impl<T: Float, K: DynStorage<T>> DynBase<T, K> {
     /// The mean of each window, as in [`TensorBase::avg_pool2d`].
     ///
     /// ```
-    /// # use shapebound::{PoolOptions, prelude::*};
+    /// # use shapebound::prelude::*;
     /// let image = tensor![[[[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]]].into_dyn();
     /// assert_eq!(image.avg_pool2d(PoolOptions::new([2, 2]).stride([1, 1]))?.to_vec(), [3.0, 4.0]);
     /// # Ok::<(), shapebound::Error>(())
@@ -201,7 +201,7 @@ impl<T: Float, K: DynStorage<T>> DynBase<T, K> {
     /// # Errors
     /// If the rank is not 4, the height, width, window or stride is zero, the padding is more than half the window, or
     /// the window is larger than the padded input.
-    pub fn avg_pool2d(&self, options: PoolOptions) -> Result<DynTensor<T>> {
+    pub fn avg_pool2d(&self, options: PoolOptions<2>) -> Result<DynTensor<T>> {
         Target::build(exec::avg_pool("avg_pool2d", self.strided(), options.window, options.movement)?)
     }
 }

@@ -8,7 +8,7 @@ use crate::kinds::{Owned, Storage};
 use crate::shape::{Axis, Fixed, Shape, at_build};
 use crate::tensor::{Source, Target};
 #[cfg(feature = "alloc")]
-use crate::{Dyn, DynBase, DynTensor, Tensor, kinds::DynStorage, layout::rules};
+use crate::{Dim, DynBase, DynTensor, Tensor, kinds::DynStorage, layout::rules};
 
 fn topk<T: Ordered, Values: Target<T>, Positions: Target<usize>>(
     src: &impl Source<T>,
@@ -62,7 +62,7 @@ impl<T: Ordered, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// fixed axis is shorter than that.
     ///
     /// # Panics
-    /// If a `Dyn` axis is shorter than `COUNT`. [`topk_with`](Self::topk_with) returns an error.
+    /// If a `Dyn` axis is shorter than `COUNT`. [`topk_in`](Self::topk_in) returns an error.
     ///
     /// ```
     /// # use shapebound::prelude::*;
@@ -79,7 +79,7 @@ impl<T: Ordered, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
         topk(self, S::INDEX, COUNT).or_panic()
     }
 
-    /// [`topk`](Self::topk), with a run-time count that becomes a `Dyn` axis of the given name.
+    /// As [`topk`](Self::topk), where the count is a dimension value. The results are always on the heap.
     ///
     /// # Errors
     /// If the axis is shorter than `count`.
@@ -87,19 +87,19 @@ impl<T: Ordered, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// ```
     /// # use shapebound::prelude::*;
     /// struct Best;
-    /// let (values, positions) = tensor![5, 9, 7].topk_with::<0, Best>(2)?;
+    /// let (values, positions) = tensor![5, 9, 7].topk_in::<0, _>(Dyn::<Best>::new(2))?;
     /// assert_eq!((values.to_vec(), positions.to_vec()), (vec![9, 7], vec![1, 2]));
     /// # Ok::<(), shapebound::Error>(())
     /// ```
     #[cfg(feature = "alloc")]
-    pub fn topk_with<const AXIS: isize, Name>(
+    pub fn topk_in<const AXIS: isize, D: Dim>(
         &self,
-        count: usize,
-    ) -> Result<(Tensor<T, S::With<Dyn<Name>>>, Tensor<usize, S::With<Dyn<Name>>>)>
+        count: D,
+    ) -> Result<(Tensor<T, S::With<D>>, Tensor<usize, S::With<D>>)>
     where
         S: Axis<AXIS>,
     {
-        topk(self, S::INDEX, count)
+        topk(self, S::INDEX, count.len())
     }
 }
 

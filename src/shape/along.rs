@@ -1,5 +1,6 @@
 //! Rules for an operand that lines up with one axis of a tensor.
 
+use super::any_rank::{Checked, NotDynamic};
 use super::axis::{Axis, AxisOf, HasAxis, SameOffAxis};
 use super::require::{After, SameDims, requirements};
 use super::tuple::Shape;
@@ -16,7 +17,7 @@ pub trait Gather<Index, const AXIS: isize>: Shape {
     #[doc(hidden)]
     const SEALED: Sealed;
 
-    /// The axis's position, counted from the front.
+    #[doc(hidden)]
     const AXIS_INDEX: usize;
 }
 
@@ -32,7 +33,7 @@ pub trait AxisWeight<Weight, const AXIS: isize, Bias = Weight>: Shape {
     #[doc(hidden)]
     const SEALED: Sealed;
 
-    /// The axis's position, counted from the front.
+    #[doc(hidden)]
     const AXIS_INDEX: usize;
 }
 
@@ -50,8 +51,9 @@ requirements! {
 }
 
 #[doc(hidden)]
-impl<S: Shape, Found, X, Index, const AXIS: isize> Gather<Index, AXIS> for S
+impl<S: Shape, Found, X, Operand, Index, const AXIS: isize> Gather<Operand, AXIS> for S
 where
+    Checked<Operand>: NotDynamic<S, Out = Index>,
     AxisOf<S, AXIS>: HasAxis<S, AXIS, Out = Found>,
     Found: Axis<AXIS, Dim = X>,
     After<X, SameOffAxis<S, Index, AXIS>>: IndexMatches<S, Index, AXIS>,
@@ -61,8 +63,9 @@ where
 }
 
 #[doc(hidden)]
-impl<S: Shape, Found, X, Weight, Bias, Proved, const AXIS: isize> AxisWeight<Weight, AXIS, Bias> for S
+impl<S: Shape, Found, X, Operand, Weight, Bias, Proved, const AXIS: isize> AxisWeight<Operand, AXIS, Bias> for S
 where
+    Checked<Operand>: NotDynamic<S, Out = Weight>,
     AxisOf<S, AXIS>: HasAxis<S, AXIS, Out = Found>,
     Found: Axis<AXIS, Dim = X>,
     After<X, SameDims<(X,), Weight>>: WeightMatches<S, Weight, AXIS, Out = Proved>,

@@ -1,7 +1,7 @@
 //! The shape of a dynamic operand, which fixed shapes refuse.
 
-use super::require::{Claim, Never};
-use super::{BroadcastInto, ShapeParts};
+use super::require::{After, Claim, Never, requirements, terms};
+use super::{BroadcastInto, Shape, ShapeParts};
 use crate::sealed::Sealed;
 
 /// Stands for the shape of a `DynTensor` where an operation takes fixed and dynamic operands alike. It is not a
@@ -14,6 +14,28 @@ use crate::sealed::Sealed;
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct AnyRank;
+
+requirements! {
+    #[diagnostic::on_unimplemented(
+        message = "cannot combine shape `{S}` with a dynamic tensor",
+        label = "its shape is known only at run time",
+        note = "check its shape with `Tensor::try_from`, or make the other side dynamic with `view().into_dyn()`"
+    )]
+    NotDynamic<S>;
+}
+
+terms! {
+    /// The claim that an operand's shape is a type. It gives that shape.
+    IsShape<R>;
+}
+
+/// A rule asks this of an operand first, and then works on the output. Its other requirements thus stay silent about a
+/// dynamic operand.
+pub type Checked<Operand> = After<Operand, IsShape<Operand>>;
+
+impl<R: Shape> Claim for IsShape<R> {
+    type Out = R;
+}
 
 // Never applies. As a second candidate, it makes the compiler give the rule's own message, and not that of a step in
 // the proof for tuples.

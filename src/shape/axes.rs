@@ -37,7 +37,7 @@ pub trait Axes<List>: Shape {
     #[doc(hidden)]
     const SEALED: Sealed;
 
-    /// The axes' positions, counted from the front, in the list's order.
+    #[doc(hidden)]
     const INDICES: &'static [usize];
 
     /// The shape without these axes.

@@ -1,5 +1,6 @@
 //! NumPy's broadcasting rule, two-sided and one-sided.
 
+use super::any_rank::{Checked, NotDynamic};
 use super::dim::{Dim, DimParts, Dyn, Fixed, Unit};
 use super::number::{NotU1, Tabled};
 use super::require::{After, Claim, Done, Never, Same, Yes, requirements, terms};
@@ -257,8 +258,9 @@ pub type Met<A, B> = Or<Last<A>, Last<B>>;
 macro_rules! broadcasts {
     ($($l:ty, $r:ty, $wait:ident $out:ident;)*) => {
         #[doc(hidden)]
-        impl<L: ShapeParts, R: Shape, Left: Tuple, Start, $($out: Dim),*> Broadcast<R> for L
+        impl<L: ShapeParts, Operand, R: Shape, Left: Tuple, Start, $($out: Dim),*> Broadcast<Operand> for L
         where
+            Checked<Operand>: NotDynamic<L, Out = R>,
             After<R, IsTuple<L>>: Spelt<L, R, Out = Left>,
             Left::Knows<R>: Spelt<L, R, Out = Start>,
             $(After<$wait, Lengths>: Meets<L, R, Last<$l>, Last<$r>, Met<$l, $r>, Met<$r, $l>, Out = $out>,)*

@@ -15,7 +15,7 @@ use crate::sealed::Sealed;
 /// let _: <shape![5, 3] as Narrow<0, 1, 2>>::Out = <shape![2, 3]>::SHAPE;
 /// ```
 pub trait Narrow<const AXIS: isize, const START: usize, const LEN: usize>: Shape {
-    /// The axis's position, counted from the front.
+    #[doc(hidden)]
     const AXIS_INDEX: usize;
 
     /// The result's shape.
@@ -33,7 +33,7 @@ pub trait Split<const AXIS: isize, Lens>: Shape {
     #[doc(hidden)]
     const SEALED: Sealed;
 
-    /// The axis's position, counted from the front.
+    #[doc(hidden)]
     const AXIS_INDEX: usize;
 
     /// A tuple of the pieces' shapes.
@@ -51,7 +51,7 @@ pub trait SplitAs<const AXIS: isize, Lens>: Shape {
     #[doc(hidden)]
     const SEALED: Sealed;
 
-    /// The axis's position, counted from the front.
+    #[doc(hidden)]
     const AXIS_INDEX: usize;
 
     /// A tuple of the pieces' shapes.
@@ -66,7 +66,7 @@ pub trait SplitAs<const AXIS: isize, Lens>: Shape {
 /// let _: <shape![2, 6] as Chunk<1, 3>>::Out = <shape![2, 2]>::SHAPE;
 /// ```
 pub trait Chunk<const AXIS: isize, const CHUNKS: usize>: Shape {
-    /// The axis's position, counted from the front.
+    #[doc(hidden)]
     const AXIS_INDEX: usize;
 
     /// The shape of each piece.

@@ -1,5 +1,6 @@
 //! Rules for lists of positions, and for an axis that grows.
 
+use super::any_rank::{Checked, NotDynamic};
 use super::axis::{Axis, AxisOf, HasAxis, SameOffAxis};
 use super::dim::{Dim, Dyn};
 use super::require::{After, requirements};
@@ -67,8 +68,9 @@ requirements! {
 }
 
 #[doc(hidden)]
-impl<S: Shape, Found, X, Part, const AXIS: isize> Append<Part, AXIS> for S
+impl<S: Shape, Found, X, Operand, Part, const AXIS: isize> Append<Operand, AXIS> for S
 where
+    Checked<Operand>: NotDynamic<S, Out = Part>,
     AxisOf<S, AXIS>: HasAxis<S, AXIS, Out = Found>,
     Found: Axis<AXIS, Dim = X>,
     After<X, SameOffAxis<S, Part, AXIS>>: PartMatches<S, Part, AXIS>,

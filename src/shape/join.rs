@@ -1,5 +1,6 @@
 //! Rules for the operations that make an axis longer, or stack along a new one.
 
+use super::any_rank::{Checked, NotDynamic};
 use super::axis::{Axis, AxisOf, HasAxis, NewAxis, SameOffAxis};
 use super::dim::{Dim, Dyn, Fixed, Known};
 use super::number::{Plus, Resized, Scaled, Total};
@@ -18,7 +19,7 @@ pub trait Cat<Rhs, const AXIS: isize>: Shape {
     #[doc(hidden)]
     const SEALED: Sealed;
 
-    /// The axis's position, counted from the front.
+    #[doc(hidden)]
     const AXIS_INDEX: usize;
 
     /// The result's shape.
@@ -33,7 +34,7 @@ pub trait Cat<Rhs, const AXIS: isize>: Shape {
 /// let _: <[shape![2, 3]; 3] as CatAll<1>>::Out = <shape![2, 9]>::SHAPE;
 /// ```
 pub trait CatAll<const AXIS: isize>: Parts {
-    /// The axis's position, counted from the front.
+    #[doc(hidden)]
     const AXIS_INDEX: usize;
 
     /// The result's shape.
@@ -52,7 +53,7 @@ pub trait CatAllAs<const AXIS: isize, Out>: Parts {
     #[doc(hidden)]
     const SEALED: Sealed;
 
-    /// The axis's position, counted from the front.
+    #[doc(hidden)]
     const AXIS_INDEX: usize;
 }
 
@@ -64,7 +65,7 @@ pub trait CatAllAs<const AXIS: isize, Out>: Parts {
 /// let _: <[shape![2, 3]; 4] as Stack<1>>::Out = <shape![2, 4, 3]>::SHAPE;
 /// ```
 pub trait Stack<const AXIS: isize>: Parts {
-    /// The new axis's position, counted from the front.
+    #[doc(hidden)]
     const AXIS_INDEX: usize;
 
     /// The result's shape.
@@ -106,7 +107,7 @@ pub trait RepeatAs<Counts>: Shape {
 /// let _: <shape![2, 3] as Pad<1, 1, 2>>::Out = <shape![2, 6]>::SHAPE;
 /// ```
 pub trait Pad<const AXIS: isize, const BEFORE: usize, const AFTER: usize>: Shape {
-    /// The axis's position, counted from the front.
+    #[doc(hidden)]
     const AXIS_INDEX: usize;
 
     /// The result's shape.
@@ -280,8 +281,9 @@ impl<S: NewAxis<AXIS>, const N: usize, const AXIS: isize> StackOf<AXIS> for [S; 
 }
 
 #[doc(hidden)]
-impl<L: Shape, Found, R, X, Y, Named, Joined: Dim, const AXIS: isize> Cat<R, AXIS> for L
+impl<L: Shape, Found, Operand, R, X, Y, Named, Joined: Dim, const AXIS: isize> Cat<Operand, AXIS> for L
 where
+    Checked<Operand>: NotDynamic<L, Out = R>,
     AxisOf<L, AXIS>: HasAxis<L, AXIS, Out = Found>,
     Found: Axis<AXIS, Dim = X>,
     After<X, SameOffAxis<L, R, AXIS>>: OtherAxesEqual<L, R, AXIS, Out = Y>,
@@ -297,16 +299,19 @@ impl<X: Dim> Claim for SharedName<(X,)> {
     type Out = X::Plain;
 }
 
-/// Implements the rules for each size of tuple. A row gives a part after the first, the dimension that its
-/// requirement waits for, and its own.
+/// Implements the rules for each size of tuple. A row gives a part after the first, as given and once checked, the
+/// dimension that its requirement waits for, and its own.
 macro_rules! tuples {
     ($done:tt) => {};
-    ([$($done:tt)*] $count:literal $part:ident $wait:ident $dim:ident; $($more:tt)*) => {
-        tuples!(@ $count $dim $($done)* $part $wait $dim;);
-        tuples!([$($done)* $part $wait $dim;] $($more)*);
+    ([$($done:tt)*] $count:literal $operand:ident $part:ident $wait:ident $dim:ident; $($more:tt)*) => {
+        tuples!(@ $count $dim $($done)* $operand $part $wait $dim;);
+        tuples!([$($done)* $operand $part $wait $dim;] $($more)*);
     };
-    (@ $count:literal $last:ident $($part:ident $wait:ident $dim:ident;)*) => {
-        impl<A: Shape, $($part: Shape),*> Parts for (A, $($part),*) {
+    (@ $count:literal $last:ident $($operand:ident $part:ident $wait:ident $dim:ident;)*) => {
+        impl<A: Shape, $($operand, $part: Shape),*> Parts for (A, $($operand),*)
+        where
+            $(Checked<$operand>: NotDynamic<A, Out = $part>,)*
+        {
             const COUNT: usize = $count;
             const SHAPES: &'static [&'static [Option<usize>]] = &[A::LENS, $($part::LENS),*];
         }
@@ -320,10 +325,11 @@ macro_rules! tuples {
         }
 
         #[doc(hidden)]
-        impl<A: Shape, Found, DimA, $($part: Shape, $dim,)* Named, Joined: Dim, const AXIS: isize> CatAllOf<AXIS> for (A, $($part),*)
+        impl<A: Shape, Found, DimA, $($operand, $part: Shape, $dim,)* Named, Joined: Dim, const AXIS: isize> CatAllOf<AXIS> for (A, $($operand),*)
         where
             AxisOf<A, AXIS>: HasAxis<A, AXIS, Out = Found>,
-    Found: Axis<AXIS, Dim = DimA>,
+            Found: Axis<AXIS, Dim = DimA>,
+            $(Checked<$operand>: NotDynamic<A, Out = $part>,)*
             $(After<$wait, SameOffAxis<A, $part, AXIS>>: OtherAxesEqual<A, $part, AXIS, Out = $dim>,)*
             After<$last, SharedName<(DimA, $($dim),*)>>: OneName<Self, AXIS, Out = Named>,
             After<Named, Resized<Named, Total<(DimA, $($dim),*)>>>: CatInTable<Self, AXIS, Out = Joined>,
@@ -333,10 +339,11 @@ macro_rules! tuples {
         }
 
         #[doc(hidden)]
-        impl<A: Shape, Found, DimA, $($part: Shape, $dim,)* Out, const AXIS: isize> CatAllAsOf<AXIS, Out> for (A, $($part),*)
+        impl<A: Shape, Found, DimA, $($operand, $part: Shape, $dim,)* Out, const AXIS: isize> CatAllAsOf<AXIS, Out> for (A, $($operand),*)
         where
             AxisOf<A, AXIS>: HasAxis<A, AXIS, Out = Found>,
-    Found: Axis<AXIS, Dim = DimA>,
+            Found: Axis<AXIS, Dim = DimA>,
+            $(Checked<$operand>: NotDynamic<A, Out = $part>,)*
             $(After<$wait, SameOffAxis<A, $part, AXIS>>: OtherAxesEqual<A, $part, AXIS, Out = $dim>,)*
             After<$last, SameOffAxis<A, Out, AXIS>>: CatKeepsOthers<A, Out, AXIS>,
         {
@@ -344,9 +351,10 @@ macro_rules! tuples {
         }
 
         #[doc(hidden)]
-        impl<A, DimA: Shape, $($part: Shape, $dim,)* const AXIS: isize> StackOf<AXIS> for (A, $($part),*)
+        impl<A, DimA: Shape, $($operand, $part: Shape, $dim,)* const AXIS: isize> StackOf<AXIS> for (A, $($operand),*)
         where
             A: NewAxis<AXIS, With<Fixed<$count>> = DimA>,
+            $(Checked<$operand>: NotDynamic<A, Out = $part>,)*
             $(After<$wait, SameDims<A, $part>>: EqualParts<A, $part, Out = $dim>,)*
         {
             const AXIS_INDEX: usize = A::INDEX;
@@ -357,13 +365,13 @@ macro_rules! tuples {
 
 tuples! {
     []
-    2 B DimA DimB;
-    3 C DimB DimC;
-    4 D DimC DimD;
-    5 E DimD DimE;
-    6 F DimE DimF;
-    7 G DimF DimG;
-    8 H DimG DimH;
+    2 GivenB B DimA DimB;
+    3 GivenC C DimB DimC;
+    4 GivenD D DimC DimD;
+    5 GivenE E DimD DimE;
+    6 GivenF F DimE DimF;
+    7 GivenG G DimF DimG;
+    8 GivenH H DimG DimH;
 }
 
 macro_rules! tilings {

@@ -53,6 +53,7 @@ pub(crate) use {
 /// | `dyn Batch` | [`Dyn<Batch>`](Dyn) |
 /// | `Unit` | [`Unit`] |
 /// | `type D` | the dimension type `D` |
+/// | `_` | left to inference |
 ///
 /// ```
 /// use shapebound::shape;

@@ -1,5 +1,6 @@
 //! The rules of matrix products and linear algebra.
 
+use super::any_rank::{Checked, NotDynamic};
 use super::axis::{Axis, AxisOf, HasAxis};
 use super::broadcast::{Broadcast, Init2, Init3, Init4, Init5, Lengths, Met, NotOne, stretch_requirements};
 use super::dim::{Dim, Dyn, Fixed, Unit};
@@ -260,8 +261,9 @@ where
 macro_rules! matmul {
     ($($l:ty, $r:ty, $wait:ident $out:ident;)*) => {
         #[doc(hidden)]
-        impl<L: Shape, R: Shape, Both, Left: Factor, Right, K, Start, $($out,)* Front: Shape> MatMul<R> for L
+        impl<L: Shape, Operand, R: Shape, Both, Left: Factor, Right, K, Start, $($out,)* Front: Shape> MatMul<Operand> for L
         where
+            Checked<Operand>: NotDynamic<L, Out = R>,
             After<R, Factors<L, R>>: BothHaveAxes<L, R, Out = Both>,
             Both: Sided<Left = Left, Right = Right>,
             Right: Factor<Rows = K>,
@@ -283,8 +285,9 @@ matmul! {
 }
 
 #[doc(hidden)]
-impl<S: Shape, Weight, Bias, Found, Inputs, Outputs: Dim, Proved> Linear<Weight, Bias> for S
+impl<S: Shape, Operand, Weight, Bias, Found, Inputs, Outputs: Dim, Proved> Linear<Operand, Bias> for S
 where
+    Checked<Operand>: NotDynamic<S, Out = Weight>,
     After<Weight, AxisOf<S, -1>>: HasAxis<S, -1, Out = Found>,
     Found: Axis<-1, Dim = Inputs>,
     After<Inputs, HasColumns<Weight, Inputs>>: LinearWeight<S, Weight, Out = Outputs>,
@@ -303,16 +306,18 @@ where
 }
 
 #[doc(hidden)]
-impl<L: Shape, R: Shape> Dot<R> for L
+impl<L: Shape, Operand, R: Shape> Dot<Operand> for L
 where
+    Checked<Operand>: NotDynamic<L, Out = R>,
     After<R, (Vectors<L, R>, SameDims<L, R>)>: EqualVectors<L, R>,
 {
     const SEALED: Sealed = Sealed;
 }
 
 #[doc(hidden)]
-impl<L: Shape, R: Shape, Out: Shape> Outer<R> for L
+impl<L: Shape, Operand, R: Shape, Out: Shape> Outer<Operand> for L
 where
+    Checked<Operand>: NotDynamic<L, Out = R>,
     After<R, Vectors<L, R>>: TwoVectors<L, R, Out = Out>,
 {
     const SEALED: Sealed = Sealed;
@@ -322,16 +327,18 @@ where
 type Space = (Fixed<3>,);
 
 #[doc(hidden)]
-impl<L: Shape, R: Shape> Cross<R> for L
+impl<L: Shape, Operand, R: Shape> Cross<Operand> for L
 where
+    Checked<Operand>: NotDynamic<L, Out = R>,
     (SameDims<L, Space>, SameDims<R, Space>): SpaceVectors<L, R>,
 {
     const SEALED: Sealed = Sealed;
 }
 
 #[doc(hidden)]
-impl<L: Shape, R: Shape, Side> Solve<R> for L
+impl<L: Shape, Operand, R: Shape, Side> Solve<Operand> for L
 where
+    Checked<Operand>: NotDynamic<L, Out = R>,
     Sides<L>: IsSquare<L, Out = Side>,
     After<Side, After<R, HasRows<R, Side>>>: RightHandSide<L, R>,
 {

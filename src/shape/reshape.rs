@@ -27,7 +27,7 @@ pub trait Reshape<To>: Shape {
 /// let _: <shape![2, 3, 4] as Flatten<1>>::Out = <shape![2, 12]>::SHAPE;
 /// ```
 pub trait Flatten<const AXIS: isize>: Shape {
-    /// The axis's position, counted from the front.
+    #[doc(hidden)]
     const AXIS_INDEX: usize;
 
     /// The result's shape.
@@ -42,7 +42,7 @@ pub trait Flatten<const AXIS: isize>: Shape {
 /// let _: <shape![2, 1] as Squeeze<1>>::Out = <shape![2]>::SHAPE;
 /// ```
 pub trait Squeeze<const AXIS: isize>: Shape {
-    /// The axis's position, counted from the front.
+    #[doc(hidden)]
     const AXIS_INDEX: usize;
 
     /// The result's shape.
@@ -75,7 +75,7 @@ pub trait Resize<const AXIS: isize, Out>: Shape {
     #[doc(hidden)]
     const SEALED: Sealed;
 
-    /// The axis's position, counted from the front.
+    #[doc(hidden)]
     const AXIS_INDEX: usize;
 }
 

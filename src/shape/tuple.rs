@@ -3,6 +3,7 @@
 use core::any::TypeId;
 use core::fmt::Debug;
 use core::hash::Hash;
+use core::ops::IndexMut;
 
 use super::broadcast::{Broadcast, BroadcastInto};
 use super::dim::{Dim, Known, Unit};
@@ -68,7 +69,18 @@ pub trait FixedShape: Shape {
 
 /// An array with one `X` for each axis.
 pub trait PerAxis<X>:
-    Copy + Default + Debug + Eq + Hash + AsRef<[X]> + AsMut<[X]> + IntoIterator<Item = X> + Send + Sync + 'static
+    Copy
+    + Default
+    + Debug
+    + Eq
+    + Hash
+    + AsRef<[X]>
+    + AsMut<[X]>
+    + IndexMut<usize, Output = X>
+    + IntoIterator<Item = X>
+    + Send
+    + Sync
+    + 'static
 {
 }
 

@@ -2,6 +2,7 @@
 //!
 //! A `Dyn` axis of positions keeps its name, and whether the window fits it is checked at run time.
 
+use super::any_rank::{Checked, NotDynamic};
 use super::dim::{Dim, Dyn, Fixed, Unit};
 use super::number::{AtMost, Count, Minus, Multiple, Over, Plus, Resized, Scaled, Times, Total};
 use super::require::{After, Claim, Done, SameDim, SameDims, Yes, requirements, terms};
@@ -232,11 +233,12 @@ macro_rules! convolutions {
     ($rule:ident $rule_as:ident $rank:literal: $($x:ident $k:ident $y:ident),*) => {
         #[doc(hidden)]
         impl<
-            S: Shape, Weight, N: Dim, C, O: Dim, PerGroup, $($x, $k, $y: Dim,)*
+            S: Shape, Operand, Weight, N: Dim, C, O: Dim, PerGroup, $($x, $k, $y: Dim,)*
             Positives, Valid, Channels, Matched, Whole, Grouped, Spanned, Fitted,
             const STRIDE: usize, const PADDING: usize, const DILATION: usize, const GROUPS: usize,
-        > $rule<Weight, STRIDE, PADDING, DILATION, GROUPS> for S
+        > $rule<Operand, STRIDE, PADDING, DILATION, GROUPS> for S
         where
+            Checked<Operand>: NotDynamic<S, Out = Weight>,
             After<Weight, (Ranked<S, $rank>, Ranked<Weight, $rank>)>: ConvRanks<S, Weight, Out = ((N, C, $($x),*), (O, PerGroup, $($k),*))>,
             After<N, Positive<Count<(Fixed<STRIDE>, Fixed<DILATION>, Fixed<GROUPS>)>>>: ConvInTable<S, Weight, Out = Positives>,
             Positives: ConvSettings<S, Weight, STRIDE, DILATION, GROUPS, Out = Valid>,
@@ -253,8 +255,9 @@ macro_rules! convolutions {
         }
 
         #[doc(hidden)]
-        impl<S: Shape, Weight, Out, N, C, O, PerGroup, $($x, $k,)*> $rule_as<Weight, Out> for S
+        impl<S: Shape, Operand, Weight, Out, N, C, O, PerGroup, $($x, $k,)*> $rule_as<Operand, Out> for S
         where
+            Checked<Operand>: NotDynamic<S, Out = Weight>,
             After<Weight, (Ranked<S, $rank>, Ranked<Weight, $rank>)>: ConvRanks<S, Weight, Out = ((N, C, $($x),*), (O, PerGroup, $($k),*))>,
             After<N, After<Out, Begins<Out, (N, O), $rank>>>: ConvResult<S, Weight, Out>,
         {

@@ -11,7 +11,7 @@ use super::{DynBase, DynView, DynViewMut};
 use super::{Inline, Source, SourceMut, Target, TensorBase};
 use crate::error::{OrPanic, error, fail};
 use crate::exec::copy;
-use crate::shape::{SameShape, Shape};
+use crate::shape::{Dim, SameShape, Shape};
 use crate::storage::{Iter, IterMut, Strided};
 
 fixed_and_dynamic! {
@@ -383,28 +383,60 @@ impl<T, S: Shape<Index = [usize; R]>, K: StorageMut<T, S>, const R: usize> Index
     }
 }
 
-#[cfg(feature = "alloc")]
-impl<T, K: DynStorage<T>, I: AsRef<[usize]>> Index<I> for DynBase<T, K> {
+/// A vector also takes a bare position.
+impl<T, D: Dim, K: Storage<T, (D,)>> Index<usize> for TensorBase<T, (D,), K> {
     type Output = T;
 
-    #[inline]
+    #[inline(always)]
     #[track_caller]
-    fn index(&self, index: I) -> &T {
-        let Some(element) = self.get(&index) else { out_of_range(index, self.dims()) };
-        element
+    fn index(&self, at: usize) -> &T {
+        &self[[at]]
     }
 }
 
-#[cfg(feature = "alloc")]
-impl<T, K: DynStorageMut<T>, I: AsRef<[usize]>> IndexMut<I> for DynBase<T, K> {
-    #[inline]
+impl<T, D: Dim, K: StorageMut<T, (D,)>> IndexMut<usize> for TensorBase<T, (D,), K> {
+    #[inline(always)]
     #[track_caller]
-    fn index_mut(&mut self, index: I) -> &mut T {
-        if self.get(&index).is_none() {
-            out_of_range(index, self.dims());
-        }
-        self.get_mut(index).expect("the same index")
+    fn index_mut(&mut self, at: usize) -> &mut T {
+        &mut self[[at]]
     }
+}
+
+/// One type at a time, since an impl for every `AsRef<[usize]>` would rule out any other index for good.
+#[cfg(feature = "alloc")]
+macro_rules! dynamic_indices {
+    ($([$($generics:tt)*] $index:ident: $type:ty => $positions:expr;)+) => {$(
+        impl<T, K: DynStorage<T>, $($generics)*> Index<$type> for DynBase<T, K> {
+            type Output = T;
+
+            #[inline]
+            #[track_caller]
+            fn index(&self, $index: $type) -> &T {
+                let Some(element) = self.get($positions) else { out_of_range($positions, self.dims()) };
+                element
+            }
+        }
+
+        impl<T, K: DynStorageMut<T>, $($generics)*> IndexMut<$type> for DynBase<T, K> {
+            #[inline]
+            #[track_caller]
+            fn index_mut(&mut self, $index: $type) -> &mut T {
+                if self.get($positions).is_none() {
+                    out_of_range($positions, self.dims());
+                }
+                self.get_mut($positions).expect("the same index")
+            }
+        }
+    )+};
+}
+#[cfg(feature = "alloc")]
+dynamic_indices! {
+    [] at: usize => [at];
+    [const R: usize] index: [usize; R] => index;
+    [const R: usize] index: &[usize; R] => index;
+    [] index: &[usize] => index;
+    [] index: &alloc::vec::Vec<usize> => index;
+    [] index: alloc::vec::Vec<usize> => &index;
 }
 
 #[inline]

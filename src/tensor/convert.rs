@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::{DynTensor, DynView, DynViewMut, Inline, Source, Target, Tensor, View, ViewMut, shape_from};
-use crate::error::{OrPanic, Rejected, Result};
+use crate::error::{Error, OrPanic, Rejected, Result};
 use crate::shape::Shape;
 
 /// # Converting
@@ -83,32 +83,49 @@ impl<T: Copy, S: Shape> Inline<T, S> {
     }
 }
 
-macro_rules! both_ways {
-    ($([$($life:lifetime)?] $fixed:ident $dynamic:ident, |$tensor:ident| $convert:expr;)+) => {$(
-        impl<$($life,)? T, S: Shape> From<$fixed<$($life,)? T, S>> for $dynamic<$($life,)? T> {
-            fn from(tensor: $fixed<$($life,)? T, S>) -> Self {
+macro_rules! to_dynamic {
+    ($([$($generics:tt)*] $fixed:ty => $dynamic:ty;)+) => {$(
+        impl<$($generics)*, S: Shape> From<$fixed> for $dynamic {
+            fn from(tensor: $fixed) -> Self {
                 tensor.into_dyn()
-            }
-        }
-
-        /// Checks the shape, with no copy. The error shows both shapes, and hands the tensor back.
-        impl<$($life,)? T, S: Shape> TryFrom<$dynamic<$($life,)? T>> for $fixed<$($life,)? T, S> {
-            type Error = Rejected<$dynamic<$($life,)? T>>;
-
-            fn try_from($tensor: $dynamic<$($life,)? T>) -> Result<Self, Self::Error> {
-                match shape_from::<S>("try_from", $tensor.dims()) {
-                    Ok(_) => Ok($convert.or_panic()),
-                    Err(error) => Err(Rejected::new(error, $tensor)),
-                }
             }
         }
     )+};
 }
-both_ways! {
-    [] Tensor DynTensor, |tensor| {
+to_dynamic! {
+    [T] Tensor<T, S> => DynTensor<T>;
+    [T: Copy] Inline<T, S> => DynTensor<T>;
+    ['a, T] View<'a, T, S> => DynView<'a, T>;
+    ['a, T] ViewMut<'a, T, S> => DynViewMut<'a, T>;
+}
+
+/// Checks the shape, with no copy. The error shows both shapes, and hands the tensor back.
+impl<T, S: Shape> TryFrom<DynTensor<T>> for Tensor<T, S> {
+    type Error = Rejected<DynTensor<T>>;
+
+    fn try_from(tensor: DynTensor<T>) -> Result<Self, Self::Error> {
+        if let Err(error) = shape_from::<S>("try_from", tensor.dims()) {
+            return Err(Rejected::new(error, tensor));
+        }
         let (elements, dims) = tensor.into_parts();
-        Self::adopt("try_from", elements, &dims)
-    };
-    ['a] View DynView, |view| Self::from_strided("try_from", &view.into_strided());
-    ['a] ViewMut DynViewMut, |view| Self::from_strided_mut("try_from", view.into_strided_mut());
+        Ok(Self::adopt("try_from", elements, &dims).or_panic())
+    }
+}
+
+/// Checks the shape. The error shows both shapes.
+impl<'a, T, S: Shape> TryFrom<DynView<'a, T>> for View<'a, T, S> {
+    type Error = Error;
+
+    fn try_from(view: DynView<'a, T>) -> Result<Self> {
+        Self::from_strided("try_from", &view.into_strided())
+    }
+}
+
+/// Checks the shape. The error shows both shapes.
+impl<'a, T, S: Shape> TryFrom<DynViewMut<'a, T>> for ViewMut<'a, T, S> {
+    type Error = Error;
+
+    fn try_from(view: DynViewMut<'a, T>) -> Result<Self> {
+        Self::from_strided_mut("try_from", view.into_strided_mut())
+    }
 }

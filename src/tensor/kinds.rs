@@ -12,10 +12,36 @@
 //!
 //! Every trait here is sealed.
 
+use core::fmt;
+
 #[cfg(feature = "alloc")]
 pub use super::dynamic::{DynBorrowed, DynBorrowedMut, DynHeap, DynStorage, DynStorageMut};
-pub use super::fixed::{Borrowed, BorrowedMut, Heap, Nested, OwnedStorage, Storage, StorageMut};
-use super::{Keep, Operand, Parts, TensorBase};
+pub use super::fixed::{Borrowed, BorrowedMut, Heap, Keep, Nested, OwnedStorage, Storage, StorageMut};
+use super::{Operand, Parts, TensorBase};
+use crate::shape::Shape;
+
+/// Prints only the name. It lets a struct that is generic over storage derive `Debug`.
+macro_rules! named {
+    ($([$($generics:tt)*] $name:ident<$($parameter:tt),+>;)+) => {$(
+        impl<$($generics)*> fmt::Debug for $name<$($parameter),+> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(stringify!($name))
+            }
+        }
+    )+};
+}
+named! {
+    [T] Heap<T>;
+    [T, S: Shape] Borrowed<'_, T, S>;
+    [T, S: Shape] BorrowedMut<'_, T, S>;
+    [T: Copy, S: Shape] Nested<T, S>;
+}
+#[cfg(feature = "alloc")]
+named! {
+    [T] DynHeap<T>;
+    [T] DynBorrowed<'_, T>;
+    [T] DynBorrowedMut<'_, T>;
+}
 
 /// A new tensor of `T` and shape `S`: an `Inline` if the storage `K` is inline, and else a `Tensor`.
 ///

@@ -255,7 +255,7 @@ impl<T, S: Shape, K: OwnedStorage<T, S>> TensorBase<T, S, K> {
     /// Calls `f` with each index, in row-major order, given the length of each `Dyn` axis in order.
     ///
     /// # Panics
-    /// If the shape is too large.
+    /// If the shape is too large, or two lengths of one `Dyn` name differ.
     ///
     /// ```
     /// # use shapebound::prelude::*;
@@ -275,7 +275,7 @@ impl<T, S: Shape, K: OwnedStorage<T, S>> TensorBase<T, S, K> {
     /// Calls `f` with each index, in row-major order, given a shape value.
     ///
     /// # Panics
-    /// If the shape is too large.
+    /// If the shape is too large, or two lengths of one `Dyn` name differ.
     ///
     /// ```
     /// # use shapebound::prelude::*;

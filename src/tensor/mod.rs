@@ -43,7 +43,6 @@ pub use fixed::{Inline, TensorBase, View, ViewMut};
 #[cfg(feature = "alloc")]
 pub use growing::Growing;
 pub use operand::{Operand, Scalar};
-#[allow(unused_imports)]
 pub(crate) use {
     fixed::{Build, Keep, Parts, shape_from},
     operand::{Source, SourceMut, TINY_LEN, Target, same_named_lengths},

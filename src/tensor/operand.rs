@@ -33,7 +33,7 @@ use crate::storage::{Strided, StridedMut};
 pub trait Operand<T>: Source<T> {
     /// Its shape: `()` for a scalar, and [`AnyRank`](crate::shape::AnyRank) for a dynamic tensor.
     type Shape;
-    #[doc(hidden)]
+    /// Its storage, which decides whether a result can be an `Inline`.
     type Storage: Keep<T> + Keep<bool> + Keep<usize>;
 }
 

@@ -151,3 +151,14 @@ fn sums_of_negative_zeros_have_numpys_signs() {
         }
     }
 }
+
+#[test]
+fn scale_shift_has_the_bits_of_the_two_operators() {
+    let rough = |seed: f32| Tensor::<f32, shape![70, 70]>::from_fn(|[i, j]| (seed + (i * 70 + j) as f32).sin());
+    let (x, factor, term) = (rough(0.0), rough(0.3), rough(0.7));
+    let (row, column) = (factor.narrow::<0, 3, 1>(), term.narrow::<1, 5, 1>());
+    assert_eq!(x.scale_shift(&factor, &term), &x * &factor + &term);
+    assert_eq!(x.t().scale_shift(row, column), x.t() * row + column);
+    assert_eq!(x.view().into_dyn().scale_shift(0.3, term.t()).unwrap(), (&x * 0.3 + term.t()).into_dyn());
+    assert_eq!(tensor![1, 2].into_dyn().scale_shift(tensor![1, 2, 3], 0).unwrap_err().kind(), ErrorKind::Shape);
+}

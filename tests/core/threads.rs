@@ -66,3 +66,10 @@ fn parallel_closures_give_what_serial_ones_do() {
     assert_eq!(x.par_map(f32::to_bits), x.map(f32::to_bits));
     assert_eq!(x.par_zip_map(&row, f32::hypot).unwrap(), x.zip_map(&row, f32::hypot).unwrap());
 }
+
+#[test]
+fn middling_operations_in_a_streak_are_right() {
+    let a = Tensor::<i32, shape![70_001]>::from_fn(|[at]| at as i32);
+    let total = pool(2).install(|| (0..40).fold(a.clone(), |total, _| &total + &a));
+    assert_eq!(total, Tensor::<_, shape![70_001]>::from_fn(|[at]| 41 * at as i32));
+}

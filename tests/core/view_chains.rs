@@ -183,7 +183,7 @@ fn write_chain(random: &mut Random, mut view: DynViewMut<'_, usize>, model: Mode
             Step::Flip(axis) => view.flip_mut(axis),
             Step::Index(axis, at) => view.index_axis_mut(axis, at),
             Step::Permute(ref axes) => view.permute_mut(axes),
-            Step::Reshape(ref dims) => view.reshape_mut(dims),
+            Step::Reshape(ref dims) => view.reshape_view_mut(dims),
             Step::Broadcast(_) => unreachable!("no mutable view repeats an element"),
         };
         if let Some((next, model)) = agreed(next, &model, &step) {

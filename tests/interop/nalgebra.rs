@@ -33,8 +33,8 @@ fn their_borrows_become_views_in_place() -> Result<()> {
     let mut open = DMatrix::from_fn(4, 3, |i, j| 10 * i + j);
     assert_eq!(View::<_, shape![dyn Rows, 3]>::try_from(&open)?[[3, 1]], 31);
     assert_eq!(DynView::from(open.view_with_steps((1, 0), (2, 2), (1, 1))).to_vec(), [10, 12, 30, 32]);
-    let rejected = ViewMut::<_, shape![3]>::try_from(open.column_mut(2)).unwrap_err();
-    ViewMut::<_, shape![4]>::try_from(rejected.into_inner())?.fill(7);
+    assert!(ViewMut::<_, shape![3]>::try_from(open.column_mut(2)).is_err());
+    ViewMut::<_, shape![4]>::try_from(open.column_mut(2))?.fill(7);
     assert_eq!(open.column(2).as_slice(), [7; 4]);
     assert_eq!(DynView::from(&DMatrix::<u8>::zeros(0, 3)).dims(), [0, 3]);
     Ok(())
@@ -53,7 +53,7 @@ fn column_major_views_become_theirs_in_place() -> Result<()> {
     assert_eq!(SVectorView::<f64, 3>::try_from(inline![3.0, 0.0, 4.0].view())?.norm(), 5.0);
     assert_eq!(DMatrixView::<f64>::try_from(Tensor::<f64, shape![3, 0]>::zeros().view())?.iter().count(), 0);
 
-    DMatrixViewMut::<f64>::try_from(a.reshape_mut::<shape![6, 1]>()?)?[(4, 0)] = 0.0;
+    DMatrixViewMut::<f64>::try_from(a.reshape_view_mut::<shape![6, 1]>()?)?[(4, 0)] = 0.0;
     assert_eq!(a[[1, 1]], 0.0);
     Ok(())
 }

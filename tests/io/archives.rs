@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use shapebound::ErrorKind::{ElementType, Format, Limit, NotFound};
+use shapebound::ErrorKind::{ElementType, Format, Limit, MissingTensor};
 use shapebound::io::{Entry, Reader, Save, npz};
 use shapebound::prelude::*;
 
@@ -133,7 +133,7 @@ fn an_archive_may_be_empty() {
     let scratch = Scratch::new();
     npz::save(scratch.path("a"), &[]).unwrap();
     assert_eq!(std::fs::read(scratch.path("a")).unwrap(), [&b"PK\x05\x06"[..], &[0; 18]].concat());
-    refused(npz::open(scratch.path("a")).unwrap().load::<DynTensor<u8>>("x"), NotFound, &["the file has none"]);
+    refused(npz::open(scratch.path("a")).unwrap().load::<DynTensor<u8>>("x"), MissingTensor, &["the file has none"]);
     refused(npz::open(scratch.file("b", "")), Format, &["not a usable npz archive"]);
 }
 

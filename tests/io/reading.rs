@@ -1,6 +1,6 @@
 use half::{bf16, f16};
 use serde_json::Value;
-use shapebound::ErrorKind::{ElementType, Format, NotFound, Shape};
+use shapebound::ErrorKind::{ElementType, Format, MissingTensor, NotFound, Shape};
 use shapebound::io::{Entry, npy, npz, safetensors};
 use shapebound::prelude::*;
 
@@ -76,8 +76,12 @@ fn shape_and_type_are_checked_at_the_door() {
 #[test]
 fn a_missing_name_gets_the_nearest_ones() {
     let file = safetensors::open(sample("mixed.safetensors")).unwrap();
-    refused(file.load::<DynTensor<u8>>("layer.u9"), NotFound, &["\"layer.u9\"", "nearest names are [\"layer.u8\", "]);
-    refused(file.load::<DynTensor<u8>>("bf16"), NotFound, &["nearest names are [\"layer.bf16\", "]);
+    refused(
+        file.load::<DynTensor<u8>>("layer.u9"),
+        MissingTensor,
+        &["\"layer.u9\"", "nearest names are [\"layer.u8\", "],
+    );
+    refused(file.load::<DynTensor<u8>>("bf16"), MissingTensor, &["nearest names are [\"layer.bf16\", "]);
     refused(npz::open(sample("absent.npz")), NotFound, &["absent.npz"]);
 }
 

@@ -34,7 +34,7 @@ fn round_trip<T: Element + PartialEq + Debug>(
         check(npz::open(path(".npz")).unwrap().load("x"));
         check(npz::open(path(".deflated.npz")).unwrap().load("x"));
     }
-    if T::DTYPE != shapebound::DType::Complex64 {
+    if T::DTYPE != shapebound::DType::ComplexF64 {
         safetensors::save(path(".safetensors"), &[("x", tensor)]).unwrap();
         check(safetensors::open(path(".safetensors")).unwrap().load("x"));
     }

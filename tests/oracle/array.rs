@@ -99,7 +99,7 @@ typed! {
 macro_rules! with_type {
     ($dtype:expr, $T:ident => $body:expr) => {
         $crate::array::with_type!($dtype, $T => $body, Bool bool, F16 half::f16, BF16 half::bf16, F32 f32, F64 f64,
-            Complex32 num_complex::Complex<f32>, Complex64 num_complex::Complex<f64>,
+            ComplexF32 num_complex::Complex<f32>, ComplexF64 num_complex::Complex<f64>,
             I8 i8, I16 i16, I32 i32, I64 i64, U8 u8, U16 u16, U32 u32, U64 u64, Usize usize)
     };
     ($dtype:expr, integer $T:ident => $body:expr) => {
@@ -120,14 +120,14 @@ pub(crate) use with_type;
 
 pub const DTYPES: [DType; 16] = {
     use DType::*;
-    [Bool, I8, I16, I32, I64, U8, U16, U32, U64, Usize, F16, BF16, F32, F64, Complex32, Complex64]
+    [Bool, I8, I16, I32, I64, U8, U16, U32, U64, Usize, F16, BF16, F32, F64, ComplexF32, ComplexF64]
 };
 
 /// A type's name in the cases. Complex numbers have NumPy's.
 pub fn dtype_name(dtype: DType) -> String {
     match dtype {
-        DType::Complex32 => "complex64".into(),
-        DType::Complex64 => "complex128".into(),
+        DType::ComplexF32 => "complex64".into(),
+        DType::ComplexF64 => "complex128".into(),
         _ => dtype.to_string(),
     }
 }

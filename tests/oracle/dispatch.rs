@@ -211,7 +211,7 @@ fn convolution<const AXES: usize>(call: &Call) -> ConvOptions<AXES> {
     ConvOptions::new().stride(stride).padding(padding).dilation(dilation).groups(call.size("groups"))
 }
 
-fn pooling(call: &Call) -> PoolOptions {
+fn pooling(call: &Call) -> PoolOptions<2> {
     PoolOptions::new([call.size("kernel"); 2]).stride([call.size("stride"); 2]).padding([call.size("padding"); 2])
 }
 

@@ -129,7 +129,7 @@ fn along_an_axis() {
         x.topk::<-1, 3>().1, x.topk(-1, 3).unwrap().1 => usize, [2, 3, 3];
     }
     agree_on_the_heap! {
-        x.topk_with::<1, Found>(2).unwrap().1, x.into_dyn().topk(1, 2).unwrap().1 => usize, [2, dyn Found, 4];
+        x.topk_in::<1, _>(Dyn::<Found>::new(2)).unwrap().1, x.into_dyn().topk(1, 2).unwrap().1 => usize, [2, dyn Found, 4];
     }
 }
 

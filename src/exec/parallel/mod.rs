@@ -13,6 +13,25 @@ use crate::storage::Disjoint;
 /// Below this, waking a thread costs more than it saves. No operation on inline tensors reaches it.
 pub(crate) const PARALLEL_FROM: usize = 2 << 20;
 
+/// An operation that reads and writes this many bytes gains from a thread that is already awake.
+const SHARED_IN_A_STREAK_FROM: usize = PARALLEL_FROM / 4;
+
+/// Whether [`counting_streaks`] could raise the work of an operation on this many bytes.
+#[inline(always)]
+pub(crate) fn suits_a_streak(bytes: usize) -> bool {
+    bytes >= SHARED_IN_A_STREAK_FROM && threads(PARALLEL_FROM) > 1
+}
+
+/// `work`, or else enough to be shared, where so many such operations come in a row that waking a thread pays.
+pub(crate) fn counting_streaks(work: usize, bytes: usize) -> usize {
+    #[cfg(feature = "rayon")]
+    if work < PARALLEL_FROM && suits_a_streak(bytes) && crew::extends_a_streak() {
+        return PARALLEL_FROM;
+    }
+    let _ = bytes;
+    work
+}
+
 /// How many threads will share this much work. For small work it is one, and rayon is not touched.
 #[inline]
 pub(crate) fn threads(work: usize) -> usize {

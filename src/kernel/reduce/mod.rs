@@ -19,6 +19,8 @@ use crate::storage::{Plane, PlaneMut};
 
 /// The longest run that is summed without splitting: 64 additions in each of 32 lanes keep `f32` within 1e-6.
 pub(crate) const PAIRWISE_RUN: usize = 2048;
+/// The longest row in a block. Its runs merge in order, which adds little to their own error.
+pub(crate) const LONGEST_ROUNDED_ROW: usize = 8 * PAIRWISE_RUN;
 /// The most rows that are summed down without splitting.
 pub(crate) const PAIRWISE_ROWS: usize = 64;
 
@@ -120,7 +122,10 @@ fn merge_all<T: Copy, R: Reducer<T>>(into: &mut [R::Partial], from: &[R::Partial
 fn of_rows<T: Copy, R: Reducer<T>>(plane: Plane<'_, T>, ahead: isize, at: Positions, out: &mut [R::Partial]) {
     vectorized!(isa => {
         for (row, out) in out.iter_mut().enumerate() {
-            *out = R::of_run(isa, plane.row(row), Some(ahead), at);
+            for (number, run) in plane.row(row).chunks(if R::EXACT { usize::MAX } else { PAIRWISE_RUN }).enumerate() {
+                let partial = R::of_run(isa, run, Some(ahead), at);
+                *out = if number == 0 { partial } else { R::merge(*out, partial) };
+            }
         }
     })
 }

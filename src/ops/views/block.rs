@@ -28,7 +28,7 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
         self.changed("block", |op, window| views::block(op, window, start.as_ref(), To::SHAPE.dims().as_ref()))
     }
 
-    /// As [`block`](Self::block), given a shape value.
+    /// As [`block`](Self::block), given a shape value. For a `Dyn` length of an `Inline`, call this on its `view()`.
     ///
     /// # Errors
     /// If the block is not within the tensor, or two lengths of one `Dyn` name differ.

@@ -70,7 +70,7 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     }
 
     /// As [`narrow`](Self::narrow), from a run-time start. The length is a dimension value: `Fixed::<2>`, or
-    /// `x.shape().0`.
+    /// `x.shape().0`. For a `Dyn` length of an `Inline`, call this on its `view()`.
     ///
     /// # Errors
     /// If the range is not within the axis.

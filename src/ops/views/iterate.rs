@@ -7,20 +7,22 @@ use crate::exec::slices::Slices;
 #[cfg(feature = "rayon")]
 use crate::exec::slices::{IndexedParallelIterator, in_parallel};
 #[cfg(feature = "alloc")]
-use crate::kinds::{DynStorage, DynStorageMut};
-use crate::kinds::{Storage, StorageMut};
+use crate::kinds::{DynLent, DynStorage, DynStorageMut};
+use crate::kinds::{Storage, StorageMut, Viewed};
 #[cfg(feature = "alloc")]
 use crate::layout::rules;
 use crate::shape::{Axis, Shape};
 #[cfg(feature = "rayon")]
 use crate::storage::Strided;
 use crate::storage::StridedMut;
-#[cfg(feature = "alloc")]
+#[cfg(feature = "rayon")]
 use crate::tensor::Source;
 use crate::tensor::SourceMut;
 #[cfg(feature = "alloc")]
-use crate::{DynBase, DynView, DynViewMut};
-use crate::{TensorBase, View, ViewMut};
+use crate::{DynBase, DynViewMut};
+#[cfg(feature = "rayon")]
+use crate::{DynView, View};
+use crate::{TensorBase, ViewMut};
 
 #[cfg(feature = "rayon")]
 #[inline]
@@ -45,12 +47,12 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     #[doc(alias = "rows", alias = "outer_iter")]
     pub fn axis_iter<const AXIS: isize>(
         &self,
-    ) -> impl ExactSizeIterator<Item = View<'_, T, S::Without>> + DoubleEndedIterator + Clone
+    ) -> impl ExactSizeIterator<Item = Viewed<'_, T, S::Without, S, K>> + DoubleEndedIterator + Clone
     where
         S: Axis<AXIS>,
     {
-        let view = self.view();
-        (0..view.dims().as_ref()[S::INDEX]).map(move |at| view.index_axis::<AXIS>(at).or_panic())
+        let slice = move |at| self.viewed("axis_iter", |op, mut window| window.index_axis(op, S::INDEX, at)).or_panic();
+        (0..self.dims()[S::INDEX]).map(slice)
     }
 
     /// As [`axis_iter`](Self::axis_iter), as a rayon iterator.
@@ -126,9 +128,10 @@ impl<T, K: DynStorage<T>> DynBase<T, K> {
     pub fn axis_iter(
         &self,
         axis: isize,
-    ) -> Result<impl ExactSizeIterator<Item = DynView<'_, T>> + DoubleEndedIterator + Clone> {
+    ) -> Result<impl ExactSizeIterator<Item = DynLent<'_, T, K>> + DoubleEndedIterator + Clone> {
         let axis = rules::axis("axis_iter", self.dims(), axis)?;
-        Ok(Slices::new(self.strided(), axis).map(DynView::from_strided))
+        let slice = move |at| self.changed("axis_iter", |op, mut window| window.index_axis(op, axis, at)).or_panic();
+        Ok((0..self.dims()[axis]).map(slice))
     }
 
     /// As [`axis_iter`](Self::axis_iter), as a rayon iterator.

@@ -91,6 +91,22 @@ impl<T, S: Shape, K: StorageMut<T, S>> TensorBase<T, S, K> {
         self.changed_mut("t_mut", |op, window| views::transpose(op, window, -2, -1)).or_panic()
     }
 
+    /// As [`transpose`](Self::transpose), to write through.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// let mut a = tensor![[[1, 2]]];
+    /// a.transpose_mut::<0, 2>()[[1, 0, 0]] = 7;
+    /// assert_eq!(a, tensor![[[1, 7]]]);
+    /// ```
+    #[track_caller]
+    pub fn transpose_mut<const A: isize, const B: isize>(&mut self) -> ViewMut<'_, T, Transposed<S, A, B>>
+    where
+        S: Transpose<A, B>,
+    {
+        self.changed_mut("transpose_mut", |op, window| views::transpose(op, window, A, B)).or_panic()
+    }
+
     /// As [`flip`](Self::flip), to write through.
     ///
     /// ```
@@ -200,6 +216,22 @@ impl<T, K: DynStorageMut<T>> DynBase<T, K> {
     /// ```
     pub fn t_mut(&mut self) -> Result<DynViewMut<'_, T>> {
         self.changed_mut("t_mut", |op, window| views::transpose(op, window, -2, -1))
+    }
+
+    /// As [`transpose`](Self::transpose), to write through.
+    ///
+    /// # Errors
+    /// If either axis is missing.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// let mut d = tensor![[[1, 2]]].into_dyn();
+    /// d.transpose_mut(0, 2)?[[1, 0, 0]] = 7;
+    /// assert_eq!(d.to_vec(), [1, 7]);
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
+    pub fn transpose_mut(&mut self, a: isize, b: isize) -> Result<DynViewMut<'_, T>> {
+        self.changed_mut("transpose_mut", |op, window| views::transpose(op, window, a, b))
     }
 
     /// As [`flip`](Self::flip), to write through.

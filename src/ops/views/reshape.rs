@@ -257,13 +257,14 @@ impl<T, S: Shape, K: StorageMut<T, S>> TensorBase<T, S, K> {
     /// ```
     /// # use shapebound::prelude::*;
     /// let mut a = tensor![1, 2, 3, 4];
-    /// a.reshape_mut::<shape![2, 2]>()?[[1, 0]] = 0;
+    /// a.reshape_view_mut::<shape![2, 2]>()?[[1, 0]] = 0;
     /// assert_eq!(a, tensor![1, 2, 0, 4]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn reshape_mut<To: Shape>(&mut self) -> Result<ViewMut<'_, T, To>> {
+    #[doc(alias = "reshape_mut")]
+    pub fn reshape_view_mut<To: Shape>(&mut self) -> Result<ViewMut<'_, T, To>> {
         const { at_build::reshape(S::LENS, To::LENS) };
-        let dims = inferred::<S, To>("reshape_mut", self.shape())?;
-        self.changed_mut("reshape_mut", |op, mut window| window.reshape(op, dims.as_ref()))
+        let dims = inferred::<S, To>("reshape_view_mut", self.shape())?;
+        self.changed_mut("reshape_view_mut", |op, mut window| window.reshape(op, dims.as_ref()))
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::error::{OrPanic, Rejected, Result};
 use crate::kinds::{DynLent, DynReshaped, DynStorage, DynStorageMut};
-use crate::layout::{rules, views};
+use crate::layout::{PerAxis, per_axis, rules, views};
 use crate::{DynBase, DynTensor, DynViewMut};
 
 /// # Reshaping
@@ -81,15 +81,16 @@ impl<T, K: DynStorageMut<T>> DynBase<T, K> {
     /// ```
     /// # use shapebound::prelude::*;
     /// let mut d = tensor![1, 2, 3, 4].into_dyn();
-    /// d.reshape_mut(&[2, 2])?[[1, 0]] = 0;
+    /// d.reshape_view_mut(&[2, 2])?[[1, 0]] = 0;
     /// assert_eq!(d.to_vec(), [1, 2, 0, 4]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn reshape_mut(&mut self, dims: &[usize]) -> Result<DynViewMut<'_, T>> {
-        self.changed_mut("reshape_mut", |op, mut window| window.reshape(op, dims))
+    pub fn reshape_view_mut(&mut self, dims: &[usize]) -> Result<DynViewMut<'_, T>> {
+        self.changed_mut("reshape_view_mut", |op, mut window| window.reshape(op, dims))
     }
 }
 
+#[allow(clippy::result_large_err, reason = "the error holds the tensor, which the `Ok` holds too")]
 impl<T> DynTensor<T> {
     /// As [`reshape`](Self::reshape), but it consumes the tensor and keeps its buffer.
     ///
@@ -101,10 +102,44 @@ impl<T> DynTensor<T> {
     /// let d: DynTensor<i32> = tensor![1, 2, 3, 4].into_dyn().into_reshape(&[2, 2])?;
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    #[allow(clippy::result_large_err, reason = "the error holds the tensor, which the `Ok` holds too")]
     pub fn into_reshape(self, dims: &[usize]) -> Result<Self, Rejected<Self>> {
-        match rules::reshape("into_reshape", self.dims(), dims) {
-            Ok(()) => Ok(Self::from_parts(self.into_vec(), dims)),
+        let checked = rules::reshape("into_reshape", self.dims(), dims);
+        self.into_dims(checked.map(|()| per_axis(dims)))
+    }
+
+    /// As [`squeeze`](Self::squeeze), but it consumes the tensor and keeps its buffer.
+    ///
+    /// # Errors
+    /// If the axis is missing, or its length is not 1. The error hands the tensor back.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(tensor![[1, 2]].into_dyn().into_squeeze(0)?.dims(), [2]);
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
+    pub fn into_squeeze(self, axis: isize) -> Result<Self, Rejected<Self>> {
+        let dims = self.squeeze(axis).map(|view| per_axis(view.dims()));
+        self.into_dims(dims)
+    }
+
+    /// As [`unsqueeze`](Self::unsqueeze), but it consumes the tensor and keeps its buffer.
+    ///
+    /// # Errors
+    /// If the result has no such position. The error hands the tensor back.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(tensor![1, 2].into_dyn().into_unsqueeze(0)?.dims(), [1, 2]);
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
+    pub fn into_unsqueeze(self, axis: isize) -> Result<Self, Rejected<Self>> {
+        let dims = self.unsqueeze(axis).map(|view| per_axis(view.dims()));
+        self.into_dims(dims)
+    }
+
+    fn into_dims(self, dims: Result<PerAxis<usize>>) -> Result<Self, Rejected<Self>> {
+        match dims {
+            Ok(dims) => Ok(Self::from_parts(self.into_vec(), &dims)),
             Err(error) => Err(Rejected::new(error, self)),
         }
     }

@@ -7,6 +7,7 @@ use super::{Borrowed, BorrowedMut, Heap, Nested, TensorBase};
 use crate::error::{OrPanic, Result};
 use crate::exec::Job;
 use crate::kinds::{Lent, Reshaped, Retyped, Viewed};
+use crate::sealed::Sealed;
 use crate::shape::Shape;
 use crate::storage::Strided;
 
@@ -45,13 +46,26 @@ pub trait StorageMut<T, S: Shape>: Storage<T, S> + PartsMut<T, S> {}
 #[diagnostic::on_unimplemented(message = "a view cannot own new elements", label = "make a `Tensor` or an `Inline`")]
 pub trait OwnedStorage<T, S: Shape>: StorageMut<T, S> + Build<T, S> {}
 
-/// Says where results of type `U` are kept.
+/// Storage whose results may have elements of type `U`: any, except that an `Inline`'s must be `Copy`.
+///
+/// ```
+/// # use shapebound::{TensorBase, kinds::*, prelude::*};
+/// fn precise_total<S: Shape>(x: &TensorBase<f32, S, impl Storage<f32, S> + Keep<f64>>) -> f64 {
+///     x.cast::<f64>().sum_all()
+/// }
+/// assert_eq!(precise_total(&inline![1.0, 2.0]), 3.0);
+/// ```
 #[diagnostic::on_unimplemented(
     message = "an `Inline` cannot hold `{U}`, which is not `Copy`",
     label = "call this on `.view()`, which gives a `Tensor`"
 )]
 pub trait Keep<U> {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+
+    /// The storage of a result of shape `To`.
     type Own<To: Shape>: OwnedStorage<U, To>;
+    /// The same, where another operand has the storage `Other`.
     type Both<Other: Keep<U>, To: Shape>: OwnedStorage<U, To>;
 }
 
@@ -160,6 +174,7 @@ pub trait Build<T, S: Shape>: Sized {
 macro_rules! keeps_on_the_heap {
     ($($kind:ty, [$($generics:tt)*];)+) => {$(
         impl<$($generics)*, U> Keep<U> for $kind {
+            const SEALED: Sealed = Sealed;
             type Own<To: Shape> = Heap<U>;
             type Both<Other: Keep<U>, To: Shape> = Heap<U>;
         }
@@ -173,6 +188,7 @@ keeps_on_the_heap! {
 
 #[diagnostic::do_not_recommend]
 impl<T: Copy, S: Shape, U: Copy> Keep<U> for Nested<T, S> {
+    const SEALED: Sealed = Sealed;
     type Own<To: Shape> = Nested<U, To>;
     type Both<Other: Keep<U>, To: Shape> = Other::Own<To>;
 }

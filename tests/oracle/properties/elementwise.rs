@@ -130,7 +130,7 @@ fn unary(draw: &mut Draw, op: &str) -> Expected {
     let dtype = match op {
         "cast" => draw.pick(EVERY),
         "is_nan" | "is_finite" => DType::Bool,
-        "re" | "im" | "magnitude" if own == DType::Complex32 => DType::F32,
+        "re" | "im" | "magnitude" if own == DType::ComplexF32 => DType::F32,
         "re" | "im" | "magnitude" => DType::F64,
         _ => own,
     };

@@ -48,7 +48,7 @@ fn trial(op: &str, mut draw: Draw, expect: fn(&mut Draw, &str) -> Expected) -> R
     let relative = match dtype {
         DType::F16 => 2e-3,
         DType::BF16 => 8e-3,
-        DType::F32 | DType::Complex32 => 4e-6,
+        DType::F32 | DType::ComplexF32 => 4e-6,
         _ => 1e-13,
     };
     let tolerance = floor.map_or(Tolerance::EXACT, |floor| Tolerance { relative, floor });

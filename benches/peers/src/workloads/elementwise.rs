@@ -62,7 +62,7 @@ pub fn chain<const FUSED: bool>(sink: Sink<'_>) {
     let [a, b, c] = [1, 2, 3].map(Vector::<{ 1 << 22 }>::new);
     let zipped = || Zip::from(&a.ndarray).and(&b.ndarray).and(&c.ndarray);
     sink(
-        Row::new(|| if FUSED { a.ours.mul_add(&b.ours, &c.ours) } else { &a.ours * &b.ours + &c.ours })
+        Row::new(|| if FUSED { a.ours.scale_shift(&b.ours, &c.ours) } else { &a.ours * &b.ours + &c.ours })
             .peer("ndarray", || &a.ndarray * &b.ndarray + &c.ndarray)
             .peer("ndarray", || zipped().map_collect(|a, b, c| a * b + c))
             .parallel_peer("ndarray", || zipped().par_map_collect(|a, b, c| a * b + c))
