@@ -1,5 +1,9 @@
 //! Conversion between element types, as Rust's `as` does it.
 
+#![allow(unsafe_code)]
+
+use core::hint::select_unpredictable;
+
 /// Any element's exact value. Both halves of a conversion are inlined, so this never exists at run time.
 #[derive(Clone, Copy)]
 pub enum Value {
@@ -20,8 +24,25 @@ pub(crate) fn cast<From: Convert, To: Convert>(element: From) -> To {
     To::from_value(From::to_value(element))
 }
 
+/// What `as` gives, in a form that the compiler vectorises.
+macro_rules! saturated {
+    ($x:ident: $float:ty) => {{
+        let (low, high) = (Self::MIN as $float, Self::MAX as $float);
+        let inside = if low < $x && $x < high { $x } else { 0.0 };
+        // SAFETY: it is strictly between the limits. `high` may have been rounded up, but only to the next float.
+        let truncated: Self = unsafe { inside.to_int_unchecked() };
+        select_unpredictable($x >= high, Self::MAX, select_unpredictable($x <= low, Self::MIN, truncated))
+    }};
+}
+
+macro_rules! rounded {
+    ($x:ident: $float:ty) => {
+        $x as Self
+    };
+}
+
 macro_rules! primitives {
-    ($($variant:ident: $($type:ty),+;)+) => {$($(
+    ($($variant:ident $from_float:ident: $($type:ty),+;)+) => {$($(
         #[allow(clippy::unnecessary_cast)]
         impl Convert for $type {
             #[inline(always)]
@@ -34,18 +55,18 @@ macro_rules! primitives {
                 match value {
                     Value::Signed(x) => x as Self,
                     Value::Unsigned(x) => x as Self,
-                    Value::Single(x) => x as Self,
-                    Value::Double(x) | Value::Complex(x, _) => x as Self,
+                    Value::Single(x) => $from_float!(x: f32),
+                    Value::Double(x) | Value::Complex(x, _) => $from_float!(x: f64),
                 }
             }
         }
     )+)+};
 }
 primitives! {
-    Signed: i8, i16, i32, i64;
-    Unsigned: u8, u16, u32, u64, usize;
-    Single: f32;
-    Double: f64;
+    Signed saturated: i8, i16, i32, i64;
+    Unsigned saturated: u8, u16, u32, u64, usize;
+    Single rounded: f32;
+    Double rounded: f64;
 }
 
 impl Convert for bool {
@@ -113,5 +134,25 @@ impl<Part: Convert + Default> Convert for num_complex::Complex<Part> {
             Value::Complex(re, im) => Self::new(cast(re), cast(im)),
             real => Self::new(Part::from_value(real), Part::default()),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::cast;
+
+    #[test]
+    fn floats_become_integers_as_with_as() {
+        macro_rules! check {
+            ($float:ty: $($integer:ty),+) => {$(
+                let edges = [<$integer>::MIN as $float, <$integer>::MAX as $float, 0.0, 1.0, -1.0, <$float>::MAX, <$float>::MIN];
+                let near = |x: $float| [x, x.next_up(), x.next_down(), x + 0.5, x - 0.5, x + 1.0, x - 1.0];
+                for x in edges.into_iter().flat_map(near).chain([<$float>::NAN]) {
+                    assert_eq!(cast::<$float, $integer>(x), x as $integer, "{x}");
+                }
+            )+};
+        }
+        check!(f32: i8, i16, i32, i64, u8, u16, u32, u64, usize);
+        check!(f64: i8, i16, i32, i64, u8, u16, u32, u64, usize);
     }
 }

@@ -78,6 +78,7 @@ fn copy_slices<T: Element>(out: &mut [MaybeUninit<T>], src: &Strided<'_, T>, axi
     let is_dense = slice_len == cols.len && cols.strides[0] == 1;
     assert!(out.len() == outer.turns() * listed * slice_len);
 
+    let ahead = (PREFETCHED_BYTES / size_of::<T>() / slice_len).clamp(2, 16);
     let work = (out.len() / slice_len).saturating_mul(LOOKUP_WORK.max(slice_len.saturating_mul(4 * size_of::<T>())));
     parallel::chunks(out, slice_len, work, &|first, mut out| {
         let (mut turn, mut place) = (first / listed, first % listed);
@@ -95,7 +96,7 @@ fn copy_slices<T: Element>(out: &mut [MaybeUninit<T>], src: &Strided<'_, T>, axi
                 }
                 for (number, (out, &at)) in out.chunks_exact_mut(slice_len).zip(block).enumerate() {
                     if is_dense {
-                        if let Some(&later) = block.get(number + 2) {
+                        if let Some(&later) = block.get(number + ahead) {
                             prefetch_run(start(later), size_of_val(out).min(PREFETCHED_BYTES));
                         }
                         // SAFETY: as above, and the elements of the later axes are adjacent.

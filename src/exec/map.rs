@@ -1,9 +1,8 @@
 //! Runs users' closures, on any element type.
 
 use core::mem::MaybeUninit;
-use core::ops::Range;
 
-use crate::storage::{Strided, fresh};
+use crate::storage::{Iter, Strided, fresh::Writer};
 
 /// Writes the results for the row-major positions from `first`.
 #[inline]
@@ -13,10 +12,11 @@ pub(crate) fn map_from<T: Clone, U>(
     src: &Strided<'_, T>,
     mut f: impl FnMut(T) -> U,
 ) {
-    match src.as_slice() {
-        Some(dense) => fresh::write_all(out, dense[span(first, out)].iter().map(|x| f(x.clone()))),
-        None => fresh::write_all(out, src.iter().skip(first).map(|x| f(x.clone()))),
+    let (mut writer, mut src) = (Writer::new(out), iter_from(first, src));
+    while src.run_len().min(writer.room()) > 0 {
+        writer.extend(src.run(writer.room()).map(|x| f(x.clone())));
     }
+    writer.finish();
 }
 
 /// As [`map_from`], for two operands of the same lengths.
@@ -27,22 +27,27 @@ pub(crate) fn zip_from<A: Clone, B: Clone, U>(
     (a, b): (&Strided<'_, A>, &Strided<'_, B>),
     mut f: impl FnMut(A, B) -> U,
 ) {
-    let apply = |(a, b): (&A, &B)| f(a.clone(), b.clone());
-    match (a.as_slice(), b.as_slice()) {
-        (Some(a), Some(b)) => fresh::write_all(out, a[span(first, out)].iter().zip(&b[span(first, out)]).map(apply)),
-        _ => fresh::write_all(out, a.iter().skip(first).zip(b.iter().skip(first)).map(apply)),
+    let (mut writer, mut a, mut b) = (Writer::new(out), iter_from(first, a), iter_from(first, b));
+    while let len @ 1.. = a.run_len().min(b.run_len()).min(writer.room()) {
+        writer.extend(a.run(len).zip(b.run(len)).map(|(a, b)| f(a.clone(), b.clone())));
     }
+    writer.finish();
 }
 
 #[inline]
-fn span<U>(first: usize, out: &[U]) -> Range<usize> {
-    first..first + out.len()
+fn iter_from<'a, T>(first: usize, src: &Strided<'a, T>) -> Iter<'a, T> {
+    let mut iter = src.as_slice().map_or_else(|| src.iter(), Iter::dense);
+    if first > 0 {
+        iter.nth(first - 1);
+    }
+    iter
 }
 
 /// Lets several threads each write a run of `out` completely, or not at all. After a panic, finished runs are dropped.
 #[cfg(feature = "rayon")]
 #[allow(unsafe_code)]
 pub(crate) fn in_parallel<U: Send>(out: &mut [MaybeUninit<U>], write: &(dyn Fn(usize, &mut [MaybeUninit<U>]) + Sync)) {
+    use core::ops::Range;
     use std::sync::{Mutex, PoisonError};
 
     struct Finished<'a, U>(&'a mut [MaybeUninit<U>], Mutex<std::vec::Vec<Range<usize>>>);
@@ -61,7 +66,7 @@ pub(crate) fn in_parallel<U: Send>(out: &mut [MaybeUninit<U>], write: &(dyn Fn(u
     super::parallel::chunks(finished.0, 1, work, &|first, run| {
         write(first, run);
         if core::mem::needs_drop::<U>() {
-            finished.1.lock().unwrap_or_else(PoisonError::into_inner).push(span(first, run));
+            finished.1.lock().unwrap_or_else(PoisonError::into_inner).push(first..first + run.len());
         }
     });
     finished.1.get_mut().unwrap_or_else(PoisonError::into_inner).clear();

@@ -148,6 +148,17 @@ fn multiply<T: Number>(a: &Strided<'_, T>, b: &Strided<'_, T>, bias: Option<&[T]
     if b.layout().len() == depth * cols && tall.window().reshape("matmul", &[count * left.rows(), depth]).is_ok() {
         return multiply_each(1, &|_| [tall.plane(0), right], bias, stays_local, out);
     }
+    let (rows, left_len, right_len) = (left.rows(), left.rows() * depth, depth * cols);
+    if let (Some(kernel), Some(a), Some(b), None) =
+        (gemm::batch_kernel([rows, depth, cols]), a.as_slice(), b.as_slice(), bias)
+        && (a.len(), b.len()) == (count * left_len, count * right_len)
+    {
+        let work = if stays_local { 0 } else { (count * left_len).saturating_mul(32) };
+        return parallel::chunks(out, rows * cols, work, &|first, out| {
+            let end = first + out.len() / (rows * cols);
+            kernel(&a[first * left_len..end * left_len], &b[first * right_len..end * right_len], rows, out);
+        });
+    }
     let front = |operand: &Strided<'_, T>| per_axis(&operand.dims()[..operand.dims().len() - 2]);
     let fronts = [front(a), front(b)];
     let batch = rules::broadcast("matmul", &fronts[0], &fronts[1]).expect("checked with the result's lengths");

@@ -33,6 +33,25 @@ impl Offsets {
         self.row.advanced(self.rows.offsets(position / self.row.len), position % self.row.len)[0]
     }
 
+    /// How many of the next offsets are evenly spaced. It is zero only at the end.
+    #[inline]
+    pub(crate) fn run_len(&mut self) -> usize {
+        if self.left_in_row == 0 && !self.remaining.is_empty() {
+            self.seek(self.remaining.start);
+        }
+        self.left_in_row.min(self.remaining.len())
+    }
+
+    /// Takes up to `most` of those, as a counted loop, which the compiler can unroll and vectorise.
+    #[inline]
+    pub(crate) fn run(&mut self, most: usize) -> impl Iterator<Item = isize> + use<> {
+        let len = self.run_len().min(most);
+        let (first, stride) = (self.next, self.row.strides[0]);
+        self.next = first.wrapping_add(stride.wrapping_mul(len as isize));
+        (self.remaining.start, self.left_in_row) = (self.remaining.start + len, self.left_in_row - len);
+        (0..len).map(move |turn| first + turn as isize * stride)
+    }
+
     fn seek(&mut self, position: usize) {
         self.next = self.offset_at(position);
         self.left_in_row = self.row.len - position % self.row.len;
@@ -65,16 +84,10 @@ impl Iterator for Offsets {
         self.next()
     }
 
-    /// A counted inner loop, which the compiler can unroll and vectorise.
     #[inline]
     fn fold<B, F: FnMut(B, isize) -> B>(mut self, mut state: B, mut f: F) -> B {
         while !self.remaining.is_empty() {
-            if self.left_in_row == 0 {
-                self.seek(self.remaining.start);
-            }
-            let (first, stride, len) = (self.next, self.row.strides[0], self.left_in_row.min(self.remaining.len()));
-            state = (0..len as isize).fold(state, |state, turn| f(state, first + turn * stride));
-            (self.remaining.start, self.left_in_row) = (self.remaining.start + len, 0);
+            state = self.run(usize::MAX).fold(state, &mut f);
         }
         state
     }

@@ -101,19 +101,47 @@ fn ask_for_huge_pages(start: *mut u8, size: usize) {
 /// Writes all of `out` from an iterator that runs a user's code. If that panics, what was written is dropped.
 #[inline]
 pub(crate) fn write_all<T>(out: &mut [MaybeUninit<T>], values: impl Iterator<Item = T>) {
-    struct Written<'a, T>(&'a mut [MaybeUninit<T>], usize);
-    impl<T> Drop for Written<'_, T> {
-        fn drop(&mut self) {
-            // SAFETY: exactly this many elements were written, and nothing else owns them yet.
-            unsafe { self.0[..self.1].assume_init_drop() }
+    let mut writer = Writer::new(out);
+    writer.extend(values);
+    writer.finish();
+}
+
+/// Writes a buffer in order. Unless it is finished, it drops what it wrote.
+pub(crate) struct Writer<'a, T> {
+    out: &'a mut [MaybeUninit<T>],
+    written: usize,
+}
+
+impl<'a, T> Writer<'a, T> {
+    #[inline]
+    pub(crate) fn new(out: &'a mut [MaybeUninit<T>]) -> Self {
+        Self { out, written: 0 }
+    }
+
+    #[inline]
+    pub(crate) fn room(&self) -> usize {
+        self.out.len() - self.written
+    }
+
+    /// Takes as many values as there is room for.
+    #[inline]
+    pub(crate) fn extend(&mut self, values: impl Iterator<Item = T>) {
+        for (slot, value) in self.out[self.written..].iter_mut().zip(values) {
+            slot.write(value);
+            self.written += 1;
         }
     }
 
-    let mut written = Written(out, 0);
-    for (slot, value) in written.0.iter_mut().zip(values) {
-        slot.write(value);
-        written.1 += 1;
+    #[inline]
+    pub(crate) fn finish(self) {
+        assert!(self.room() == 0);
+        core::mem::forget(self);
     }
-    assert!(written.1 == written.0.len());
-    core::mem::forget(written);
+}
+
+impl<T> Drop for Writer<'_, T> {
+    fn drop(&mut self) {
+        // SAFETY: exactly this many elements were written, and nothing else owns them yet.
+        unsafe { self.out[..self.written].assume_init_drop() }
+    }
 }

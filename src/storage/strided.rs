@@ -281,6 +281,19 @@ impl<'a, T> Iter<'a, T> {
     pub(crate) fn dense(elements: &'a [T]) -> Self {
         Self { origin: elements.as_ptr(), offsets: Offsets::dense(elements.len()), borrow: PhantomData }
     }
+
+    /// See [`Offsets::run_len`].
+    #[inline]
+    pub(crate) fn run_len(&mut self) -> usize {
+        self.offsets.run_len()
+    }
+
+    /// See [`Offsets::run`].
+    #[inline]
+    pub(crate) fn run(&mut self, most: usize) -> impl Iterator<Item = &'a T> + use<'a, T> {
+        let origin = self.origin;
+        self.offsets.run(most).map(move |offset| Self::element(origin, offset))
+    }
 }
 
 impl<T> Clone for Iter<'_, T> {

@@ -108,6 +108,20 @@ fn vectors_and_batches_follow_numpy() {
 }
 
 #[test]
+fn batches_of_tiny_matrices_are_right() {
+    let lens = [1, 2, 3, 4, 5];
+    let small =
+        lens.iter().flat_map(|&rows| lens.iter().flat_map(move |&depth| lens.map(|cols| (7, [rows, depth, cols]))));
+    for (count, lens @ [rows, depth, cols]) in small.chain([(9001, [3, 3, 3])]) {
+        let (a, b) = (numbers::<f32>(&[count, rows, depth], 1), numbers::<f32>(&[count, depth, cols], 2));
+        let (left, right) = (a.to_vec(), b.to_vec());
+        let pairs = left.chunks(rows * depth).zip(right.chunks(depth * cols));
+        let expected: Vec<f32> = pairs.flat_map(|(a, b)| naive(a, b, lens)).collect();
+        assert!(a.matmul(&b).unwrap().to_vec() == expected, "{count} of {lens:?}");
+    }
+}
+
+#[test]
 fn repeated_rows_and_columns_multiply() {
     let (row, col) = (numbers::<f32>(&[140], 1), numbers::<f32>(&[140, 1], 2));
     for a in [&row, &col].map(|line| line.broadcast_to(&[140, 140]).unwrap()) {

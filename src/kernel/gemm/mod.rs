@@ -6,6 +6,7 @@
 #![allow(unsafe_code)]
 #![allow(clippy::needless_range_loop, reason = "constant indices are what keeps arrays of vectors in registers")]
 
+mod batch;
 mod blocked;
 mod dots;
 mod plain;
@@ -19,6 +20,7 @@ use core::mem::{MaybeUninit, transmute_copy};
 
 use self::strip::{Addend, Rows};
 pub(crate) use self::{
+    batch::batch_kernel,
     blocked::Pack,
     small::{Lengths, SmallKernel},
 };
