@@ -2,7 +2,6 @@
 //!
 //! A script and not a macro, because literals are cheaper for the compiler than constant expressions.
 
-use std::collections::BTreeSet;
 use std::fmt::{self, Write};
 use std::path::PathBuf;
 use std::{env, fs};
@@ -17,9 +16,11 @@ const EXTRA: [usize; 24] = [
 /// this many self types, by a number's low bits.
 const BUCKET_BITS: usize = 5;
 
-fn numbers() -> BTreeSet<usize> {
-    let multiples = |step| (0..=65_536).step_by(step);
-    (0..=4096).chain(multiples(64)).chain(multiples(1000)).chain((0..32).map(|bit| 1 << bit)).chain(EXTRA).collect()
+/// Each number once. A set would be slower to compile.
+fn numbers() -> Vec<usize> {
+    let is_regular = |&n: &usize| n <= 4096 || (n <= 65_536 && (n % 64 == 0 || n % 1000 == 0));
+    let others = (0..32).map(|bit| 1 << bit).chain(EXTRA).filter(|n| !is_regular(n));
+    (0..=65_536).filter(is_regular).chain(others).collect()
 }
 
 /// The typenum type of `front` followed by the lowest `bits` bits of `n`.
@@ -33,17 +34,18 @@ fn spell_whole(n: usize) -> String {
 
 fn table() -> Result<String, fmt::Error> {
     let mut out = String::new();
-    let numbers = numbers();
-    for high in numbers.iter().map(|n| n >> BUCKET_BITS).collect::<BTreeSet<_>>() {
-        writeln!(out, "type High{high} = {};", spell_whole(high))?;
-    }
+    let mut highs = Vec::new();
     for low in 0..1 << BUCKET_BITS {
         let bits: String = (0..BUCKET_BITS).map(|bit| format!("B{},", low >> bit & 1)).collect();
         writeln!(out, "pub struct Low{low}; impl Bucketed for ({bits}) {{ type Bucket = Low{low}; }}")?;
         writeln!(out, "type Then{low}<High> = {};", spell("High", low, BUCKET_BITS))?;
     }
-    for n in numbers {
+    for n in numbers() {
         let (high, low) = (n >> BUCKET_BITS, n % (1 << BUCKET_BITS));
+        if !highs.contains(&high) {
+            highs.push(high);
+            writeln!(out, "type High{high} = {};", spell_whole(high))?;
+        }
         let number = if high == 0 { spell_whole(n) } else { format!("Then{low}<High{high}>") };
         writeln!(out, "impl Tabled for Fixed<{n}> {{ type Num = {number}; }}")?;
         writeln!(out, "impl Entry<High{high}> for Low{low} {{ type Dim = Fixed<{n}>; }}")?;

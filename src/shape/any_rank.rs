@@ -37,6 +37,20 @@ impl<R: Shape> Claim for IsShape<R> {
     type Out = R;
 }
 
+/// The shape itself, and that of a scalar for a dynamic operand. Broadcasting, which is proved far more often than other
+/// rules, works on this, since waiting for [`Checked`] would double its time.
+pub trait OrScalar {
+    type Shape: Shape;
+}
+
+impl<R: Shape> OrScalar for R {
+    type Shape = R;
+}
+
+impl OrScalar for AnyRank {
+    type Shape = ();
+}
+
 // Never applies. As a second candidate, it makes the compiler give the rule's own message, and not that of a step in
 // the proof for tuples.
 #[doc(hidden)]

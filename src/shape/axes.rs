@@ -170,7 +170,7 @@ macro_rules! lists {
     ($([$($earlier:ident)*] $axis:ident; $($flag:ident $dim:ident)*, $($spare:ident)*;)*) => {$(
         impl<S, Flags, $(const $earlier: isize,)* const $axis: isize> Select<S> for ($(At<$earlier>,)* At<$axis>,)
         where
-            S: $(Axis<$earlier> +)* Locate<$axis>,
+            S: $(Axis<$earlier> +)* Axis<$axis> + Locate<$axis>,
             ($(At<$earlier>,)*): Select<S, Flags: Mark<S::Position, Out = Flags>>,
         {
             const INDICES: &'static [usize] = &[$(<S as Axis<$earlier>>::INDEX,)* <S as Axis<$axis>>::INDEX];

@@ -59,8 +59,8 @@ pub trait NewAxis<const AXIS: isize>: Shape {
 /// The position of an axis, as a type.
 pub struct Position<const INDEX: usize>;
 
-/// What rules need to know of an axis, beyond [`Axis`].
-pub trait Locate<const AXIS: isize>: Axis<AXIS> {
+/// What rules need to know of an axis, beyond [`Axis`]. That is no supertrait, since each impl would prove it again.
+pub trait Locate<const AXIS: isize> {
     type Position;
     /// The axes before it.
     type Before: Shape;
@@ -133,9 +133,20 @@ where
     type Onward = (Unit,);
 }
 
+/// [`NewAxis`] without its supertraits, which are slow to prove for each of its many impls.
+pub trait Insert<const AXIS: isize> {
+    const INDEX: usize;
+    type With<New: Dim>: Shape;
+}
+
 #[doc(hidden)]
 #[diagnostic::do_not_recommend]
-impl<A: Dim, B: Dim, C: Dim, D: Dim, E: Dim, F: Dim, const AXIS: isize> NewAxis<AXIS> for (A, B, C, D, E, F)
+impl<S: Shape + Insert<AXIS>, const AXIS: isize> NewAxis<AXIS> for S {
+    const INDEX: usize = <S as Insert<AXIS>>::INDEX;
+    type With<New: Dim> = <S as Insert<AXIS>>::With<New>;
+}
+
+impl<A: Dim, B: Dim, C: Dim, D: Dim, E: Dim, F: Dim, const AXIS: isize> Insert<AXIS> for (A, B, C, D, E, F)
 where
     At<AXIS>: Undecided<Verdict: Claim>,
 {
@@ -164,8 +175,7 @@ macro_rules! positions {
             type Onward = ($dim, $($after,)*);
         }
 
-        #[diagnostic::do_not_recommend]
-        impl<$($before: Dim,)* $($after: Dim,)*> NewAxis<$axis> for ($($before,)* $($after,)*) {
+        impl<$($before: Dim,)* $($after: Dim,)*> Insert<$axis> for ($($before,)* $($after,)*) {
             const INDEX: usize = $index;
             type With<New: Dim> = ($($before,)* New, $($after,)*);
         }

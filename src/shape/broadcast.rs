@@ -1,6 +1,6 @@
 //! NumPy's broadcasting rule, two-sided and one-sided.
 
-use super::any_rank::{Checked, NotDynamic};
+use super::any_rank::{Checked, NotDynamic, OrScalar};
 use super::dim::{Dim, DimParts, Dyn, Fixed, Unit};
 use super::number::{NotU1, Tabled};
 use super::require::{After, Claim, Done, Never, Same, Yes, requirements, terms};
@@ -253,20 +253,22 @@ impl<S: Tuple<Knows<()> = Witness>, Witness> Claim for IsTuple<S> {
 /// The last axis of `A`, or that of `B` in place of a `Unit`.
 pub type Met<A, B> = Or<Last<A>, Last<B>>;
 
-/// Implements both rules. Each row is an axis, from the last: what is left of `L` and `R` there, the output that it
-/// waits for, and its own output.
+/// Implements both rules. Each row is an axis, from the last: what is left of a shape there, the output that it waits
+/// for, and its own output.
 macro_rules! broadcasts {
-    ($($l:ty, $r:ty, $wait:ident $out:ident;)*) => {
+    ($($rest:ident, $wait:ident $out:ident;)*) => {
         #[doc(hidden)]
-        impl<L: ShapeParts, Operand, R: Shape, Left: Tuple, Start, $($out: Dim),*> Broadcast<Operand> for L
+        impl<L: ShapeParts, R: OrScalar, Left: Tuple, Start, $($out: Dim),*> Broadcast<R> for L
         where
-            Checked<Operand>: NotDynamic<L, Out = R>,
+            Checked<R>: NotDynamic<L>,
             After<R, IsTuple<L>>: Spelt<L, R, Out = Left>,
-            Left::Knows<R>: Spelt<L, R, Out = Start>,
-            $(After<$wait, Lengths>: Meets<L, R, Last<$l>, Last<$r>, Met<$l, $r>, Met<$r, $l>, Out = $out>,)*
+            Left::Knows<R::Shape>: Spelt<L, R, Out = Start>,
+            $(After<$wait, Lengths>: Meets<
+                L, R, Last<$rest<L>>, Last<$rest<R::Shape>>, Met<$rest<L>, $rest<R::Shape>>, Met<$rest<R::Shape>, $rest<L>>, Out = $out,
+            >,)*
         {
             const SEALED: Sealed = Sealed;
-            type Out = After<F, Left::Joined<R, $($out),*>>;
+            type Out = After<F, Left::Joined<R::Shape, $($out),*>>;
         }
 
         #[doc(hidden)]
@@ -275,18 +277,20 @@ macro_rules! broadcasts {
             After<R, IsTuple<L>>: Spelt<L, R, Out = Left>,
             Left::Knows<R>: Spelt<L, R, Out = Known>,
             After<Known, Left::Within<R>>: NoMoreAxes<L, R, Out = Start>,
-            $(After<$wait, Lengths>: Becomes<L, R, Last<$l>, Last<$r>, Met<$l, $r>, Last<$r>, Out = $out>,)*
+            $(After<$wait, Lengths>: Becomes<L, R, Last<$rest<L>>, Last<$rest<R>>, Met<$rest<L>, $rest<R>>, Last<$rest<R>>, Out = $out>,)*
         {
             const SEALED: Sealed = Sealed;
         }
     };
 }
 
+type Whole<S> = S;
+
 broadcasts! {
-    L, R, Start A;
-    Init<L>, Init<R>, A B;
-    Init2<L>, Init2<R>, B C;
-    Init3<L>, Init3<R>, C D;
-    Init4<L>, Init4<R>, D E;
-    Init5<L>, Init5<R>, E F;
+    Whole, Start A;
+    Init, A B;
+    Init2, B C;
+    Init3, C D;
+    Init4, D E;
+    Init5, E F;
 }

@@ -187,7 +187,7 @@ where
 impl<S: Shape, Found, Tail, Merge: Dim, const AXIS: isize> Flatten<AXIS> for S
 where
     AxisOf<S, AXIS>: HasAxis<S, AXIS, Out = Found>,
-    Found: Locate<AXIS, Onward = Tail>,
+    Found: Axis<AXIS> + Locate<AXIS, Onward = Tail>,
     After<Tail, Merged<Tail>>: FlattenInTable<S, AXIS, Out = Merge>,
 {
     const AXIS_INDEX: usize = Found::INDEX;

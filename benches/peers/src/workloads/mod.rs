@@ -64,9 +64,10 @@ const MAIN: [Workload; 36] = [
     row("bmm_12x128x32x128", 0.9, products::batched),
 ];
 
-/// Harder comparisons for three of the rows, which run only when named: `aside`.
-const ASIDES: [Workload; 3] = [
+/// Harder comparisons for four of the rows, which run only when named: `aside`.
+const ASIDES: [Workload; 4] = [
     row("aside_chain_operators", 0.9, elementwise::chain::<false>),
     row("aside_argmax_by_rows", 0.9, reductions::argmax_down_by_rows),
     row("aside_cat_beside_copy", 0.9, movement::cat_beside_a_copy),
+    row("aside_add_fresh_pages", 0.9, elementwise::add::<{ 1 << 24 }>),
 ];
