@@ -72,3 +72,11 @@ fn products_whose_rows_are_not_whole_vectors() {
     check::<f64, 2, 2, 5>();
     check::<f32, 3, 3, 7>();
 }
+
+#[test]
+fn wide_rows_reduce_down_their_columns() {
+    let row = Inline::<f64, shape![1, 64]>::from_fn(|[_, col]| col as f64);
+    assert_eq!(row.var::<0>(), Inline::<f64, shape![64]>::zeros());
+    assert_eq!(row.argmax::<0>(), Inline::<usize, shape![64]>::zeros());
+    assert_eq!(row.logsumexp::<0>(), row.squeeze::<0>());
+}

@@ -5,7 +5,7 @@
 use core::hint::select_unpredictable;
 use core::mem::MaybeUninit;
 
-use super::parallel::{PARALLEL_FROM, suits_a_streak};
+use super::parallel::{PARALLEL_FROM, shares_in_a_streak};
 use super::tiles::{self, Sources};
 use super::{Job, job};
 use crate::element::{Element, Number};
@@ -32,7 +32,7 @@ const fn binary_work<T: Element, F: Binary<T>>() -> usize {
 #[inline]
 pub(crate) fn is_small_map<T: Element, F: Unary<T>>(len: usize) -> bool {
     len < const { PARALLEL_FROM / unary_work::<T, F>() }
-        && !suits_a_streak(len * (size_of::<T>() + size_of::<F::Out>()))
+        && !shares_in_a_streak(len * (size_of::<T>() + size_of::<F::Out>()))
 }
 
 /// A dense operand as a plane over a dense result of the lengths `dims`, if that is small, and the operand is a whole
@@ -45,7 +45,6 @@ pub(crate) fn small_operand<'a, T: Element, F: Binary<T>>(
     let len: usize = dims.iter().product();
     if F::DIVIDES_INTEGERS
         || len >= const { PARALLEL_FROM / binary_work::<T, F>() }
-        || suits_a_streak(len * (size_of::<T>() + size_of::<F::Out>()))
         || !rules::stretches(own_dims, dims)
     {
         return None;
@@ -60,14 +59,15 @@ pub(crate) fn small_operand<'a, T: Element, F: Binary<T>>(
             .product()
     };
     let plane = match elements.len() {
-        own if own == len => return Some(Plane::from_slice(elements, 1, len)),
-        1 => return Some(Plane::repeated_row(elements, len).t()),
+        own if own == len => Plane::from_slice(elements, 1, len),
+        1 => Plane::repeated_row(elements, len).t(),
         _ if len == 0 => return None,
         own if own == trailing(|own, len| own == len) => Plane::repeated_row(elements, len / own),
         own if own * trailing(|own, _| own == 1) == len => Plane::repeated_row(elements, len / own).t(),
         _ => return None,
     };
-    (plane.rows() <= tiles::SHORT_ROW || plane.cols() >= tiles::SHORT_ROW).then_some(plane)
+    let has_long_rows = plane.rows() <= tiles::SHORT_ROW || plane.cols() >= tiles::SHORT_ROW;
+    (has_long_rows && !shares_in_a_streak(len * (size_of::<T>() + size_of::<F::Out>()))).then_some(plane)
 }
 
 #[inline]

@@ -83,7 +83,12 @@ pub(crate) fn suits_tiny<T: Element, R: Reducer<T>>(dims: &[usize], axes: &[usiz
     let len: usize = dims.iter().product();
     R::SIMPLE
         && len > 0
-        && matches!(*axes, [axis] if axis == 0 || (axis + 1 == dims.len() && len / dims[axis] <= SHORT_RUN))
+        && match *axes {
+            // Reducers keep up to 16 bytes for each column in a tile, which is small without `std`.
+            [0] => len / dims[0] <= TILE_BYTES / 16,
+            [axis] => axis + 1 == dims.len() && len / dims[axis] <= SHORT_RUN,
+            _ => false,
+        }
 }
 
 /// What [`run_small`] writes, inlined for at most `LEN` dense elements whose lengths are constants.

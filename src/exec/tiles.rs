@@ -4,7 +4,7 @@
 
 use core::mem::MaybeUninit;
 
-use super::parallel;
+use super::parallel::{self, PARALLEL_FROM};
 use super::stage::Stage;
 use crate::kernel::copy::{copy_part, copy_plane};
 use crate::layout::{Layout, Loop, Nest, rules};
@@ -186,7 +186,8 @@ unsafe fn drive<D: Plain, A: Plain, B: Plain, C: Plain>(
 
     let dst = dst.disjoint();
     let work = len.saturating_mul(work_per_element + if any_staged { 2 * widest } else { 0 });
-    tiling.run(parallel::counting_streaks(work, len.saturating_mul(sizes[0] + sizes[1])), &|tiles| {
+    let is_raised = work < PARALLEL_FROM && parallel::shares_in_a_streak(len * (sizes[0] + sizes[1]));
+    tiling.run(if is_raised { PARALLEL_FROM } else { work }, &|tiles| {
         let (mut room_a, mut room_b, mut room_c) = (Scratch::new(), Scratch::new(), Scratch::new());
         let mut stages = (Stage::new(&mut room_a), Stage::new(&mut room_b), Stage::new(&mut room_c));
         let mut room_dst = Scratch::<D>::new();

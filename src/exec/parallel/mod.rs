@@ -13,23 +13,16 @@ use crate::storage::Disjoint;
 /// Below this, waking a thread costs more than it saves. No operation on inline tensors reaches it.
 pub(crate) const PARALLEL_FROM: usize = 2 << 20;
 
-/// An operation that reads and writes this many bytes gains from a thread that is already awake.
-const SHARED_IN_A_STREAK_FROM: usize = PARALLEL_FROM / 4;
-
-/// Whether [`counting_streaks`] could raise the work of an operation on this many bytes.
+/// Counts an operation that reads and writes this many bytes. Gives whether it should be shared although it is below
+/// [`PARALLEL_FROM`], since so many like it come in a row that a helper stays awake.
 #[inline(always)]
-pub(crate) fn suits_a_streak(bytes: usize) -> bool {
-    bytes >= SHARED_IN_A_STREAK_FROM && threads(PARALLEL_FROM) > 1
-}
-
-/// `work`, or else enough to be shared, where so many such operations come in a row that waking a thread pays.
-pub(crate) fn counting_streaks(work: usize, bytes: usize) -> usize {
+pub(crate) fn shares_in_a_streak(bytes: usize) -> bool {
     #[cfg(feature = "rayon")]
-    if work < PARALLEL_FROM && suits_a_streak(bytes) && crew::extends_a_streak() {
-        return PARALLEL_FROM;
+    if bytes >= PARALLEL_FROM / 4 {
+        return crew::extends_a_streak() && threads(PARALLEL_FROM) > 1;
     }
     let _ = bytes;
-    work
+    false
 }
 
 /// How many threads will share this much work. For small work it is one, and rayon is not touched.

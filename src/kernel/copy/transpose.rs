@@ -34,7 +34,7 @@ pub(super) unsafe fn transpose<const W: usize, const N: usize>(job: Transfer<[u8
 unsafe fn transpose_staged<const W: usize, const N: usize>(job: Transfer<[u8; W]>, exceeds_cache: bool) {
     let mut stage = Stage(MaybeUninit::uninit());
     let stage = stage.0.as_mut_ptr().cast::<[u8; W]>();
-    let streams = exceeds_cache && cfg!(all(target_arch = "x86_64", target_feature = "sse2"));
+    let streams = exceeds_cache && cfg!(all(target_arch = "x86_64", target_feature = "sse2", not(miri)));
     // Streamed tiles overlap by a line, so that each row can be cut where its own lines start.
     let (size, pitch) = ([STAGE_ROWS, if streams { PITCH_BYTES } else { RUN_BYTES } / W], PITCH_BYTES / W);
     for col in (0..job.cols.len).step_by(RUN_BYTES / W) {

@@ -31,7 +31,7 @@ pub(crate) fn fold_run<T: Copy, A: Copy>(
     by_width::<T, A, false>(run, neutral, lift, merge)
 }
 
-/// As [`fold_run`], where `choose` gives one of its arguments, so that elements may be met twice.
+/// As [`fold_run`], where meeting an element twice changes nothing.
 #[inline(always)]
 pub(crate) fn choose_in_run<T: Copy, A: Copy>(
     run: (&[T], Option<isize>),

@@ -8,7 +8,7 @@ use crate::element::{Arithmetic, Bits, Float, Inexact, Number, Ordered, cast};
 use crate::kernel::simd::Isa;
 use crate::storage::Plane;
 
-/// A reduction with no neutral element chooses among its own.
+/// A reduction that names no neutral element may meet an element twice.
 macro_rules! fold_or_choose {
     ($run:expr, ; $($steps:expr),+) => { choose_in_run($run, $($steps),+) };
     ($run:expr, $neutral:expr, ; $($steps:expr),+) => { fold_run($run, $neutral, $($steps),+) };

@@ -74,7 +74,7 @@ impl From<Avx512> for Avx2 {
     }
 }
 
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", target_pointer_width = "64"))]
 impl Avx2 {
     /// The token, if the chosen instruction set is this or a wider one.
     #[inline(always)]
