@@ -4,7 +4,7 @@
 
 use core::mem::MaybeUninit;
 
-use super::simd::{Isa, vectorized};
+use super::simd::{Isa, cache::prefetch_run, vectorized};
 use crate::storage::{Plane, PlaneMut};
 
 /// A function of one element. It is a type of its own, not a closure, so that it does not depend on any shape.
@@ -67,9 +67,10 @@ pub(crate) fn map<T: Copy, F: Unary<T>>(f: F, mut out: PlaneMut<'_, MaybeUninit<
 /// Takes the shortcut for each block whose inputs are all usual.
 #[inline(always)]
 fn map_row_by_shortcut<I: Isa, T: Copy, F: Unary<T>>(isa: I, f: F, out: &mut [MaybeUninit<F::Out>], src: &[T]) {
-    const BLOCK: usize = 512;
+    const BLOCK: usize = 256;
     assert!(out.len() == src.len());
     for (out, src) in out.chunks_mut(BLOCK).zip(src.chunks(BLOCK)) {
+        prefetch_run(src.as_ptr().wrapping_add(2 * BLOCK), BLOCK * size_of::<T>() - 1);
         // Counting vectorises better than `all` does.
         let mut unusual = 0u32;
         for &x in src {
@@ -212,7 +213,7 @@ mod tests {
     fn one_unusual_input_is_right_and_changes_no_neighbour() {
         fn check<F: Unary<f32, Out = f32>>(f: F, unusual: f32, want: f32) {
             let usual: Vec<f32> = (1..1300).map(|at| at as f32 / 20.0).collect();
-            for at in [0, 511, 512, 1298] {
+            for at in [0, 255, 256, 1298] {
                 let (mut src, mut expected) = (usual.clone(), mapped(f, &usual));
                 (src[at], expected[at]) = (unusual, want.to_bits());
                 assert_eq!(mapped(f, &src), expected);

@@ -6,7 +6,7 @@ use core::mem::MaybeUninit;
 use num_traits::{Float as _, One, Zero};
 
 use super::reduce::{PAIRWISE_ROWS, PAIRWISE_RUN, choose_in_run, fold_columns, fold_run};
-use super::simd::{Isa, vectorized};
+use super::simd::{Isa, cache::prefetch_run, vectorized};
 use crate::element::math::Math;
 use crate::element::{Arithmetic, Float, Number, cast};
 use crate::storage::{Plane, PlaneMut, Scratch, TILE_BYTES};
@@ -57,6 +57,24 @@ fn write<'o, T: Float>(out: &'o mut [MaybeUninit<T>], row: &[T], f: impl Fn(T::W
     unsafe { out.assume_init_mut() }
 }
 
+/// As [`write`], for slow work, during which the next row has time to arrive.
+#[inline(always)]
+#[allow(unsafe_code)]
+fn write_fetching<'o, T: Float>(
+    out: &'o mut [MaybeUninit<T>],
+    row: &[T],
+    f: impl Fn(T::Work) -> T::Work + Copy,
+) -> &'o mut [T] {
+    const PIECE: usize = 256;
+    assert!(out.len() == row.len());
+    for (out, piece) in out.chunks_mut(PIECE).zip(row.chunks(PIECE)) {
+        prefetch_run(piece.as_ptr().wrapping_add(row.len()), size_of_val(piece) - 1);
+        write(out, piece, f);
+    }
+    // SAFETY: just written.
+    unsafe { out.assume_init_mut() }
+}
+
 macro_rules! each_row {
     ($out:ident, $src:ident, $row_function:ident $(, $argument:ident)*) => {
         vectorized!(isa => {
@@ -90,7 +108,7 @@ fn softmax_row<I: Isa, T: Float>(_: I, out: &mut [MaybeUninit<T>], row: &[T]) {
             |x| exp::<I, _>(x - peak) * scale,
         );
     } else {
-        let weights = write(
+        let weights = write_fetching(
             out,
             row,
             #[inline(always)]
