@@ -77,7 +77,7 @@ impl Mapped {
     /// [`Reader::load`] copies such a tensor.
     pub fn view<T: Element, S: Shape>(&self, name: &str) -> Result<View<'_, T, S>> {
         let (elements, dims) = self.elements("view", name, Tensor::<T, S>::wanted(false))?;
-        Ok(DynView::from_slice(elements, dims)?.try_into()?)
+        DynView::from_slice(elements, dims)?.try_into()
     }
 
     /// Like [`view`](Self::view), for a tensor of any shape.

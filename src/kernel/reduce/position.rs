@@ -127,7 +127,7 @@ fn find_in_lanes<T: Ordered, Chunk: Integer, Position: Integer, const N: usize>(
         firsts[lane] = select_unpredictable(last[lane] == wanted, number, number + Chunk::one());
     }
     for chunk in chunks.iter().rev() {
-        number = number - Chunk::one();
+        number -= Chunk::one();
         for lane in 0..N {
             firsts[lane] = select_unpredictable(chunk[lane] == wanted, number, firsts[lane]);
         }
