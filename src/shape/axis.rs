@@ -133,7 +133,13 @@ where
     type Onward = (Unit,);
 }
 
-/// [`NewAxis`] without its supertraits, which are slow to prove for each of its many impls.
+/// [`NewAxis`] without its supertraits, which are slow to prove for each of its many impls. The compiler takes its
+/// message from either.
+#[diagnostic::on_unimplemented(
+    message = "cannot add an axis to shape `{Self}` at position {AXIS}",
+    label = "a shape of rank R takes one at 0 to R, or at -R - 1 to -1 from the end, while R is below 6",
+    note = "`DynTensor` takes any rank"
+)]
 pub trait Insert<const AXIS: isize> {
     const INDEX: usize;
     type With<New: Dim>: Shape;
@@ -146,6 +152,7 @@ impl<S: Shape + Insert<AXIS>, const AXIS: isize> NewAxis<AXIS> for S {
     type With<New: Dim> = <S as Insert<AXIS>>::With<New>;
 }
 
+#[diagnostic::do_not_recommend]
 impl<A: Dim, B: Dim, C: Dim, D: Dim, E: Dim, F: Dim, const AXIS: isize> Insert<AXIS> for (A, B, C, D, E, F)
 where
     At<AXIS>: Undecided<Verdict: Claim>,
@@ -175,6 +182,7 @@ macro_rules! positions {
             type Onward = ($dim, $($after,)*);
         }
 
+        #[diagnostic::do_not_recommend]
         impl<$($before: Dim,)* $($after: Dim,)*> Insert<$axis> for ($($before,)* $($after,)*) {
             const INDEX: usize = $index;
             type With<New: Dim> = ($($before,)* New, $($after,)*);
