@@ -3,7 +3,7 @@
 use super::axes::At;
 use super::broadcast::{Broadcast, BroadcastInto};
 use super::dim::{Dim, Unit};
-use super::require::{After, Claim, No, SameDims, requirements, terms};
+use super::require::{After, Claim, Never, No, SameDims, requirements, terms};
 use super::tuple::Shape;
 
 /// A shape that has axis `AXIS`. A negative axis counts from the end. This trait is sealed.
@@ -133,13 +133,7 @@ where
     type Onward = (Unit,);
 }
 
-/// [`NewAxis`] without its supertraits, which are slow to prove for each of its many impls. The compiler takes its
-/// message from either.
-#[diagnostic::on_unimplemented(
-    message = "cannot add an axis to shape `{Self}` at position {AXIS}",
-    label = "a shape of rank R takes one at 0 to R, or at -R - 1 to -1 from the end, while R is below 6",
-    note = "`DynTensor` takes any rank"
-)]
+/// [`NewAxis`] without its supertraits, which are slow to prove for each of its many impls.
 pub trait Insert<const AXIS: isize> {
     const INDEX: usize;
     type With<New: Dim>: Shape;
@@ -152,7 +146,17 @@ impl<S: Shape + Insert<AXIS>, const AXIS: isize> NewAxis<AXIS> for S {
     type With<New: Dim> = <S as Insert<AXIS>>::With<New>;
 }
 
+// A second candidate makes the compiler stop at `NewAxis`, as in `requirements!`.
+#[doc(hidden)]
 #[diagnostic::do_not_recommend]
+impl<S: Shape, const AXIS: isize> NewAxis<AXIS> for S
+where
+    Never<S>: Claim,
+{
+    const INDEX: usize = 0;
+    type With<New: Dim> = S;
+}
+
 impl<A: Dim, B: Dim, C: Dim, D: Dim, E: Dim, F: Dim, const AXIS: isize> Insert<AXIS> for (A, B, C, D, E, F)
 where
     At<AXIS>: Undecided<Verdict: Claim>,
@@ -182,7 +186,6 @@ macro_rules! positions {
             type Onward = ($dim, $($after,)*);
         }
 
-        #[diagnostic::do_not_recommend]
         impl<$($before: Dim,)* $($after: Dim,)*> Insert<$axis> for ($($before,)* $($after,)*) {
             const INDEX: usize = $index;
             type With<New: Dim> = ($($before,)* New, $($after,)*);
