@@ -97,7 +97,7 @@ fn copy_slices<T: Element>(out: &mut [MaybeUninit<T>], src: &Strided<'_, T>, axi
                 for (number, (out, &at)) in out.chunks_exact_mut(slice_len).zip(block).enumerate() {
                     if is_dense {
                         if let Some(&later) = block.get(number + ahead) {
-                            prefetch_run(start(later), size_of_val(out).min(PREFETCHED_BYTES));
+                            prefetch_run(start(later), size_of_val(out).min(PREFETCHED_BYTES) + 1);
                         }
                         // SAFETY: as above, and the elements of the later axes are adjacent.
                         out.write_copy_of_slice(unsafe { core::slice::from_raw_parts(start(at), slice_len) });

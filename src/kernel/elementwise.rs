@@ -70,7 +70,7 @@ fn map_row_by_shortcut<I: Isa, T: Copy, F: Unary<T>>(isa: I, f: F, out: &mut [Ma
     const BLOCK: usize = 256;
     assert!(out.len() == src.len());
     for (out, src) in out.chunks_mut(BLOCK).zip(src.chunks(BLOCK)) {
-        prefetch_run(src.as_ptr().wrapping_add(2 * BLOCK), BLOCK * size_of::<T>() - 1);
+        prefetch_run(src.as_ptr().wrapping_add(2 * BLOCK), BLOCK * size_of::<T>());
         // Counting vectorises better than `all` does.
         let mut unusual = 0u32;
         for &x in src {
@@ -127,8 +127,8 @@ pub(crate) fn zip<A: Copy, B: Copy, F: Binary<A, B>>(
     })
 }
 
-/// The allocator aligns to 16 bytes, so every other 32-byte store could straddle two cache lines. A first, overlapping
-/// vector lets the rest start on a boundary.
+/// The allocator aligns to 16 bytes, so every other 32-byte store could straddle two cache lines. Writing the first
+/// elements apart lets the rest start on a boundary.
 #[inline(always)]
 fn zip_aligned<A: Copy, B: Copy, F: Binary<A, B>>(f: F, out: &mut [MaybeUninit<F::Out>], a: &[A], b: &[B]) {
     const END: usize = 32;

@@ -68,7 +68,7 @@ fn write_fetching<'o, T: Float>(
     const PIECE: usize = 256;
     assert!(out.len() == row.len());
     for (out, piece) in out.chunks_mut(PIECE).zip(row.chunks(PIECE)) {
-        prefetch_run(piece.as_ptr().wrapping_add(row.len()), size_of_val(piece) - 1);
+        prefetch_run(piece.as_ptr().wrapping_add(row.len()), size_of_val(piece));
         write(out, piece, f);
     }
     // SAFETY: just written.

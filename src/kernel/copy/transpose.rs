@@ -5,7 +5,7 @@
 use core::mem::MaybeUninit;
 
 use super::{Extent, Transfer};
-use crate::kernel::simd::cache::{finish_streaming, prefetch, prefetch_run, stream_line};
+use crate::kernel::simd::cache::{finish_streaming, prefetch_run, stream_line};
 use crate::kernel::simd::{Baseline, shuffle::Shuffle, vectorized_to_256};
 
 const STAGE_ROWS: usize = 128;
@@ -56,7 +56,7 @@ unsafe fn copy_rows<const W: usize>(job: Transfer<[u8; W]>) {
     for row in 0..job.rows.len {
         let (from, to) = job.addresses(row, 0);
         // Runs this short end before the processor would begin to fetch them.
-        prefetch_run(to.wrapping_offset(job.rows.to.wrapping_mul(2)), RUN_BYTES);
+        prefetch_run(to.wrapping_offset(job.rows.to.wrapping_mul(2)), RUN_BYTES + 1);
         // SAFETY: the caller vouches for the transfer, whose rows are dense.
         unsafe { to.copy_from_nonoverlapping(from, job.cols.len) }
     }
@@ -159,9 +159,7 @@ unsafe fn blocks<I: Shuffle, const W: usize, const N: usize>(isa: I, job: Transf
     let mut col = 0;
     loop {
         let (mut from, mut to) = job.addresses(0, col);
-        for line in 0..streamed_bytes.div_ceil(64) {
-            prefetch(from.wrapping_byte_add(4096 + 64 * line));
-        }
+        prefetch_run(from.wrapping_byte_add(4096), streamed_bytes);
         // SAFETY: each block lies inside the transfer.
         unsafe {
             for _ in 0..last_row.div_ceil(N) {

@@ -9,7 +9,7 @@ use core::mem::MaybeUninit;
 
 use super::lookahead;
 use crate::element::{DType, Element};
-use crate::kernel::simd::{Avx2, cache::prefetch, shuffle::Shuffle};
+use crate::kernel::simd::{Avx2, cache::prefetch_run, shuffle::Shuffle};
 use crate::storage::Plane;
 
 /// Longer rows are faster searched one at a time.
@@ -57,10 +57,8 @@ fn search<T: Element, const MAX: bool, const W: usize, const N: usize>(
             let (mut best, mut best_col, mut col) = (_mm256_setzero_si256(), _mm256_setzero_si256(), 0);
             let mut upcoming = origin.wrapping_byte_offset(ahead);
             loop {
-                for _ in 0..N / 2 {
-                    prefetch(upcoming);
-                    upcoming = upcoming.wrapping_byte_add(64);
-                }
+                prefetch_run(upcoming, size_of::<[__m256i; N]>());
+                upcoming = upcoming.wrapping_add(abreast * N);
                 let mut lines = [best; N];
                 for (row, line) in lines.iter_mut().enumerate() {
                     let start = origin.add(col).byte_offset(row as isize * row_step);

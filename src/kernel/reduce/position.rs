@@ -60,7 +60,7 @@ impl<const MAX: bool> Extreme<MAX> {
             let four = [plane.row(next), plane.row(next + 1), plane.row(next + 2), plane.row(next + 3)];
             // Rows of a strip are far apart, and the processor would find each only after several misses.
             for row in next + 4..next + 8 {
-                prefetch_run(plane.address(row, 0), 192);
+                prefetch_run(plane.address(row, 0), 256);
             }
             Self::challenge(best, best_row, four, next);
             next += 4;

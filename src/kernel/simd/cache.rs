@@ -16,10 +16,10 @@ pub(crate) fn prefetch<T>(address: *const T) {
     let _ = address;
 }
 
-/// Asks for every line that these bytes touch.
+/// Asks for one address in every 64 of these bytes. A run that starts inside a line may end in one more.
 #[inline(always)]
 pub(crate) fn prefetch_run<T>(start: *const T, bytes: usize) {
-    (0..=bytes / 64).for_each(|line| prefetch(start.wrapping_byte_add(64 * line)));
+    (0..bytes.div_ceil(64)).for_each(|line| prefetch(start.wrapping_byte_add(64 * line)));
 }
 
 /// Copies 64 bytes straight to memory.
