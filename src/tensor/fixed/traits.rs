@@ -64,8 +64,10 @@ pub trait Keep<U> {
     const SEALED: Sealed;
 
     /// The storage of a result of shape `To`.
+    #[doc(hidden)]
     type Own<To: Shape>: OwnedStorage<U, To>;
     /// The same, where another operand has the storage `Other`.
+    #[doc(hidden)]
     type Both<Other: Keep<U>, To: Shape>: OwnedStorage<U, To>;
 }
 
