@@ -8,6 +8,8 @@ mod sequence;
 mod random;
 mod views;
 
+pub(crate) mod subscript;
+
 mod assign;
 mod join;
 mod operators;
@@ -28,6 +30,8 @@ mod index;
 mod index_dynamic;
 mod matmul;
 mod vectors;
+
+pub(crate) mod pattern;
 
 mod linalg;
 

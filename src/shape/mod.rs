@@ -15,9 +15,12 @@ mod dim;
 mod index;
 mod join;
 mod number;
+#[doc(hidden)]
+pub mod pattern;
 mod product;
 mod require;
 mod reshape;
+pub mod subscript;
 mod text;
 mod tuple;
 mod window;
