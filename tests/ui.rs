@@ -2,12 +2,14 @@
 //!
 //! Those in `check/` must fail under `cargo check`, and those in `build/` under `cargo build`. With its fix applied,
 //! each must compile and run.
+//!
+//! `SHAPEBOUND_UI=cat_,stack_` keeps only the cases whose names start so, and `TRYBUILD=overwrite` writes snapshots.
 
 #![cfg(feature = "std")]
 
 mod compiler;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
@@ -16,6 +18,7 @@ const SNAPSHOT_COMPILER: &str = "rustc 1.95.";
 const FIX: &str = "// fix: ";
 
 struct Case {
+    path: PathBuf,
     name: String,
     source: String,
     /// The line of the mistake, from 1.
@@ -29,10 +32,15 @@ impl Case {
     }
 }
 
+fn is_chosen(name: &str) -> bool {
+    env::var("SHAPEBOUND_UI").unwrap_or_default().split(',').any(|prefix| name.starts_with(prefix))
+}
+
 fn cases(folder: &str) -> Vec<Case> {
     let paths = fs::read_dir(Path::new("ui-tests").join(folder)).unwrap().map(|entry| entry.unwrap().path());
     let mut cases: Vec<_> = paths
         .filter(|path| path.extension().is_some_and(|extension| extension == "rs"))
+        .filter(|path| is_chosen(path.file_stem().unwrap().to_str().unwrap()))
         .map(|path| {
             let source = fs::read_to_string(&path).unwrap();
             assert_eq!(source.matches(FIX).count(), 1, "{path:?} needs exactly one `{FIX}`");
@@ -41,11 +49,11 @@ fn cases(folder: &str) -> Vec<Case> {
                 line: 1 + source.lines().position(|line| line.contains(FIX)).unwrap(),
                 snapshot: fs::read_to_string(path.with_extension("stderr")).unwrap_or_default(),
                 source,
+                path,
             }
         })
         .collect();
     cases.sort_by(|a, b| a.name.cmp(&b.name));
-    assert!(!cases.is_empty());
     cases
 }
 
@@ -62,6 +70,9 @@ fn wording(error: &str) -> String {
 /// Holds the errors of today's compiler to the standard, and their first lines to the snapshots'.
 fn assert_standard(subcommand: &str) {
     let cases = cases(subcommand);
+    if cases.is_empty() {
+        return;
+    }
     let programs: Vec<_> = cases.iter().map(|case| (case.name.clone(), case.source.clone())).collect();
     let errors = compiler::errors(&format!("ui-{subcommand}"), subcommand, &programs);
     let mut failures = String::new();
@@ -84,6 +95,7 @@ fn assert_standard(subcommand: &str) {
 #[test]
 fn mistakes_match_their_snapshots_and_twins_run() {
     let all = || cases("check").into_iter().chain(cases("build"));
+    assert!(all().next().is_some(), "`SHAPEBOUND_UI` matches no case");
     let modules: String = all().map(|case| format!("mod {} {{\n{}}}\n", case.name, case.twin())).collect();
     let calls: String = all().map(|case| format!("{}::main();\n", case.name)).collect();
     let twins = Path::new(env!("CARGO_TARGET_TMPDIR")).join("twins.rs");
@@ -96,13 +108,20 @@ fn mistakes_match_their_snapshots_and_twins_run() {
              this compiler, run `TRYBUILD=overwrite cargo test --test ui` and update `SNAPSHOT_COMPILER`."
         );
         assert_standard("build");
-        return trybuild::TestCases::new().pass(&twins);
+        trybuild::TestCases::new().pass(&twins);
+    } else {
+        // With no `pass` case trybuild only checks, which is what these must fail.
+        drop(failing("check"));
+        failing("build").pass(&twins);
     }
-    // With no `pass` case trybuild only checks, which is what these must fail.
-    trybuild::TestCases::new().compile_fail("ui-tests/check/*.rs");
-    let built = trybuild::TestCases::new();
-    built.compile_fail("ui-tests/build/*.rs");
-    built.pass(&twins);
+    assert_snapshots_hold_one_short_error_at_the_mistake();
+}
+
+/// The cases run when this is dropped.
+fn failing(folder: &str) -> trybuild::TestCases {
+    let run = trybuild::TestCases::new();
+    cases(folder).iter().for_each(|case| run.compile_fail(&case.path));
+    run
 }
 
 #[test]
@@ -110,8 +129,7 @@ fn cargo_check_gives_one_short_error_at_the_mistake() {
     assert_standard("check");
 }
 
-#[test]
-fn snapshots_hold_one_short_error_at_the_mistake() {
+fn assert_snapshots_hold_one_short_error_at_the_mistake() {
     for folder in ["check", "build"] {
         for Case { name, line, snapshot, .. } in cases(folder) {
             assert_eq!(snapshot.lines().filter(|line| line.starts_with("error")).count(), 1, "{name}");

@@ -11,6 +11,7 @@ mod views;
 pub(crate) mod subscript;
 
 mod assign;
+mod assign_operators;
 mod join;
 mod operators;
 mod unary;

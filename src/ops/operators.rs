@@ -1,4 +1,4 @@
-//! The operators, their assign forms, and the `try_` method of each.
+//! The operators, and the `try_` method of each.
 
 use core::ops;
 
@@ -7,9 +7,9 @@ use crate::element::{Bits, Integer, Number, Real};
 use crate::error::{OrPanic, Result};
 use crate::kernel::functions;
 #[cfg(feature = "alloc")]
-use crate::kinds::{DynStorage, DynStorageMut};
-use crate::kinds::{Joint, Owned, Storage, StorageMut, StorageOf};
-use crate::shape::{Broadcast, BroadcastInto, Broadcasted, Shape};
+use crate::kinds::DynStorage;
+use crate::kinds::{Joint, Owned, Storage, StorageOf};
+use crate::shape::{Broadcast, Broadcasted, Shape};
 #[cfg(feature = "alloc")]
 use crate::{DynBase, DynTensor};
 use crate::{Operand, Scalar, TensorBase};
@@ -71,7 +71,7 @@ macro_rules! each_scalar {
 
 macro_rules! operators {
     ($(
-        $symbol:literal $bound:ident: $trait:ident $method:ident $try:ident, $assign_trait:ident $assign:ident $try_assign:ident,
+        $symbol:literal $bound:ident: $trait:ident $method:ident $try:ident,
         $rule:literal, $fails:literal, $example:literal;
     )+) => {
         $(
@@ -85,25 +85,6 @@ macro_rules! operators {
                 &DynBase<T, K>, R => DynTensor<T>);
             scalar_on_the_left!($trait $method, [T: $bound,] Scalar<T>, T, .0);
             each_scalar!($trait $method, $bound);
-
-            impl<T: $bound, S: Shape, K: StorageMut<T, S>, R: Operand<T, Shape: BroadcastInto<S>>> ops::$assign_trait<R>
-                for TensorBase<T, S, K>
-            {
-                #[inline(always)]
-                #[track_caller]
-                fn $assign(&mut self, rhs: R) {
-                    self.$try_assign(rhs).or_panic()
-                }
-            }
-
-            #[cfg(feature = "alloc")]
-            impl<T: $bound, K: DynStorageMut<T>, R: Operand<T>> ops::$assign_trait<R> for DynBase<T, K> {
-                #[inline]
-                #[track_caller]
-                fn $assign(&mut self, rhs: R) {
-                    self.$try_assign(rhs).or_panic()
-                }
-            }
         )+
 
         /// # Operators that return their error
@@ -128,26 +109,6 @@ macro_rules! operators {
                 S: Broadcast<R::Shape>,
             {
                 apply::zip(stringify!($method), functions::$trait, self, &rhs)
-            }
-
-            #[doc = concat!("`self ", $symbol, "= rhs`, where `rhs` broadcasts to this shape.")]
-            ///
-            /// # Errors
-            #[doc = concat!("If two lengths of one `Dyn` name differ", $fails, ". Nothing is changed then.")]
-            ///
-            /// ```
-            /// # use shapebound::prelude::*;
-            /// let mut a = tensor![6, 7];
-            #[doc = concat!("a.", stringify!($try_assign), "(2)?;\nassert_eq!(a, tensor!", $example, ");")]
-            /// # Ok::<(), shapebound::Error>(())
-            /// ```
-            #[inline(always)]
-            pub fn $try_assign<R: Operand<T, Shape: BroadcastInto<S>>>(&mut self, rhs: R) -> Result<()>
-            where
-                T: $bound,
-                K: StorageMut<T, S>,
-            {
-                apply::update(stringify!($assign), functions::$trait, self, &rhs)
             }
         )+}
 
@@ -174,44 +135,24 @@ macro_rules! operators {
             {
                 apply::zip(stringify!($method), functions::$trait, self, &rhs)
             }
-
-            #[doc = concat!("`self ", $symbol, "= rhs`.")]
-            ///
-            /// # Errors
-            #[doc = concat!("If `rhs` does not broadcast to this shape", $fails, ". Nothing is changed then.")]
-            ///
-            /// ```
-            /// # use shapebound::prelude::*;
-            /// let mut a = tensor![6, 7].into_dyn();
-            #[doc = concat!("a.", stringify!($try_assign), "(2)?;\nassert_eq!(a.to_vec(), ", $example, ");")]
-            /// # Ok::<(), shapebound::Error>(())
-            /// ```
-            #[inline]
-            pub fn $try_assign(&mut self, rhs: impl Operand<T>) -> Result<()>
-            where
-                T: $bound,
-                K: DynStorageMut<T>,
-            {
-                apply::update(stringify!($assign), functions::$trait, self, &rhs)
-            }
         )+}
     };
 }
 
 operators! {
-    "+" Number: Add add try_add, AddAssign add_assign try_add_assign, "Integers wrap.", "", "[8, 9]";
-    "-" Number: Sub sub try_sub, SubAssign sub_assign try_sub_assign, "Integers wrap.", "", "[4, 5]";
-    "*" Number: Mul mul try_mul, MulAssign mul_assign try_mul_assign, "Element by element; integers wrap.", "", "[12, 14]";
-    "/" Number: Div div try_div, DivAssign div_assign try_div_assign,
+    "+" Number: Add add try_add, "Integers wrap.", "", "[8, 9]";
+    "-" Number: Sub sub try_sub, "Integers wrap.", "", "[4, 5]";
+    "*" Number: Mul mul try_mul, "Element by element; integers wrap.", "", "[12, 14]";
+    "/" Number: Div div try_div,
         "Integers truncate toward zero.", ", or an integer divisor is zero", "[3, 3]";
-    "%" Real: Rem rem try_rem, RemAssign rem_assign try_rem_assign,
+    "%" Real: Rem rem try_rem,
         "The result has the dividend's sign.", ", or an integer divisor is zero", "[0, 1]";
-    "&" Bits: BitAnd bitand try_bitand, BitAndAssign bitand_assign try_bitand_assign, "", "", "[2, 2]";
-    "|" Bits: BitOr bitor try_bitor, BitOrAssign bitor_assign try_bitor_assign, "", "", "[6, 7]";
-    "^" Bits: BitXor bitxor try_bitxor, BitXorAssign bitxor_assign try_bitxor_assign, "", "", "[4, 5]";
-    "<<" Integer: Shl shl try_shl, ShlAssign shl_assign try_shl_assign,
+    "&" Bits: BitAnd bitand try_bitand, "", "", "[2, 2]";
+    "|" Bits: BitOr bitor try_bitor, "", "", "[6, 7]";
+    "^" Bits: BitXor bitxor try_bitxor, "", "", "[4, 5]";
+    "<<" Integer: Shl shl try_shl,
         "A count that is negative, or the width or more, gives 0.", "", "[24, 28]";
-    ">>" Integer: Shr shr try_shr, ShrAssign shr_assign try_shr_assign,
+    ">>" Integer: Shr shr try_shr,
         "A count that is negative, or the width or more, gives 0, or -1 for a negative number.", "", "[1, 1]";
 }
 

@@ -1,0 +1,101 @@
+//! `+=` and its kin, and the `try_` method of each.
+
+use core::ops;
+
+use super::apply;
+use crate::element::{Bits, Integer, Number, Real};
+use crate::error::{OrPanic, Result};
+use crate::kernel::functions;
+use crate::kinds::{Storage, StorageMut};
+use crate::shape::{BroadcastInto, Shape};
+#[cfg(feature = "alloc")]
+use crate::{DynBase, kinds::DynStorage, kinds::DynStorageMut};
+use crate::{Operand, TensorBase};
+
+macro_rules! assign_operators {
+    ($(
+        $symbol:literal $bound:ident: $trait:ident, $assign_trait:ident $assign:ident $try_assign:ident,
+        $fails:literal, $example:literal;
+    )+) => {
+        $(
+            impl<T: $bound, S: Shape, K: StorageMut<T, S>, R: Operand<T, Shape: BroadcastInto<S>>> ops::$assign_trait<R>
+                for TensorBase<T, S, K>
+            {
+                #[inline(always)]
+                #[track_caller]
+                fn $assign(&mut self, rhs: R) {
+                    self.$try_assign(rhs).or_panic()
+                }
+            }
+
+            #[cfg(feature = "alloc")]
+            impl<T: $bound, K: DynStorageMut<T>, R: Operand<T>> ops::$assign_trait<R> for DynBase<T, K> {
+                #[inline]
+                #[track_caller]
+                fn $assign(&mut self, rhs: R) {
+                    self.$try_assign(rhs).or_panic()
+                }
+            }
+        )+
+
+        /// # Assignments that return their error
+        impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {$(
+            #[doc = concat!("`self ", $symbol, "= rhs`, where `rhs` broadcasts to this shape.")]
+            ///
+            /// # Errors
+            #[doc = concat!("If two lengths of one `Dyn` name differ", $fails, ". Nothing is changed then.")]
+            ///
+            /// ```
+            /// # use shapebound::prelude::*;
+            /// let mut a = tensor![6, 7];
+            #[doc = concat!("a.", stringify!($try_assign), "(2)?;\nassert_eq!(a, tensor!", $example, ");")]
+            /// # Ok::<(), shapebound::Error>(())
+            /// ```
+            #[inline(always)]
+            pub fn $try_assign<R: Operand<T, Shape: BroadcastInto<S>>>(&mut self, rhs: R) -> Result<()>
+            where
+                T: $bound,
+                K: StorageMut<T, S>,
+            {
+                apply::update(stringify!($assign), functions::$trait, self, &rhs)
+            }
+        )+}
+
+        /// # Assignments that return their error
+        #[cfg(feature = "alloc")]
+        impl<T, K: DynStorage<T>> DynBase<T, K> {$(
+            #[doc = concat!("`self ", $symbol, "= rhs`.")]
+            ///
+            /// # Errors
+            #[doc = concat!("If `rhs` does not broadcast to this shape", $fails, ". Nothing is changed then.")]
+            ///
+            /// ```
+            /// # use shapebound::prelude::*;
+            /// let mut a = tensor![6, 7].into_dyn();
+            #[doc = concat!("a.", stringify!($try_assign), "(2)?;\nassert_eq!(a.to_vec(), ", $example, ");")]
+            /// # Ok::<(), shapebound::Error>(())
+            /// ```
+            #[inline]
+            pub fn $try_assign(&mut self, rhs: impl Operand<T>) -> Result<()>
+            where
+                T: $bound,
+                K: DynStorageMut<T>,
+            {
+                apply::update(stringify!($assign), functions::$trait, self, &rhs)
+            }
+        )+}
+    };
+}
+
+assign_operators! {
+    "+" Number: Add, AddAssign add_assign try_add_assign, "", "[8, 9]";
+    "-" Number: Sub, SubAssign sub_assign try_sub_assign, "", "[4, 5]";
+    "*" Number: Mul, MulAssign mul_assign try_mul_assign, "", "[12, 14]";
+    "/" Number: Div, DivAssign div_assign try_div_assign, ", or an integer divisor is zero", "[3, 3]";
+    "%" Real: Rem, RemAssign rem_assign try_rem_assign, ", or an integer divisor is zero", "[0, 1]";
+    "&" Bits: BitAnd, BitAndAssign bitand_assign try_bitand_assign, "", "[2, 2]";
+    "|" Bits: BitOr, BitOrAssign bitor_assign try_bitor_assign, "", "[6, 7]";
+    "^" Bits: BitXor, BitXorAssign bitxor_assign try_bitxor_assign, "", "[4, 5]";
+    "<<" Integer: Shl, ShlAssign shl_assign try_shl_assign, "", "[24, 28]";
+    ">>" Integer: Shr, ShrAssign shr_assign try_shr_assign, "", "[1, 1]";
+}
