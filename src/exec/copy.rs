@@ -9,7 +9,7 @@ use crate::element::{Element, is_plain};
 use crate::error::Result;
 use crate::kernel::copy::copy_bytes;
 use crate::layout::{PerAxis, per_axis, rules};
-use crate::storage::{Strided, StridedMut, fresh, with_scratch};
+use crate::storage::{Blank, NoMemory, Strided, StridedMut, Written, fresh, with_buffer, with_scratch, write_into};
 
 /// A row-major copy with the lengths `dims`, which must hold as many elements as `src`.
 pub(crate) fn cloned<'a, T: Clone>(op: &'static str, src: Strided<'a, T>, dims: &[usize]) -> impl Job<T> + use<'a, T> {
@@ -183,4 +183,34 @@ pub(crate) fn tabulate<T, I: Copy + AsRef<[usize]> + AsMut<[usize]>>(
             out[row * cols + col].write(element(index));
         }
     }
+}
+
+/// Lends the elements in row-major order, from a copy if they do not lie so.
+#[allow(dead_code)]
+pub(super) fn with_slice<T: Element, R>(
+    source: &Strided<'_, T>,
+    body: impl FnOnce(&[T]) -> core::result::Result<R, NoMemory>,
+) -> core::result::Result<R, NoMemory> {
+    match source.as_slice() {
+        Some(dense) => body(dense),
+        None => with_buffer(source.layout().len(), |room| body(write_into(room, |out| write_clones(out, source)))),
+    }
+}
+
+/// Writes clones of `src`'s elements, in row-major order.
+pub(crate) fn write_clones<'a, T: Clone>(out: Blank<'a, T>, src: &Strided<'_, T>) -> Written<'a> {
+    // SAFETY: `clone_into` writes every element.
+    let (slots, written) = unsafe { out.assume_written() };
+    clone_into(slots, src);
+    written
+}
+
+/// Writes clones of one value, on several threads if they are many.
+#[inline]
+#[allow(dead_code)]
+pub(crate) fn write_repeated<'a, T: Clone>(out: Blank<'a, T>, value: &T) -> Written<'a> {
+    // SAFETY: `fill` writes every element.
+    let (slots, written) = unsafe { out.assume_written() };
+    fill(slots, value);
+    written
 }

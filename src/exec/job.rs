@@ -2,35 +2,82 @@
 
 use core::mem::MaybeUninit;
 
+use crate::storage::{Blank, Outcome, Written};
+
 /// A result whose shape is checked, and whose elements are yet to be computed into whatever storage the caller has.
-pub trait Job<T> {
+pub trait Job<T>: Sized {
     fn op(&self) -> &'static str;
     fn dims(&self) -> &[usize];
-    fn fill(self, out: &mut [MaybeUninit<T>]);
+    /// Writes the row-major elements. It is not called if there are none.
+    fn write<'a>(self, out: Blank<'a, T>) -> Outcome<'a>;
+
+    fn fill(self, out: &mut [MaybeUninit<T>]) {
+        crate::storage::try_write_into(out, |out| self.write(out)).expect("working memory");
+    }
 }
 
-/// `fill` gets the row-major elements, unless there are none, and **must write every one**: they are then taken as
-/// initialised.
+/// `write` gets the row-major elements, unless there are none.
 #[inline(always)]
-pub(crate) fn job<T>(
+pub(super) fn job<T>(
+    op: &'static str,
+    dims: impl AsRef<[usize]>,
+    write: impl for<'a> FnOnce(Blank<'a, T>) -> Written<'a>,
+) -> impl Job<T> {
+    Infallible(op, dims, write)
+}
+
+/// A [`job`] that needs working memory.
+#[inline(always)]
+pub(super) fn try_job<T>(
+    op: &'static str,
+    dims: impl AsRef<[usize]>,
+    write: impl for<'a> FnOnce(Blank<'a, T>) -> Outcome<'a>,
+) -> impl Job<T> {
+    Fallible(op, dims, write)
+}
+
+macro_rules! jobs {
+    ($($name:ident -> $result:ident, $outcome:expr;)+) => {$(
+        struct $name<D, F>(&'static str, D, F);
+
+        impl<T, D: AsRef<[usize]>, F: for<'a> FnOnce(Blank<'a, T>) -> $result<'a>> Job<T> for $name<D, F> {
+            #[inline(always)]
+            fn op(&self) -> &'static str {
+                self.0
+            }
+            #[inline(always)]
+            fn dims(&self) -> &[usize] {
+                self.1.as_ref()
+            }
+            #[inline(always)]
+            fn write<'a>(self, out: Blank<'a, T>) -> Outcome<'a> {
+                $outcome((self.2)(out))
+            }
+        }
+    )+};
+}
+jobs! {
+    Infallible -> Written, Ok;
+    Fallible -> Outcome, core::convert::identity;
+}
+
+/// `fill` gets the row-major elements, unless there are none, and **must write every one**.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub(crate) fn unproven_job<T>(
     op: &'static str,
     dims: impl AsRef<[usize]>,
     fill: impl FnOnce(&mut [MaybeUninit<T>]),
 ) -> impl Job<T> {
-    struct Parts<D, F>(&'static str, D, F);
-    impl<T, D: AsRef<[usize]>, F: FnOnce(&mut [MaybeUninit<T>])> Job<T> for Parts<D, F> {
+    job(
+        op,
+        dims,
         #[inline(always)]
-        fn op(&self) -> &'static str {
-            self.0
-        }
-        #[inline(always)]
-        fn dims(&self) -> &[usize] {
-            self.1.as_ref()
-        }
-        #[inline(always)]
-        fn fill(self, out: &mut [MaybeUninit<T>]) {
-            (self.2)(out)
-        }
-    }
-    Parts(op, dims, fill)
+        |out| {
+            // SAFETY: as the caller promises.
+            let (slots, written) = unsafe { out.assume_written() };
+            fill(slots);
+            written
+        },
+    )
 }

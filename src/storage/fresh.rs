@@ -23,15 +23,31 @@ pub(crate) fn filled_vec<T>(
     dims: &[usize],
     fill: impl FnOnce(&mut [MaybeUninit<T>]),
 ) -> Result<Vec<T>> {
+    written_vec(op, dims, |out| {
+        // SAFETY: as the caller promises.
+        let (slots, written) = unsafe { out.assume_written() };
+        fill(slots);
+        Ok(written)
+    })
+}
+
+/// The row-major elements of these lengths. `write` is not called if there are none.
+#[cfg(feature = "alloc")]
+#[inline]
+pub(crate) fn written_vec<T>(
+    op: &'static str,
+    dims: &[usize],
+    write: impl for<'a> FnOnce(super::Blank<'a, T>) -> super::Outcome<'a>,
+) -> Result<Vec<T>> {
     let len = rules::count(op, dims)?;
     let Some(mut vec) = with_capacity(len) else {
         let bytes = len as u128 * size_of::<T>() as u128;
         return Err(error!(OutOfMemory, op, "cannot allocate {bytes} bytes for shape {dims:?}"));
     };
     if len > 0 {
-        fill(&mut vec.spare_capacity_mut()[..len]);
+        super::try_write_into(&mut vec.spare_capacity_mut()[..len], write).map_err(|lack| lack.in_op(op))?;
     }
-    // SAFETY: `fill` wrote every element.
+    // SAFETY: `write` gave the proof.
     unsafe { vec.set_len(len) };
     Ok(vec)
 }

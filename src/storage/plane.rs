@@ -203,10 +203,16 @@ impl<'a, T> PlaneMut<'a, T> {
 
     #[inline]
     pub(crate) fn as_slice(&mut self) -> Option<&mut [T]> {
+        self.reborrow().into_slice().ok()
+    }
+
+    #[inline]
+    pub(crate) fn into_slice(self) -> Result<&'a mut [T], Self> {
         let plane = self.plane;
-        // SAFETY: a dense plane's elements are adjacent, and it is borrowed mutably.
-        plane
-            .is_dense()
-            .then(|| unsafe { slice::from_raw_parts_mut(plane.start_of(0).cast_mut(), plane.rows * plane.cols) })
+        if !plane.is_dense() {
+            return Err(self);
+        }
+        // SAFETY: a dense plane's elements are adjacent, and `self` gives up its claim.
+        Ok(unsafe { slice::from_raw_parts_mut(plane.start_of(0).cast_mut(), plane.rows * plane.cols) })
     }
 }

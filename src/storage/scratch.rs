@@ -4,6 +4,7 @@
 
 use core::{marker::PhantomData, mem::MaybeUninit, slice};
 
+use super::NoMemory;
 use crate::error::Result;
 
 /// The size of a staged tile: half of a usual L1 cache, and far less where stacks are small.
@@ -49,20 +50,30 @@ impl<T: Copy, const BYTES: usize> Scratch<T, BYTES> {
 
 /// Lends room for `len` elements. It is on the stack up to the size of the largest inline tensor, and on the heap above.
 #[inline(never)]
-pub(crate) fn with_scratch<T: Copy, R>(len: usize, body: impl FnOnce(&mut [MaybeUninit<T>]) -> R) -> R {
+pub(crate) fn with_buffer<T: Copy, R>(
+    len: usize,
+    body: impl FnOnce(&mut [MaybeUninit<T>]) -> core::result::Result<R, NoMemory>,
+) -> core::result::Result<R, NoMemory> {
     let mut stack = Scratch::<T, { super::fresh::INLINE_BYTES }>::new();
+    let lacking = NoMemory(len.saturating_mul(size_of::<T>()));
     #[cfg(feature = "alloc")]
     let mut heap;
-    body(match len {
+    body(if len <= Scratch::<T, { super::fresh::INLINE_BYTES }>::CAPACITY {
+        stack.uninit(len)
+    } else {
+        #[cfg(not(feature = "alloc"))]
+        return Err(lacking);
         #[cfg(feature = "alloc")]
-        _ if len > Scratch::<T, { super::fresh::INLINE_BYTES }>::CAPACITY => {
-            // An abort would be too harsh: a broadcast view can be longer than any memory.
-            heap = super::fresh::with_capacity(len)
-                .unwrap_or_else(|| panic!("cannot allocate a working copy of {len} elements"));
+        {
+            heap = super::fresh::with_capacity(len).ok_or(lacking)?;
             &mut heap.spare_capacity_mut()[..len]
         }
-        _ => stack.uninit(len),
     })
+}
+
+pub(crate) fn with_scratch<T: Copy, R>(len: usize, body: impl FnOnce(&mut [MaybeUninit<T>]) -> R) -> R {
+    with_buffer(len, |room| Ok(body(room)))
+        .unwrap_or_else(|_| panic!("cannot allocate a working copy of {len} elements"))
 }
 
 /// Lends `len` default elements. `Room` is an array of exactly those, or has no size. If it is small they lie in one on

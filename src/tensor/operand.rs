@@ -228,7 +228,7 @@ impl<T> Target<T> for DynTensor<T> {
     #[inline]
     fn build(job: impl Job<T>) -> Result<Self> {
         let (op, dims) = (job.op(), crate::layout::per_axis(job.dims()));
-        Ok(Self::from_parts(crate::storage::fresh::filled_vec(op, &dims, |out| job.fill(out))?, &dims))
+        Ok(Self::from_parts(crate::storage::fresh::written_vec(op, &dims, |out| job.write(out))?, &dims))
     }
     #[inline]
     fn adopt(_: &'static str, elements: Vec<T>, dims: &[usize]) -> Result<Self> {

@@ -9,12 +9,22 @@ mod transpose;
 use core::{mem::MaybeUninit, ptr};
 
 use super::simd::vectorized_to_256;
-use crate::storage::{Plane, PlaneMut};
+use crate::storage::{BlankPlane, Plane, PlaneMut, Written};
 
 /// Writes every element of `dst` from the same position of `src`, whatever their strides.
 #[inline]
 pub(crate) fn copy_plane<T: Copy>(src: Plane<'_, T>, dst: PlaneMut<'_, MaybeUninit<T>>) {
     copy_part(src, dst, false);
+}
+
+/// Copies between planes of equal lengths and any strides. `exceeds_cache` is for [`copy_part`].
+#[inline]
+#[allow(dead_code)]
+pub(crate) fn write_plane<'a, T: Copy>(out: BlankPlane<'a, T>, src: Plane<'_, T>, exceeds_cache: bool) -> Written<'a> {
+    // SAFETY: the copy checks that the lengths are equal, and writes every element.
+    let (dst, written) = unsafe { out.assume_written() };
+    copy_part(src, dst, exceeds_cache);
+    written
 }
 
 /// As [`copy_plane`], for one part of a copy that may be too large for the cache.

@@ -101,7 +101,7 @@ impl<T, S: Shape> Build<T, S> for Heap<T> {
     #[inline]
     fn build(job: impl Job<T>) -> Result<TensorBase<T, S, Self>> {
         let (op, shape) = (job.op(), shape_from::<S>(job.op(), job.dims())?);
-        let elements = crate::storage::fresh::filled_vec(op, shape.dims().as_ref(), |out| job.fill(out))?;
+        let elements = crate::storage::fresh::written_vec(op, shape.dims().as_ref(), |out| job.write(out))?;
         Ok(TensorBase::from_parts(Self(elements), shape))
     }
 

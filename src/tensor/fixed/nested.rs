@@ -9,7 +9,7 @@ use crate::exec::{Job, copy, copy::tabulate, job};
 use crate::kinds::{Lent, Reshaped, Retyped, Viewed};
 use crate::layout::rules;
 use crate::shape::{ConstText, FixedShape, Shape};
-use crate::storage::{Strided, fresh};
+use crate::storage::{Strided, fresh, try_write_into};
 
 /// # Arrays as inline tensors
 impl<T: Copy, S: FixedShape> Inline<T, S> {
@@ -177,7 +177,10 @@ impl<T: Copy, S: Shape> Build<T, S> for Nested<T, S> {
     #[inline(always)]
     fn build(job: impl Job<T>) -> Result<TensorBase<T, S, Self>> {
         let () = Self::FITS;
-        Ok(Self::filled(shape_from(job.op(), job.dims())?, job))
+        let (shape, mut room) = (shape_from(job.op(), job.dims())?, MaybeUninit::uninit());
+        Self::write(&mut room, shape, job)?;
+        // SAFETY: `write` succeeded.
+        Ok(TensorBase::from_parts(unsafe { room.assume_init() }, shape))
     }
 
     #[inline(always)]
@@ -188,21 +191,31 @@ impl<T: Copy, S: Shape> Build<T, S> for Nested<T, S> {
 
     #[inline(always)]
     fn build_fitting(job: impl Job<T>) -> TensorBase<T, S, Self> {
-        Self::filled(shape_from(job.op(), job.dims()).or_panic(), job)
+        let (shape, mut room) = (shape_from(job.op(), job.dims()).or_panic(), MaybeUninit::uninit());
+        Self::write(&mut room, shape, job).or_panic();
+        // SAFETY: `write` succeeded.
+        TensorBase::from_parts(unsafe { room.assume_init() }, shape)
     }
 }
 
 impl<T: Copy, S: Shape> Nested<T, S> {
+    /// Initialises all of `room`, unless it fails.
     #[inline(always)]
-    fn filled(shape: S, job: impl Job<T>) -> TensorBase<T, S, Self> {
+    fn write(room: &mut MaybeUninit<Self>, shape: S, job: impl Job<T>) -> Result<()> {
         assert!(size_of::<S::DynLens>() == 0);
-        let len = rules::count(job.op(), shape.dims().as_ref()).or_panic();
-        let mut elements = MaybeUninit::<Self>::uninit();
+        let (op, len) = (job.op(), rules::count(job.op(), shape.dims().as_ref()).or_panic());
         if len > 0 {
             // SAFETY: with every length fixed, the nested arrays are exactly `len` elements.
-            job.fill(unsafe { slice::from_raw_parts_mut(elements.as_mut_ptr().cast(), len) });
+            let slots = unsafe { slice::from_raw_parts_mut(room.as_mut_ptr().cast(), len) };
+            let written = try_write_into(
+                slots,
+                #[inline(always)]
+                |out| job.write(out),
+            );
+            if let Err(lack) = written {
+                return Err(lack.in_op(op));
+            }
         }
-        // SAFETY: a job writes every element.
-        TensorBase::from_parts(unsafe { elements.assume_init() }, shape)
+        Ok(())
     }
 }

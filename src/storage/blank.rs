@@ -1,0 +1,342 @@
+//! Uninitialised results, and the proof that they were written.
+//!
+//! A blank is only ever lent to a closure of the form `for<'a> FnOnce(Blank<'a, T>) -> Written<'a>`. Its lifetime can
+//! neither shrink nor grow, so it names that one blank, and the only way to the [`Written`] of that name is a method
+//! that consumes the blank and writes all of it. A closure that skips an element therefore does not compile, or panics.
+
+#![allow(unsafe_code)]
+
+use core::{marker::PhantomData, mem::MaybeUninit};
+
+use super::{PlaneMut, StridedMut};
+
+type Brand<'a> = PhantomData<fn(&'a ()) -> &'a ()>;
+
+/// Every element of the blank with the lifetime `'a` has a value.
+#[must_use]
+pub struct Written<'a>(Brand<'a>);
+
+impl Written<'_> {
+    /// For a driver that lends something other than a blank, such as a list of tiles.
+    ///
+    /// # Safety
+    /// The lifetime must be that of what is lent, and the proof withheld until all of that is written.
+    #[inline(always)]
+    pub(crate) unsafe fn assumed() -> Self {
+        Self(PhantomData)
+    }
+}
+
+/// Working memory of this many bytes could not be allocated.
+#[derive(Clone, Copy, Debug)]
+pub struct NoMemory(pub(crate) usize);
+
+impl NoMemory {
+    #[cold]
+    pub(crate) fn in_op(self, op: &'static str) -> crate::Error {
+        let bytes = self.0;
+        crate::error::error!(OutOfMemory, op, "cannot allocate {bytes} bytes of working memory")
+    }
+}
+
+/// What a writer that needs working memory returns.
+pub(crate) type Outcome<'a> = Result<Written<'a>, NoMemory>;
+
+/// Has `write` give every element of `room` a value.
+#[inline(always)]
+pub(crate) fn write_into<T>(
+    room: &mut [MaybeUninit<T>],
+    write: impl for<'a> FnOnce(Blank<'a, T>) -> Written<'a>,
+) -> &mut [T] {
+    let _ = write(Blank(&mut *room, PhantomData));
+    // SAFETY: `write` gave the proof.
+    unsafe { room.assume_init_mut() }
+}
+
+/// As [`write_into`], for a writer that can fail.
+#[inline(always)]
+pub(crate) fn try_write_into<T, E>(
+    room: &mut [MaybeUninit<T>],
+    write: impl for<'a> FnOnce(Blank<'a, T>) -> Result<Written<'a>, E>,
+) -> Result<&mut [T], E> {
+    let _ = write(Blank(&mut *room, PhantomData))?;
+    // SAFETY: `write` gave the proof.
+    Ok(unsafe { room.assume_init_mut() })
+}
+
+/// A run of elements that have no values yet.
+pub struct Blank<'a, T>(&'a mut [MaybeUninit<T>], Brand<'a>);
+
+impl<'a, T> Blank<'a, T> {
+    #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// For alignment and prefetching.
+    #[inline(always)]
+    pub(crate) fn as_ptr(&self) -> *const T {
+        self.0.as_ptr().cast()
+    }
+
+    /// Writes the value for each position, in order. If that panics, what was written is not dropped.
+    #[inline(always)]
+    pub(crate) fn each(self, mut value: impl FnMut(usize) -> T) -> Written<'a> {
+        let mut at = 0;
+        while at < self.0.len() {
+            self.0[at].write(value(at));
+            at += 1;
+        }
+        Written(PhantomData)
+    }
+
+    /// Writes the value for each item, in order. Panics if there are too few, and then drops what was written.
+    #[inline(always)]
+    pub(crate) fn map<I: IntoIterator>(self, items: I, value: impl FnMut(I::Item) -> T) -> Written<'a> {
+        let mut writer = self.writer();
+        writer.map(items, value);
+        writer.finish()
+    }
+
+    /// As [`Self::map`], of the values themselves.
+    #[inline(always)]
+    pub(crate) fn collect(self, values: impl IntoIterator<Item = T>) -> Written<'a> {
+        self.map(values, core::convert::identity)
+    }
+
+    #[inline(always)]
+    pub(crate) fn fill(self, value: T) -> Written<'a>
+    where
+        T: Copy,
+    {
+        self.0.fill(MaybeUninit::new(value));
+        Written(PhantomData)
+    }
+
+    /// Panics unless the lengths are equal.
+    #[inline(always)]
+    pub(crate) fn copy_from(self, values: &[T]) -> Written<'a>
+    where
+        T: Copy,
+    {
+        self.0.write_copy_of_slice(values);
+        Written(PhantomData)
+    }
+
+    /// Writes runs of `len` elements, of which the last may be shorter. `write` also gets each run's number.
+    #[inline(always)]
+    pub(crate) fn chunks(
+        self,
+        len: usize,
+        mut write: impl for<'b> FnMut(usize, Blank<'b, T>) -> Written<'b>,
+    ) -> Written<'a> {
+        for (number, run) in self.0.chunks_mut(len).enumerate() {
+            let _ = write(number, Blank(run, PhantomData));
+        }
+        Written(PhantomData)
+    }
+
+    /// Writes the elements, and lends them for a second pass.
+    #[inline(always)]
+    pub(crate) fn lend(self, write: impl for<'b> FnOnce(Blank<'b, T>) -> Written<'b>) -> (&'a mut [T], Written<'a>) {
+        (write_into(self.0, write), Written(PhantomData))
+    }
+
+    /// For writing piece by piece.
+    #[inline(always)]
+    pub(crate) fn writer(self) -> Writer<'a, T> {
+        Writer { slots: self.0, written: 0, brand: PhantomData }
+    }
+
+    /// In row-major order. Panics unless the lengths hold exactly these elements.
+    #[inline(always)]
+    pub(crate) fn plane(self, rows: usize, cols: usize) -> BlankPlane<'a, T> {
+        assert!(rows.checked_mul(cols) == Some(self.0.len()));
+        BlankPlane(PlaneMut::from_slice(self.0, rows, cols), PhantomData)
+    }
+
+    /// In row-major order. Panics unless the lengths hold exactly these elements.
+    #[inline]
+    pub(crate) fn strided(self, dims: &[usize]) -> BlankStrided<'a, T> {
+        BlankStrided(StridedMut::from_slice(self.0, dims), PhantomData)
+    }
+
+    /// The way out for drivers and intrinsics.
+    ///
+    /// # Safety
+    /// Every slot must have a value before the proof is passed on, and none may be made uninitialised.
+    #[inline(always)]
+    pub(crate) unsafe fn assume_written(self) -> (&'a mut [MaybeUninit<T>], Written<'a>) {
+        (self.0, Written(PhantomData))
+    }
+}
+
+/// Writes a [`Blank`] from front to back. Unless it is finished, it drops what it wrote.
+pub(crate) struct Writer<'a, T> {
+    slots: &'a mut [MaybeUninit<T>],
+    written: usize,
+    brand: Brand<'a>,
+}
+
+impl<'a, T> Writer<'a, T> {
+    /// How many elements are left.
+    #[inline(always)]
+    pub(crate) fn room(&self) -> usize {
+        self.slots.len() - self.written
+    }
+
+    #[inline(always)]
+    pub(crate) fn push(&mut self, value: T) {
+        self.slots[self.written].write(value);
+        self.written += 1;
+    }
+
+    /// Writes the values for as many items as there is room for.
+    #[inline(always)]
+    pub(crate) fn map<I: IntoIterator>(&mut self, items: I, mut value: impl FnMut(I::Item) -> T) {
+        for (slot, item) in self.slots[self.written..].iter_mut().zip(items) {
+            slot.write(value(item));
+            self.written += 1;
+        }
+    }
+
+    /// Writes the next `len` elements, and lends them.
+    #[inline(always)]
+    pub(crate) fn part(&mut self, len: usize, write: impl for<'b> FnOnce(Blank<'b, T>) -> Written<'b>) -> &mut [T] {
+        let part = write_into(&mut self.slots[self.written..][..len], write);
+        self.written += len;
+        part
+    }
+
+    /// Goes back by `len` elements, which must then be written again.
+    #[inline(always)]
+    pub(crate) fn rewind(&mut self, len: usize)
+    where
+        T: Copy,
+    {
+        assert!(len <= self.written);
+        self.written -= len;
+    }
+
+    /// Panics if there is room left.
+    #[inline(always)]
+    pub(crate) fn finish(self) -> Written<'a> {
+        assert!(self.room() == 0);
+        core::mem::forget(self);
+        Written(PhantomData)
+    }
+}
+
+impl<T> Drop for Writer<'_, T> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if const { core::mem::needs_drop::<T>() } {
+            // SAFETY: exactly this many elements were written, and nothing else owns them yet.
+            unsafe { self.slots[..self.written].assume_init_drop() }
+        }
+    }
+}
+
+/// Rows and columns of elements that have no values yet.
+pub(crate) struct BlankPlane<'a, T>(PlaneMut<'a, MaybeUninit<T>>, Brand<'a>);
+
+impl<'a, T> BlankPlane<'a, T> {
+    /// Has `write` give every element of `room` a value.
+    #[inline(always)]
+    pub(crate) fn write_into(
+        mut room: PlaneMut<'_, MaybeUninit<T>>,
+        write: impl for<'b> FnOnce(BlankPlane<'b, T>) -> Written<'b>,
+    ) {
+        let _ = write(BlankPlane(room.reborrow(), PhantomData));
+    }
+
+    #[inline(always)]
+    pub(crate) fn rows(&self) -> usize {
+        self.0.shared().rows()
+    }
+
+    #[inline(always)]
+    pub(crate) fn cols(&self) -> usize {
+        self.0.shared().cols()
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_dense_rows(&self) -> bool {
+        self.0.shared().has_dense_rows()
+    }
+
+    #[inline(always)]
+    pub(crate) fn t(self) -> Self {
+        Self(self.0.t(), PhantomData)
+    }
+
+    /// The elements as one run, if they lie in row-major order with no gaps.
+    #[inline(always)]
+    pub(crate) fn into_run(self) -> Result<Blank<'a, T>, Self> {
+        self.0.into_slice().map(|slots| Blank(slots, PhantomData)).map_err(|plane| Self(plane, PhantomData))
+    }
+
+    /// Writes each row, in order. The rows must be dense.
+    #[inline(always)]
+    pub(crate) fn by_rows(mut self, mut write: impl for<'b> FnMut(usize, Blank<'b, T>) -> Written<'b>) -> Written<'a> {
+        for row in 0..self.rows() {
+            let _ = write(row, Blank(self.0.row(row), PhantomData));
+        }
+        Written(PhantomData)
+    }
+
+    /// Writes the value for each row and column, in row-major order, whatever the strides.
+    #[inline(always)]
+    pub(crate) fn each(mut self, mut value: impl FnMut(usize, usize) -> T) -> Written<'a> {
+        for row in 0..self.rows() {
+            for col in 0..self.cols() {
+                self.0.at(row, col).write(value(row, col));
+            }
+        }
+        Written(PhantomData)
+    }
+
+    /// Writes the elements, and lends them for a second pass.
+    #[inline(always)]
+    pub(crate) fn lend(
+        mut self,
+        write: impl for<'b> FnOnce(BlankPlane<'b, T>) -> Written<'b>,
+    ) -> (PlaneMut<'a, T>, Written<'a>) {
+        Self::write_into(self.0.reborrow(), write);
+        let (origin, plane) = (self.0.address(0, 0).cast(), self.0.shared());
+        // SAFETY: the same positions, for which `write` gave the proof.
+        (unsafe { PlaneMut::new(origin, plane.dims(), [plane.row_stride(), plane.col_stride()]) }, Written(PhantomData))
+    }
+
+    /// # Safety
+    /// As for [`Blank::assume_written`].
+    #[inline(always)]
+    pub(crate) unsafe fn assume_written(self) -> (PlaneMut<'a, MaybeUninit<T>>, Written<'a>) {
+        (self.0, Written(PhantomData))
+    }
+}
+
+/// Elements of any rank and strides that have no values yet.
+pub(crate) struct BlankStrided<'a, T>(StridedMut<'a, MaybeUninit<T>>, Brand<'a>);
+
+impl<'a, T> BlankStrided<'a, T> {
+    /// Has `write` replace every element of `old`. Values that it replaces are not dropped.
+    #[inline]
+    pub(crate) fn overwrite(old: StridedMut<'_, T>, write: impl for<'b> FnOnce(BlankStrided<'b, T>) -> Written<'b>) {
+        assert!(!core::mem::needs_drop::<T>());
+        // SAFETY: nothing makes an element of a blank uninitialised.
+        let _ = write(BlankStrided(unsafe { old.into_uninit() }, PhantomData));
+    }
+
+    #[inline]
+    pub(crate) fn layout(&self) -> &crate::layout::Layout {
+        self.0.shared().layout()
+    }
+
+    /// # Safety
+    /// As for [`Blank::assume_written`].
+    #[inline]
+    pub(crate) unsafe fn assume_written(self) -> (StridedMut<'a, MaybeUninit<T>>, Written<'a>) {
+        (self.0, Written(PhantomData))
+    }
+}
