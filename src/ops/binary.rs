@@ -1,7 +1,7 @@
-//! Functions of pairs of elements that have no operator, and `scale_shift`.
+//! Functions of pairs of elements: the methods for the rows of `table/binary.rs`, and `scale_shift`.
 
 use super::apply;
-use crate::element::{Element, Number, Ordered, Real};
+use crate::element::*;
 use crate::error::OrPanic;
 use crate::exec::elementwise::scale_shift;
 use crate::kernel::functions;
@@ -14,228 +14,86 @@ use crate::{Operand, TensorBase};
 
 type Paired<U, T, S, K, R> = Joint<U, Broadcasted<S, <R as Operand<T>>::Shape>, K, StorageOf<R, T>>;
 
-// Written out, because a shape error in a method from a macro quotes the macro too.
-/// # Functions of pairs of elements
-///
-/// The other operand is a tensor or a scalar, and broadcasts as with an operator.
-impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
-    /// The larger of each pair, or NaN if either is.
-    ///
-    /// # Panics
-    /// If two lengths of one `Dyn` name differ.
-    ///
-    /// ```
-    /// # use shapebound::prelude::*;
-    /// assert_eq!(tensor![1, 2, 3].maximum(2), tensor![2, 2, 3]);
-    /// ```
-    #[inline]
-    #[track_caller]
-    pub fn maximum<R: Operand<T>>(&self, rhs: R) -> Paired<T, T, S, K, R>
-    where
-        S: Broadcast<R::Shape>,
-        T: Ordered,
-    {
-        apply::zip("maximum", functions::Maximum, self, &rhs).or_panic()
-    }
-
-    /// The smaller of each pair, or NaN if either is.
-    ///
-    /// # Panics
-    /// If two lengths of one `Dyn` name differ.
-    ///
-    /// ```
-    /// # use shapebound::prelude::*;
-    /// assert_eq!(tensor![1, 2, 3].minimum(2), tensor![1, 2, 2]);
-    /// ```
-    #[inline]
-    #[track_caller]
-    pub fn minimum<R: Operand<T>>(&self, rhs: R) -> Paired<T, T, S, K, R>
-    where
-        S: Broadcast<R::Shape>,
-        T: Ordered,
-    {
-        apply::zip("minimum", functions::Minimum, self, &rhs).or_panic()
-    }
-
-    /// Raises to a power. Floats use `powf`. Integers wrap, and a negative exponent truncates the reciprocal.
-    ///
-    /// # Panics
-    /// If two lengths of one `Dyn` name differ.
-    ///
-    /// ```
-    /// # use shapebound::prelude::*;
-    /// assert_eq!(tensor![1, 2, 3].pow(2), tensor![1, 4, 9]);
-    /// ```
-    #[doc(alias = "powf", alias = "power")]
-    #[inline]
-    #[track_caller]
-    pub fn pow<R: Operand<T>>(&self, rhs: R) -> Paired<T, T, S, K, R>
-    where
-        S: Broadcast<R::Shape>,
-        T: Real,
-    {
-        apply::zip("pow", functions::Pow, self, &rhs).or_panic()
-    }
-
-    /// `==` for each pair.
-    ///
-    /// # Panics
-    /// If two lengths of one `Dyn` name differ.
-    ///
-    /// ```
-    /// # use shapebound::prelude::*;
-    /// assert_eq!(tensor![1, 2, 3].equal(2), tensor![false, true, false]);
-    /// ```
-    #[doc(alias = "eq")]
-    #[inline]
-    #[track_caller]
-    pub fn equal<R: Operand<T>>(&self, rhs: R) -> Paired<bool, T, S, K, R>
-    where
-        S: Broadcast<R::Shape>,
-        T: Element,
-    {
-        apply::zip("equal", functions::Equal, self, &rhs).or_panic()
-    }
-
-    /// `!=` for each pair.
-    ///
-    /// # Panics
-    /// If two lengths of one `Dyn` name differ.
-    ///
-    /// ```
-    /// # use shapebound::prelude::*;
-    /// assert_eq!(tensor![1, 2, 3].not_equal(2), tensor![true, false, true]);
-    /// ```
-    #[doc(alias = "ne")]
-    #[inline]
-    #[track_caller]
-    pub fn not_equal<R: Operand<T>>(&self, rhs: R) -> Paired<bool, T, S, K, R>
-    where
-        S: Broadcast<R::Shape>,
-        T: Element,
-    {
-        apply::zip("not_equal", functions::NotEqual, self, &rhs).or_panic()
-    }
-
-    /// `<` for each pair.
-    ///
-    /// # Panics
-    /// If two lengths of one `Dyn` name differ.
-    ///
-    /// ```
-    /// # use shapebound::prelude::*;
-    /// assert_eq!(tensor![1, 2, 3].less(2), tensor![true, false, false]);
-    /// ```
-    #[doc(alias = "lt")]
-    #[inline]
-    #[track_caller]
-    pub fn less<R: Operand<T>>(&self, rhs: R) -> Paired<bool, T, S, K, R>
-    where
-        S: Broadcast<R::Shape>,
-        T: Ordered,
-    {
-        apply::zip("less", functions::Less, self, &rhs).or_panic()
-    }
-
-    /// `<=` for each pair.
-    ///
-    /// # Panics
-    /// If two lengths of one `Dyn` name differ.
-    ///
-    /// ```
-    /// # use shapebound::prelude::*;
-    /// assert_eq!(tensor![1, 2, 3].less_equal(2), tensor![true, true, false]);
-    /// ```
-    #[doc(alias = "le")]
-    #[inline]
-    #[track_caller]
-    pub fn less_equal<R: Operand<T>>(&self, rhs: R) -> Paired<bool, T, S, K, R>
-    where
-        S: Broadcast<R::Shape>,
-        T: Ordered,
-    {
-        apply::zip("less_equal", functions::LessEqual, self, &rhs).or_panic()
-    }
-
-    /// `>` for each pair.
-    ///
-    /// # Panics
-    /// If two lengths of one `Dyn` name differ.
-    ///
-    /// ```
-    /// # use shapebound::prelude::*;
-    /// assert_eq!(tensor![1, 2, 3].greater(2), tensor![false, false, true]);
-    /// ```
-    #[doc(alias = "gt")]
-    #[inline]
-    #[track_caller]
-    pub fn greater<R: Operand<T>>(&self, rhs: R) -> Paired<bool, T, S, K, R>
-    where
-        S: Broadcast<R::Shape>,
-        T: Ordered,
-    {
-        apply::zip("greater", functions::Greater, self, &rhs).or_panic()
-    }
-
-    /// `>=` for each pair.
-    ///
-    /// # Panics
-    /// If two lengths of one `Dyn` name differ.
-    ///
-    /// ```
-    /// # use shapebound::prelude::*;
-    /// assert_eq!(tensor![1, 2, 3].greater_equal(2), tensor![false, true, true]);
-    /// ```
-    #[doc(alias = "ge")]
-    #[inline]
-    #[track_caller]
-    pub fn greater_equal<R: Operand<T>>(&self, rhs: R) -> Paired<bool, T, S, K, R>
-    where
-        S: Broadcast<R::Shape>,
-        T: Ordered,
-    {
-        apply::zip("greater_equal", functions::GreaterEqual, self, &rhs).or_panic()
-    }
-}
-
-#[cfg(feature = "alloc")]
-macro_rules! dynamic {
-    ($(fn $name:ident: $bound:tt -> $out:ty = $function:ident, $output:literal;)+) => {
+macro_rules! binary_rows {
+    ($bounds:tt $(
+        $(#[$doc:meta])+
+        fn $name:ident $arguments:tt: $bound:tt -> $out:ty = $kernel:ident, $input:literal $call:literal $output:literal;
+    )+) => {
         /// # Functions of pairs of elements
+        ///
+        /// The other operand is a tensor or a scalar, and broadcasts as with an operator.
+        impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {$(
+            fixed_method! {
+                $(#[$doc])+
+                ///
+                /// # Panics
+                /// If two lengths of one `Dyn` name differ.
+                ///
+                /// ```
+                /// # use shapebound::prelude::*;
+                #[doc = concat!("assert_eq!(tensor!", $input, ".", stringify!($name), $call, ", tensor!", $output, ");")]
+                /// ```
+                fn $name $arguments: $bound -> $out = $kernel, $bounds
+            }
+        )+}
+
+        /// # Functions of pairs of elements
+        ///
+        /// The other operand is any kind of tensor, fixed or dynamic, or a scalar.
+        #[cfg(feature = "alloc")]
         impl<T, K: DynStorage<T>> DynBase<T, K> {$(
-            #[doc = concat!("As [`TensorBase::", stringify!($name), "`].")]
-            ///
-            /// # Errors
-            /// If the shapes do not broadcast.
-            ///
-            /// ```
-            /// # use shapebound::prelude::*;
-            #[doc = concat!("assert_eq!(tensor![1, 2, 3].into_dyn().", stringify!($name), "(2)?.to_vec(), ", $output, ");")]
-            /// # Ok::<(), shapebound::Error>(())
-            /// ```
-            #[inline]
-            pub fn $name(&self, rhs: impl Operand<T>) -> Result<DynTensor<$out>>
-            where
-                T: $bound,
-            {
-                apply::zip(stringify!($name), functions::$function, self, &rhs)
+            dynamic_method! {
+                $(#[$doc])+
+                ///
+                /// # Errors
+                /// If the shapes do not broadcast.
+                ///
+                /// ```
+                /// # use shapebound::prelude::*;
+                #[doc = concat!("assert_eq!(tensor!", $input, ".into_dyn().", stringify!($name), $call, "?.to_vec(), ", $output, ");")]
+                /// # Ok::<(), shapebound::Error>(())
+                /// ```
+                fn $name $arguments: $bound -> $out = $kernel, $bounds
             }
         )+}
     };
 }
 
-#[cfg(feature = "alloc")]
-dynamic! {
-    fn maximum: Ordered -> T = Maximum, "[2, 2, 3]";
-    fn minimum: Ordered -> T = Minimum, "[1, 2, 2]";
-    fn pow: Real -> T = Pow, "[1, 4, 9]";
-    fn equal: Element -> bool = Equal, "[false, true, false]";
-    fn not_equal: Element -> bool = NotEqual, "[true, false, true]";
-    fn less: Ordered -> bool = Less, "[true, false, false]";
-    fn less_equal: Ordered -> bool = LessEqual, "[true, true, false]";
-    fn greater: Ordered -> bool = Greater, "[false, false, true]";
-    fn greater_equal: Ordered -> bool = GreaterEqual, "[false, true, true]";
+macro_rules! fixed_method {
+    (
+        $(#[$doc:meta])+ fn $name:ident($rhs:ident $(, $argument:ident)*): $bound:tt -> $out:ty = $kernel:ident,
+        [rhs: [$($operand:tt)+], where $($rule:tt)+]
+    ) => {
+        $(#[$doc])+
+        #[inline]
+        #[track_caller]
+        pub fn $name<R: $($operand)+>(&self, $rhs: R $(, $argument: T)*) -> Paired<$out, T, S, K, R>
+        where
+            $($rule)+,
+            T: $bound,
+        {
+            apply::zip(stringify!($name), functions::$kernel { $($argument),* }, self, &$rhs).or_panic()
+        }
+    };
 }
+
+#[cfg(feature = "alloc")]
+macro_rules! dynamic_method {
+    (
+        $(#[$doc:meta])+ fn $name:ident($rhs:ident $(, $argument:ident)*): $bound:tt -> $out:ty = $kernel:ident,
+        [rhs: [$($operand:tt)+], where $($rule:tt)+]
+    ) => {
+        $(#[$doc])+
+        #[inline]
+        pub fn $name(&self, $rhs: impl $($operand)+ $(, $argument: T)*) -> Result<DynTensor<$out>>
+        where
+            T: $bound,
+        {
+            apply::zip(stringify!($name), functions::$kernel { $($argument),* }, self, &$rhs)
+        }
+    };
+}
+include!("table/binary.rs");
 
 impl<T: Number, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// `self * factor + term` in one pass over memory, with the same two roundings. Both broadcast to this shape.

@@ -1,4 +1,4 @@
-//! Functions of each complex element.
+//! Functions of each complex element: the methods for the rows of `table/complex.rs`.
 
 use num_complex::Complex;
 
@@ -6,7 +6,7 @@ use super::apply;
 use crate::TensorBase;
 use crate::element::{Element, Float};
 use crate::error::OrPanic;
-use crate::kernel::complex::{Conj, Im, Magnitude, Re};
+use crate::kernel::complex;
 use crate::kinds::{Owned, Storage};
 use crate::shape::Shape;
 use crate::tensor::Keep;
@@ -17,26 +17,29 @@ macro_rules! example {
     ($($call:expr),+) => {
         concat!(
             "\n\n```\n# use num_complex::Complex;\n# use shapebound::prelude::*;\n",
-            "assert_eq!(tensor![Complex::new(3.0, 4.0)].", $($call),+, ");\n```"
+            "assert_eq!(tensor!", $($call),+, ");\n```"
         )
     };
 }
 
-macro_rules! parts {
-    ($($(#[$doc:meta])+ fn $name:ident -> $out:ty = $function:ident, $output:literal;)+) => {
+macro_rules! complex_rows {
+    ($(
+        $(#[$doc:meta])+
+        fn $name:ident(): Float -> $out:ty = $kernel:ident, $input:literal $call:literal $output:literal;
+    )+) => {
         /// # Functions of each complex element
         ///
         /// These panic only if there is no memory for the result.
-        impl<F: Float, S: Shape, K: Storage<Complex<F>, S> + Keep<F>> TensorBase<Complex<F>, S, K>
+        impl<T: Float, S: Shape, K: Storage<Complex<T>, S> + Keep<T>> TensorBase<Complex<T>, S, K>
         where
-            Complex<F>: Element,
+            Complex<T>: Element,
         {$(
             $(#[$doc])+
-            #[doc = example!(stringify!($name), "(), tensor!", $output)]
+            #[doc = example!($input, ".", stringify!($name), $call, ", tensor!", $output)]
             #[inline]
             #[track_caller]
             pub fn $name(&self) -> Owned<$out, S, K> {
-                apply::map(stringify!($name), $function, self).or_panic()
+                apply::map(stringify!($name), complex::$kernel, self).or_panic()
             }
         )+}
 
@@ -44,30 +47,18 @@ macro_rules! parts {
         ///
         /// These panic only if there is no memory for the result.
         #[cfg(feature = "alloc")]
-        impl<F: Float, K: DynStorage<Complex<F>>> DynBase<Complex<F>, K>
+        impl<T: Float, K: DynStorage<Complex<T>>> DynBase<Complex<T>, K>
         where
-            Complex<F>: Element,
+            Complex<T>: Element,
         {$(
             $(#[$doc])+
-            #[doc = example!("into_dyn().", stringify!($name), "().to_vec(), ", $output)]
+            #[doc = example!($input, ".into_dyn().", stringify!($name), $call, ".to_vec(), ", $output)]
             #[inline]
             #[track_caller]
             pub fn $name(&self) -> DynTensor<$out> {
-                apply::map(stringify!($name), $function, self).or_panic()
+                apply::map(stringify!($name), complex::$kernel, self).or_panic()
             }
         )+}
     };
 }
-
-parts! {
-    /// The complex conjugate.
-    fn conj -> Complex<F> = Conj, "[Complex::new(3.0, -4.0)]";
-    /// The real part.
-    #[doc(alias = "real")]
-    fn re -> F = Re, "[3.0]";
-    /// The imaginary part.
-    #[doc(alias = "imag")]
-    fn im -> F = Im, "[4.0]";
-    /// The distance from zero, by `hypot`, so that large and small parts do not overflow or vanish.
-    fn magnitude -> F = Magnitude, "[5.0]";
-}
+include!("table/complex.rs");

@@ -69,9 +69,37 @@ macro_rules! each_scalar {
     };
 }
 
+macro_rules! fixed_method {
+    ($(#[$doc:meta])+ fn $try:ident: $bound:tt = $kernel:ident $op:ident, [rhs: [$($operand:tt)+], where $($rule:tt)+]) => {
+        $(#[$doc])+
+        #[inline]
+        pub fn $try<R: $($operand)+>(&self, rhs: R) -> Result<Joint<T, Broadcasted<S, R::Shape>, K, StorageOf<R, T>>>
+        where
+            T: $bound,
+            $($rule)+,
+        {
+            apply::zip(stringify!($op), functions::$kernel, self, &rhs)
+        }
+    };
+}
+
+#[cfg(feature = "alloc")]
+macro_rules! dynamic_method {
+    ($(#[$doc:meta])+ fn $try:ident: $bound:tt = $kernel:ident $op:ident, [rhs: [$($operand:tt)+], where $($rule:tt)+]) => {
+        $(#[$doc])+
+        #[inline]
+        pub fn $try(&self, rhs: impl $($operand)+) -> Result<DynTensor<T>>
+        where
+            T: $bound,
+        {
+            apply::zip(stringify!($op), functions::$kernel, self, &rhs)
+        }
+    };
+}
+
 macro_rules! operators {
-    ($(
-        $symbol:literal $bound:ident: $trait:ident $method:ident $try:ident,
+    ($bounds:tt $(
+        $symbol:literal $bound:tt: $trait:ident $method:ident $try:ident,
         $rule:literal, $fails:literal, $example:literal;
     )+) => {
         $(
@@ -92,23 +120,18 @@ macro_rules! operators {
         /// Each operator broadcasts as NumPy does, and takes any kind of tensor, owned or borrowed, or a scalar on either
         /// side. An owned operand's buffer is reused. Where an operator panics, its method here returns the same text.
         impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {$(
-            #[doc = concat!("`&self ", $symbol, " rhs`. ", $rule)]
-            ///
-            /// # Errors
-            #[doc = concat!("If two lengths of one `Dyn` name differ", $fails, ".")]
-            ///
-            /// ```
-            /// # use shapebound::prelude::*;
-            #[doc = concat!("assert_eq!(tensor![6, 7].", stringify!($try), "(2)?, tensor!", $example, ");")]
-            /// # Ok::<(), shapebound::Error>(())
-            /// ```
-            #[inline]
-            pub fn $try<R: Operand<T>>(&self, rhs: R) -> Result<Joint<T, Broadcasted<S, R::Shape>, K, StorageOf<R, T>>>
-            where
-                T: $bound,
-                S: Broadcast<R::Shape>,
-            {
-                apply::zip(stringify!($method), functions::$trait, self, &rhs)
+            fixed_method! {
+                #[doc = concat!("`&self ", $symbol, " rhs`. ", $rule)]
+                ///
+                /// # Errors
+                #[doc = concat!("If two lengths of one `Dyn` name differ", $fails, ".")]
+                ///
+                /// ```
+                /// # use shapebound::prelude::*;
+                #[doc = concat!("assert_eq!(tensor![6, 7].", stringify!($try), "(2)?, tensor!", $example, ");")]
+                /// # Ok::<(), shapebound::Error>(())
+                /// ```
+                fn $try: $bound = $trait $method, $bounds
             }
         )+}
 
@@ -118,28 +141,27 @@ macro_rules! operators {
         /// method here returns the same text.
         #[cfg(feature = "alloc")]
         impl<T, K: DynStorage<T>> DynBase<T, K> {$(
-            #[doc = concat!("`&self ", $symbol, " rhs`. ", $rule)]
-            ///
-            /// # Errors
-            #[doc = concat!("If the shapes do not broadcast", $fails, ".")]
-            ///
-            /// ```
-            /// # use shapebound::prelude::*;
-            #[doc = concat!("assert_eq!(tensor![6, 7].into_dyn().", stringify!($try), "(2)?.to_vec(), ", $example, ");")]
-            /// # Ok::<(), shapebound::Error>(())
-            /// ```
-            #[inline]
-            pub fn $try(&self, rhs: impl Operand<T>) -> Result<DynTensor<T>>
-            where
-                T: $bound,
-            {
-                apply::zip(stringify!($method), functions::$trait, self, &rhs)
+            dynamic_method! {
+                #[doc = concat!("`&self ", $symbol, " rhs`. ", $rule)]
+                ///
+                /// # Errors
+                #[doc = concat!("If the shapes do not broadcast", $fails, ".")]
+                ///
+                /// ```
+                /// # use shapebound::prelude::*;
+                #[doc = concat!("assert_eq!(tensor![6, 7].into_dyn().", stringify!($try), "(2)?.to_vec(), ", $example, ");")]
+                /// # Ok::<(), shapebound::Error>(())
+                /// ```
+                fn $try: $bound = $trait $method, $bounds
             }
         )+}
     };
 }
 
+// The bounds stand here to keep errors short, as `table/README.md` explains.
 operators! {
+    [rhs: [Operand<T>], where S: Broadcast<R::Shape>]
+
     "+" Number: Add add try_add, "Integers wrap.", "", "[8, 9]";
     "-" Number: Sub sub try_sub, "Integers wrap.", "", "[4, 5]";
     "*" Number: Mul mul try_mul, "Element by element; integers wrap.", "", "[12, 14]";
