@@ -56,7 +56,7 @@ pub(crate) struct Small<'a, T, L> {
 
 impl<T: Number, L: Lengths> Small<'_, T, L> {
     #[inline(always)]
-    pub(crate) fn job(self, dims: &[usize]) -> impl Job<T> {
+    pub(crate) fn job(self, dims: impl AsRef<[usize]>) -> impl Job<T> {
         job(
             "matmul",
             dims,

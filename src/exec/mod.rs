@@ -12,6 +12,7 @@ mod job;
 pub(crate) mod join;
 pub(crate) mod lanes;
 pub(crate) mod linalg;
+pub(crate) mod make;
 pub(crate) mod map;
 pub(crate) mod mask;
 pub(crate) mod matmul;

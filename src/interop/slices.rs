@@ -4,10 +4,9 @@
 use alloc::vec::Vec;
 
 use crate::error::{Error, OrPanic, Result};
-use crate::exec::job;
+use crate::exec::make;
 use crate::kinds::{OwnedStorage, Storage, StorageMut};
 use crate::layout::rules;
-use crate::storage::fresh;
 use crate::tensor::Target;
 #[cfg(feature = "alloc")]
 use crate::{
@@ -21,7 +20,7 @@ impl<T: Default, S: Shape, K: OwnedStorage<T, S>> Default for TensorBase<T, S, K
     #[inline]
     fn default() -> Self {
         let dims = S::with_lens(Default::default()).dims();
-        Self::build(job("default", dims, |out| fresh::write_all(out, core::iter::repeat_with(T::default)))).or_panic()
+        Self::build(make::in_turn("default", dims, T::default)).or_panic()
     }
 }
 
@@ -93,7 +92,7 @@ conversions! {
     try [T: Copy, S: Shape] &[T] => Inline<T, S>, Error, |slice: &[T]| {
         let dims = S::with_lens(Default::default()).dims();
         rules::holds("try_from", dims.as_ref(), slice.len())?;
-        Self::build(job("try_from", dims, |out| _ = out.write_copy_of_slice(slice)))
+        Self::build(make::copied("try_from", dims, slice))
     };
 }
 

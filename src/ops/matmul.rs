@@ -7,6 +7,7 @@ use crate::error::{OrPanic, Result};
 use crate::exec::matmul::{self as exec, Lengths};
 use crate::kinds::{Joint, Storage, StorageOf};
 use crate::shape::{Linear, MatMul, Shape, ShapeParts};
+use crate::tensor::tiny::{self, FixedDims};
 use crate::tensor::{Keep, Operand, Source, Target, TensorBase, same_named_lengths};
 #[cfg(feature = "alloc")]
 use crate::{DynBase, DynTensor, kinds::DynStorage};
@@ -39,11 +40,10 @@ impl<T: Number, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
             let rhs = &rhs;
             exec::small::<T, Factors<T, Self, R>, _>(
                 #[inline(always)]
-                move || (self.dense().unwrap_or_default(), rhs.dense().unwrap_or_default()),
+                move || (tiny::elements(self), tiny::elements(rhs)),
                 #[inline(always)]
                 |product| {
-                    let dims = const { fixed_dims(<<S as MatMul<R::Shape>>::Out as ShapeParts>::LENS) };
-                    Target::build_or_panic(product.job(&dims[..<<S as MatMul<R::Shape>>::Out as Shape>::RANK]))
+                    Target::build_or_panic(product.job(const { FixedDims::of(<S as MatMul<R::Shape>>::Out::LENS) }))
                 },
             )
         } else {
@@ -133,24 +133,12 @@ struct Factors<T, L, R>(PhantomData<(T, L, R)>);
 
 impl<T, L: Source<T>, R: Source<T>> Lengths for Factors<T, L, R> {
     const ROWS: usize = {
-        let (dims, mut rows, mut axis) = (fixed_dims(L::LENS), 1usize, 1);
+        let (mut rows, mut axis) = (1usize, 1);
         while axis < L::LENS.len() {
-            (rows, axis) = (rows.saturating_mul(dims[axis - 1]), axis + 1);
+            (rows, axis) = (rows.saturating_mul(L::FIXED.at(axis - 1)), axis + 1);
         }
         rows
     };
-    const DEPTH: usize = fixed_dims(R::LENS)[0];
-    const COLS: usize = if R::LENS.len() == 2 { fixed_dims(R::LENS)[1] } else { 1 };
-}
-
-/// Run-time lengths, and the places past the rank, are zero.
-const fn fixed_dims(lens: &[Option<usize>]) -> [usize; 6] {
-    let (mut dims, mut axis) = ([0; 6], 0);
-    while axis < lens.len() {
-        if let Some(len) = lens[axis] {
-            dims[axis] = len;
-        }
-        axis += 1;
-    }
-    dims
+    const DEPTH: usize = R::FIXED.at(0);
+    const COLS: usize = if R::LENS.len() == 2 { R::FIXED.at(1) } else { 1 };
 }

@@ -9,16 +9,11 @@ use crate::DynTensor;
 use crate::TensorBase;
 use crate::element::{Float, Real, cast};
 use crate::error::{OrPanic, Result, error};
-use crate::exec::{Job, job};
+use crate::exec::{Job, make::in_turn};
 use crate::kinds::OwnedStorage;
 use crate::layout::per_axis;
 use crate::shape::{FixedShape, Shape};
-use crate::storage::fresh;
 use crate::tensor::Target;
-
-fn drawn<T, F: FnMut() -> T>(op: &'static str, dims: &[usize], mut draw: F) -> impl Job<T> + use<T, F> {
-    job(op, per_axis(dims), move |out| fresh::write_all(out, (0..out.len()).map(|_| draw())))
-}
 
 fn uniform<T: Real, R: Rng + ?Sized>(dims: &[usize], low: T, high: T, rng: &mut R) -> Result<impl Job<T>> {
     let (from, to) = (cast::<T, f64>(low), cast::<T, f64>(high));
@@ -26,7 +21,7 @@ fn uniform<T: Real, R: Rng + ?Sized>(dims: &[usize], low: T, high: T, rng: &mut 
         return Err(error!(Argument, "uniform", "the range {low}..{high} must be finite and not empty"));
     }
     let offsets = Uniform::new(0, cast::<T, u64>(high).wrapping_sub(cast(low))).ok().filter(|_| T::IS_INTEGER);
-    Ok(drawn("uniform", dims, move || match offsets {
+    Ok(in_turn("uniform", per_axis(dims), move || match offsets {
         Some(offsets) => T::plus(low, cast(offsets.sample(rng))),
         // Rounding to `T` can leave the range, and such a draw is made again.
         None => loop {
@@ -47,7 +42,7 @@ fn normal<T: Float, R: Rng + ?Sized>(dims: &[usize], mean: T, std: T, rng: &mut 
         ));
     }
     let (mean, std) = (cast::<T, f64>(mean), cast::<T, f64>(std));
-    Ok(drawn("normal", dims, move || cast(mean + std * rng.sample::<f64, _>(StandardNormal))))
+    Ok(in_turn("normal", per_axis(dims), move || cast(mean + std * rng.sample::<f64, _>(StandardNormal))))
 }
 
 /// A doc example that makes `a`, of three elements from 1 to 3.

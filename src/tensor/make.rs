@@ -10,33 +10,12 @@ use super::kinds::OwnedStorage;
 use super::{Target, TensorBase, View, ViewMut, print::Lens, shape_from};
 use crate::element::{Element, cast};
 use crate::error::{Result, error};
-use crate::exec::{Job, copy, job};
-use crate::layout::{self, rules};
+use crate::exec::make::{from_fn, full};
+use crate::layout::rules;
 use crate::shape::{ConstText, FixedShape, Shape};
-use crate::storage::{Strided, StridedMut, fresh};
+use crate::storage::{Strided, StridedMut};
 #[cfg(feature = "alloc")]
 use crate::{Rejected, Tensor};
-
-#[inline(always)]
-pub(super) fn full<T: Clone>(op: &'static str, dims: impl AsRef<[usize]>, value: T) -> impl Job<T> {
-    job(op, dims, move |out| copy::fill(out, &value))
-}
-
-/// `index` starts at zero on every axis.
-#[inline(always)]
-pub(super) fn from_fn<T, I>(dims: I, mut index: I, mut f: impl FnMut(&I) -> T) -> impl Job<T>
-where
-    I: Clone + AsRef<[usize]> + AsMut<[usize]>,
-{
-    job("from_fn", dims.clone(), move |out| {
-        let values = (0..out.len()).map(|_| {
-            let value = f(&index);
-            layout::advance(index.as_mut(), dims.as_ref());
-            value
-        });
-        fresh::write_all(out, values);
-    })
-}
 
 // Each constructor names `K::FITS` once and calls nothing else that does, so that a build error has one short trace.
 /// # Making tensors

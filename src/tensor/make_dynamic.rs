@@ -2,9 +2,10 @@
 
 use alloc::vec::Vec;
 
-use super::{DynTensor, DynView, DynViewMut, Target, make};
+use super::{DynTensor, DynView, DynViewMut, Target};
 use crate::element::{Element, cast};
 use crate::error::{Rejected, Result};
+use crate::exec::make;
 use crate::layout::{per_axis, rules};
 use crate::storage::{Strided, StridedMut};
 

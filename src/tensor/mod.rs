@@ -34,6 +34,8 @@ mod growing;
 pub mod kinds;
 mod operand;
 mod print;
+#[allow(dead_code)]
+pub(crate) mod tiny;
 
 #[cfg(feature = "alloc")]
 pub use dynamic::{DynBase, DynTensor, DynView, DynViewMut};
@@ -45,6 +47,7 @@ pub use growing::Growing;
 pub use operand::{Operand, Scalar};
 pub(crate) use {
     fixed::{Build, Keep, Parts, shape_from},
-    operand::{Source, SourceMut, TINY_LEN, Target, same_named_lengths},
+    operand::{Source, SourceMut, Target, same_named_lengths},
     print::Lens,
+    tiny::TINY_LEN,
 };

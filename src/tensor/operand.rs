@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 #[cfg(feature = "alloc")]
 use super::kinds::{DynStorage, DynStorageMut};
 use super::kinds::{Nested, OwnedStorage, Storage, StorageMut};
+use super::tiny::{FixedDims, TINY_LEN};
 #[cfg(feature = "alloc")]
 use super::{DynBase, DynTensor, kinds::Heap};
 use super::{Keep, TensorBase};
@@ -55,6 +56,9 @@ pub trait Source<T>: Sized {
     const LENS: &'static [Option<usize>] = &[];
     const INLINE: bool = false;
     const OWNS_HEAP: bool = false;
+    const FIXED: FixedDims = FixedDims::of(Self::LENS);
+    /// Whether this is a scalar, or an inline tensor of at most [`TINY_LEN`] elements.
+    const TINY: bool = Self::INLINE && Self::FIXED.count() <= TINY_LEN;
 
     fn lengths(&self) -> impl AsRef<[usize]>;
     fn strided(&self) -> Strided<'_, T>;
@@ -73,14 +77,8 @@ pub trait SourceMut<T>: Source<T> {
     fn dense_mut(&mut self) -> Option<&mut [T]>;
 }
 
-/// The most elements that get an inlined loop.
-pub(crate) const TINY_LEN: usize = 64;
-
 /// A tensor that owns its elements.
 pub trait Target<T>: Source<T> {
-    /// Whether this is an inline tensor so small that a plain, inlined loop beats a call to a kernel.
-    const TINY: bool = false;
-
     fn build(job: impl Job<T>) -> Result<Self>;
 
     /// Keeps an inline result out of a `Result`, where its first elements would be cut up to overlay the error's fields.
@@ -172,8 +170,6 @@ impl<T, S: Shape, K: StorageMut<T, S>> SourceMut<T> for TensorBase<T, S, K> {
 }
 
 impl<T, S: Shape, K: OwnedStorage<T, S>> Target<T> for TensorBase<T, S, K> {
-    const TINY: bool = K::INLINE && size_of::<K>() <= TINY_LEN * size_of::<T>();
-
     #[inline(always)]
     fn build(job: impl Job<T>) -> Result<Self> {
         K::build(job)
