@@ -104,6 +104,8 @@ mod tensor;
 
 mod ops;
 
+pub mod math;
+
 mod interop;
 #[cfg(any(feature = "npy", feature = "safetensors"))]
 pub mod io;

@@ -1,4 +1,4 @@
-"""Fits the approximations behind exp, ln, erf, sin and cos, and writes src/element/math/tables.rs.
+"""Fits the approximations behind exp, ln, pow, erf, sin, cos and atan2, and writes src/element/math/tables.rs.
 
 Needs mpmath, and rustfmt on the path. Run it from anywhere: python tools/fit_polynomials.py
 """
@@ -29,16 +29,17 @@ class Format:
     tail: int
     sin: int
     cos: int
+    atan: int
     bias: int
     trig_limit_log2: int
     half_pi_parts: int
 
 
 FORMATS = [
-    Format("f32", 24, exp=5, exp_quick=4, ln=3, erf=6, tail=5, sin=3, cos=3, bias=127, trig_limit_log2=15,
-           half_pi_parts=5),
-    Format("f64", 53, exp=10, exp_quick=10, ln=7, erf=11, tail=10, sin=6, cos=6, bias=1023, trig_limit_log2=26,
-           half_pi_parts=4),
+    Format("f32", 24, exp=5, exp_quick=4, ln=3, erf=6, tail=5, sin=3, cos=3, atan=5, bias=127,
+           trig_limit_log2=15, half_pi_parts=5),
+    Format("f64", 53, exp=10, exp_quick=10, ln=7, erf=11, tail=10, sin=6, cos=6, atan=12, bias=1023,
+           trig_limit_log2=26, half_pi_parts=4),
 ]  # fmt: skip
 
 
@@ -77,6 +78,10 @@ def ln_rest(z: mpf) -> mpf:
     return (2 * mp.atanh(mp.sqrt(z)) / mp.sqrt(z) - 2) / z
 
 
+def ln_tail(z: mpf) -> mpf:
+    return (ln_rest(z) - mpf(2) / 3) / z
+
+
 def erf_rest(z: mpf) -> mpf:
     return mp.erf(mp.sqrt(z)) / mp.sqrt(z) - 1
 
@@ -91,6 +96,10 @@ def sin_rest(z: mpf) -> mpf:
 
 def cos_rest(z: mpf) -> mpf:
     return (mp.cos(mp.sqrt(z)) - 1 + z / 2) / z**2
+
+
+def atan_rest(z: mpf) -> mpf:
+    return (mp.atan(mp.sqrt(z)) / mp.sqrt(z) - 1) / z
 
 
 def split(value: mpf, widths: list[int]) -> list[mpf]:
@@ -133,6 +142,8 @@ def tables(form: Format) -> str:
         "HALF_PI_SHORT": split(mp.pi / 2, [short] * (form.half_pi_parts - 1) + [form.bits]),
         "SIN": fit(sin_rest, lambda z: z, angles, form.sin)[0],
         "COS": fit(cos_rest, lambda z: z * z, angles, form.cos)[0],
+        "QUARTER_PI": split(mp.pi / 4, [form.bits - 2, form.bits]),
+        "ATAN": fit(atan_rest, lambda z: z, chebyshev(mpf(0), mpf(0.25)), form.atan)[0],
     }
     lines = [
         f"const TAIL_END: Self = {literal(tail_end, form)};",
@@ -143,10 +154,25 @@ def tables(form: Format) -> str:
     return f"impl Tables for {form.name} {{\n" + "\n".join(lines) + "\n}\n"
 
 
+def power_tables() -> str:
+    """Both formats work out a power in f64."""
+    print("pow")
+    reduced, squares = chebyshev(-mp.ln2 * 0.501, mp.ln2 * 0.501), chebyshev(mpf(0), (3 - mp.sqrt(8)) ** 2)
+    lists = [
+        ("LN_FOR_F32", "`LN`, to what a power of an `f32` needs", fit(ln_rest, lambda z: z / 2, squares, 4)),
+        ("EXP_FOR_F32", "`EXP`, likewise", fit(exp_rest, lambda r: r * r / mp.exp(r), reduced, 5)),
+        ("LN_TAIL", "`(2 atanh(s) - 2 s - 2 s^3 / 3) / s^5` in `s^2`", fit(ln_tail, lambda z: z * z / 2, squares, 7)),
+    ]
+    return "".join(
+        f"/// {doc}.\npub(super) const {name}: &[f64] = &[{', '.join(literal(value, FORMATS[1]) for value in values)}];\n"
+        for name, doc, (values, _) in lists
+    )
+
+
 def main() -> None:
     head = "//! Written by tools/fit_polynomials.py.\n\n#![allow(clippy::approx_constant)]\n\nuse super::format::Tables;\n"
     path = Path(__file__).resolve().parent.parent / "src/element/math/tables.rs"
-    path.write_text("\n".join([head, *map(tables, FORMATS)]))
+    path.write_text("\n".join([head, *map(tables, FORMATS), power_tables()]))
     subprocess.run(["rustfmt", path], check=True)
 
 

@@ -17,20 +17,30 @@ fn reduce<T: Format, const FMA: bool>(x: T, offset: f64) -> (T, T::Bits) {
 
 /// `1 + r + r^2 P(r)`.
 #[inline(always)]
-fn exp_reduced<T: Format, const FMA: bool>(r: T, coefficients: &[T]) -> T {
+pub(super) fn exp_reduced<T: Format, const FMA: bool>(r: T, coefficients: &[T]) -> T {
     let one = T::of(1.0);
     mul_add::<T, FMA>(mul_add::<T, FMA>(polynomial::<T, FMA>(r, coefficients), r, one), r, one)
 }
 
+/// Limits the argument of an exponential to what [`scaled`] takes. At the lower limit both of its factors are zero, so
+/// that a hugely negative argument gives zero with no slow underflow.
 #[inline(always)]
-pub(super) fn exp<T: Format, const FMA: bool>(x: T) -> T {
-    // 2^n is applied as two factors, which reaches the subnormal numbers and the last binade. At the lower clamp
-    // both are zero, so that a hugely negative argument gives zero with no slow underflow.
-    let x = at_most(at_least(x, T::of(-2.0 * T::BIAS * LN_2)), T::of((T::BIAS + 2.0) * LN_2));
-    let (r, exponents) = reduce::<T, FMA>(x, 2.0 * T::BIAS);
+pub(super) fn scalable<T: Format>(x: T) -> T {
+    at_most(at_least(x, T::of(-2.0 * T::BIAS * LN_2)), T::of((T::BIAS + 2.0) * LN_2))
+}
+
+/// `x 2^n`, from bits whose low end holds `n + 2 BIAS`. Two factors reach the subnormal numbers and the last binade.
+#[inline(always)]
+pub(super) fn scaled<T: Format>(x: T, exponents: T::Bits) -> T {
     let first = (exponents >> 1) << T::FRACTION;
     let second = (exponents << T::FRACTION).wrapping_sub(&first);
-    exp_reduced::<T, FMA>(r, T::EXP) * T::with_bits(first) * T::with_bits(second)
+    x * T::with_bits(first) * T::with_bits(second)
+}
+
+#[inline(always)]
+pub(super) fn exp<T: Format, const FMA: bool>(x: T) -> T {
+    let (r, exponents) = reduce::<T, FMA>(scalable(x), 2.0 * T::BIAS);
+    scaled(exp_reduced::<T, FMA>(r, T::EXP), exponents)
 }
 
 /// Whether `e^x` is well inside the normal numbers.
@@ -95,15 +105,25 @@ pub(super) fn tanh<T: Format, const FMA: bool>(x: T) -> T {
     flip_sign(m / (m + T::of(2.0)), x.bits())
 }
 
-/// `ln(x / 2^shift)`, for a positive normal `x`.
+/// Writes `x / 2^shift` as `2^n (1 + f)`, with `1 + f` between sqrt(1/2) and sqrt(2), for a positive normal `x`.
 #[inline(always)]
-fn ln_shifted<T: Format, const FMA: bool>(x: T, shift: T) -> T {
-    // x = 2^n (1 + f), with 1 + f between sqrt(1/2) and sqrt(2).
+pub(super) fn exponent_and_fraction<T: Format>(x: T, shift: T) -> (T, T) {
     let (one, lowest) = (T::of(1.0), T::of(FRAC_1_SQRT_2).bits());
     let moved = x.bits().wrapping_add(&(one.bits() - lowest));
     let n = T::with_bits((moved >> T::FRACTION) | T::of(T::WHOLE).bits()) - (T::of(T::WHOLE + T::BIAS) + shift);
-    let f = T::with_bits((moved & !T::neg_infinity().bits()) + lowest) - one;
+    (n, T::with_bits((moved & !T::neg_infinity().bits()) + lowest) - one)
+}
 
+/// Writes a positive `x` as `normal / 2^shift`.
+#[inline(always)]
+pub(super) fn normal_and_shift<T: Format>(x: T) -> (T, T) {
+    if x < T::min_positive_value() { (x * T::of(T::WHOLE), T::of(T::FRACTION as f64)) } else { (x, T::of(0.0)) }
+}
+
+/// `ln(x / 2^shift)`, for a positive normal `x`.
+#[inline(always)]
+fn ln_shifted<T: Format, const FMA: bool>(x: T, shift: T) -> T {
+    let (n, f) = exponent_and_fraction(x, shift);
     // ln(1 + f) = 2 atanh(s) = f - s (f - s^2 P(s^2)), in which the exact f carries most of the value.
     let s = f / (f + T::of(2.0));
     let z = s * s;
@@ -125,8 +145,7 @@ pub(super) fn ln_usual<T: Format, const FMA: bool>(x: T) -> T {
 
 #[inline(always)]
 pub(super) fn ln<T: Format, const FMA: bool>(x: T) -> T {
-    let (zero, subnormal) = (T::of(0.0), x < T::min_positive_value());
-    let (normal, shift) = if subnormal { (x * T::of(T::WHOLE), T::of(T::FRACTION as f64)) } else { (x, zero) };
+    let (zero, (normal, shift)) = (T::of(0.0), normal_and_shift(x));
     let finite = ln_shifted::<T, FMA>(normal, shift);
 
     let not_positive = if x == zero { T::neg_infinity() } else { T::nan() };

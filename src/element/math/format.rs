@@ -30,6 +30,10 @@ pub(super) trait Tables: Sized + 'static {
     const SIN: &[Self];
     /// `(cos(r) - 1 + r^2 / 2) / r^4` in `r^2`, for `|r| <= pi / 4`.
     const COS: &[Self];
+    /// pi / 4 in two parts. The first is short enough that its product with 3 is exact.
+    const QUARTER_PI: &[Self];
+    /// `(atan(t) / t - 1) / t^2` in `t^2`, for `|t| <= 1/2`.
+    const ATAN: &[Self];
 }
 
 /// A binary floating-point format.

@@ -1,4 +1,4 @@
-//! Maths functions of one float, with no branches or calls, so that a plain loop over a slice becomes vector code.
+//! Maths functions of floats, with no branches or calls, so that a plain loop over a slice becomes vector code.
 //!
 //! `FMA` says whether `mul_add` is one instruction. The bounds below hold either way; they are in units in the last
 //! place (ULP) of the exact result, and docs/accuracy.md has them in full.
@@ -6,13 +6,14 @@
 mod exponential;
 mod format;
 mod gaussian;
+mod power;
 mod rounding;
 mod tables;
 #[cfg(test)]
 mod tests;
 mod trigonometric;
 
-/// The maths functions of `f32` and `f64`. NaN always gives NaN.
+/// The maths functions of `f32` and `f64`. NaN gives NaN, but for the powers that C defines as 1.
 pub trait Math: Copy {
     /// The largest magnitude for which `sin_of` and `cos_of` are right.
     const TRIG_LIMIT: Self;
@@ -53,6 +54,14 @@ pub trait Math: Copy {
     fn sin_far_of(x: Self) -> Self;
     /// The cosine of any angle, by a library call.
     fn cos_far_of(x: Self) -> Self;
+    /// `sin_of`, or a library call beyond `TRIG_LIMIT`, for loops that cannot make a second pass.
+    fn sin_anywhere_of<const FMA: bool>(x: Self) -> Self;
+    /// `cos_of`, likewise.
+    fn cos_anywhere_of<const FMA: bool>(x: Self) -> Self;
+    /// Within 2 ULP.
+    fn atan2_of<const FMA: bool>(y: Self, x: Self) -> Self;
+    /// Within 1.5 ULP, and exact where the power is a normal float.
+    fn pow_of<const FMA: bool>(x: Self, y: Self) -> Self;
     /// Exact.
     fn floor_of<const FMA: bool>(x: Self) -> Self;
     /// Exact.
@@ -127,6 +136,22 @@ macro_rules! impl_math {
             #[inline(always)]
             fn ln_is_usual(x: Self) -> bool {
                 exponential::ln_is_usual(x)
+            }
+            #[inline(always)]
+            fn sin_anywhere_of<const FMA: bool>(x: Self) -> Self {
+                trigonometric::or_far(Self::sin_of::<FMA>(x), x, num_traits::Float::sin)
+            }
+            #[inline(always)]
+            fn cos_anywhere_of<const FMA: bool>(x: Self) -> Self {
+                trigonometric::or_far(Self::cos_of::<FMA>(x), x, num_traits::Float::cos)
+            }
+            #[inline(always)]
+            fn atan2_of<const FMA: bool>(y: Self, x: Self) -> Self {
+                trigonometric::atan2::<Self, FMA>(y, x)
+            }
+            #[inline(always)]
+            fn pow_of<const FMA: bool>(x: Self, y: Self) -> Self {
+                power::pow::<Self, FMA>(x, y)
             }
             fn sin_far_of(x: Self) -> Self {
                 libm::Libm::<Self>::sin(x)

@@ -1,0 +1,142 @@
+//! The element-wise functions, for one element at a time.
+//!
+//! A loop that calls these compiles to vector instructions, where one that calls `f64::exp` or `f64::sin` goes to the C
+//! library for every element. Use them in the body of a fused loop, or in any loop of your own.
+//!
+//! ```
+//! use shapebound::{Float, math};
+//!
+//! fn damp<T: Float>(times: &mut [T], rate: T) {
+//!     for t in times {
+//!         *t = math::exp(-rate * *t) * math::cos(*t);
+//!     }
+//! }
+//! let mut times = [0.0, 1e300];
+//! damp(&mut times, 0.5);
+//! assert_eq!(times, [1.0, 0.0]);
+//! ```
+//!
+//! Each has the rules and the error bound of the tensor method of its name. The last bits can differ from the method's:
+//! these use fused multiply-add only if the whole build may, as on AArch64 or with `-C target-cpu=native`.
+//!
+//! What stays one element at a time:
+//!
+//! - [`sin`] and [`cos`] of an angle beyond 2^15 (`f32`) or 2^26 (`f64`). Its neighbours are not held up.
+//! - [`pow`] of integers, `magnitude`, and the conversions to and from `f32` that every function of an `f16` makes.
+//! - Without the feature `std`, a loop that calls [`sqrt`], [`sin`] or [`cos`].
+
+#[cfg(feature = "complex")]
+use num_complex::Complex;
+
+use crate::element::math::Math;
+use crate::element::{self, *};
+use crate::kernel::elementwise::{Binary, Unary};
+use crate::kernel::functions;
+use crate::kernel::simd::{Baseline, Isa};
+
+/// The caller's loop may be compiled for any instruction set, so only what all of them have is safe to use.
+const FMA: bool = Baseline::FMA;
+
+#[inline(always)]
+fn apply<T: Copy, F: Unary<T>>(f: F, x: T) -> F::Out {
+    if F::is_special(x) { f.apply_slowly(x) } else { f.apply::<FMA>(x) }
+}
+
+/// A row's kernel on one element. The slow paths of `Sin` and `Cos` would keep a loop from vectorising.
+macro_rules! unary {
+    (Sin {}, $x:ident) => {
+        cast(T::Work::sin_anywhere_of::<FMA>(cast($x)))
+    };
+    (Cos {}, $x:ident) => {
+        cast(T::Work::cos_anywhere_of::<FMA>(cast($x)))
+    };
+    ($kernel:ident $fields:tt, $x:ident) => {
+        apply(functions::$kernel $fields, $x)
+    };
+}
+
+/// A row's example. `$call` is the tuple of the arguments that follow the element.
+macro_rules! example {
+    ($name:ident(), $input:literal $call:literal $output:literal) => {
+        concat!("assert_eq!(", $input, ".map(math::", stringify!($name), "), ", $output, ");")
+    };
+    ($name:ident($($argument:ident),+), $input:literal $call:literal $output:literal) => {
+        concat!(
+            "let ", stringify!(($($argument),+)), " = ", $call, ";\n",
+            "assert_eq!(", $input, ".map(|x| math::", stringify!($name(x, $($argument),+)), "), ", $output, ");"
+        )
+    };
+}
+
+macro_rules! unary_rows {
+    ($(
+        $(#[$doc:meta])+
+        fn $name:ident($($argument:ident),*): $bound:tt -> $out:ty = $kernel:ident,
+        $input:literal $call:literal $output:literal;
+    )+) => {$(
+        $(#[$doc])+
+        ///
+        /// ```
+        /// # use shapebound::math;
+        #[doc = example!($name($($argument),*), $input $call $output)]
+        /// ```
+        #[inline(always)]
+        pub fn $name<T: $bound>(x: T $(, $argument: T)*) -> $out {
+            unary!($kernel { $($argument),* }, x)
+        }
+    )+};
+}
+include!("ops/table/unary.rs");
+
+macro_rules! binary_rows {
+    ($bounds:tt $(
+        $(#[$doc:meta])+
+        fn $name:ident($rhs:ident $(, $argument:ident)*): $bound:tt -> $out:ty = $kernel:ident,
+        $input:literal $call:literal $output:literal;
+    )+) => {$(
+        $(#[$doc])+
+        ///
+        /// ```
+        /// # use shapebound::math;
+        #[doc = example!($name($rhs $(, $argument)*), $input $call $output)]
+        /// ```
+        #[inline(always)]
+        pub fn $name<T: $bound>(lhs: T, $rhs: T $(, $argument: T)*) -> $out {
+            Binary::apply(functions::$kernel { $($argument),* }, lhs, $rhs)
+        }
+    )+};
+}
+include!("ops/table/binary.rs");
+
+#[cfg(feature = "complex")]
+macro_rules! complex_rows {
+    ($(
+        $(#[$doc:meta])+
+        fn $name:ident(): $bound:tt -> $out:ty = $kernel:ident, $input:literal $call:literal $output:literal;
+    )+) => {$(
+        $(#[$doc])+
+        ///
+        /// ```
+        /// # use {num_complex::Complex, shapebound::math};
+        #[doc = example!($name(), $input $call $output)]
+        /// ```
+        #[inline(always)]
+        pub fn $name<T: $bound>(z: Complex<T>) -> $out {
+            apply(crate::kernel::complex::$kernel, z)
+        }
+    )+};
+}
+#[cfg(feature = "complex")]
+include!("ops/table/complex.rs");
+
+/// Converts as `as` does: from floats it saturates, and NaN becomes 0. To `bool`, anything but zero is true.
+/// A complex number loses its imaginary part. Unlike `as`, it vectorises from floats to integers.
+///
+/// ```
+/// # use shapebound::math;
+/// assert_eq!([-1.9, 300.0, f32::NAN].map(|x| math::cast::<i8>(x)), [-1, 127, 0]);
+/// ```
+#[inline(always)]
+pub fn cast<U: Element>(x: impl Element) -> U {
+    element::cast(x)
+}
