@@ -1,6 +1,6 @@
 //! Runs files of cases.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use num_complex::Complex;
@@ -10,6 +10,7 @@ use shapebound::{DType, ErrorKind};
 use crate::array::{Array, Num, Tolerance, dtype_named, rounded};
 use crate::dispatch::{Call, Form};
 use crate::placement::Placement;
+use crate::table::{self, ROWS, Row};
 
 pub fn number(value: &Value) -> Num {
     match value {
@@ -97,15 +98,36 @@ fn run(case: &Value) -> Result<(), String> {
     std::panic::catch_unwind(in_each_layout).unwrap_or_else(|_| Err("cannot read the case: see above".into()))
 }
 
+/// Every file of cases beside this one.
+fn own_files() -> Vec<PathBuf> {
+    let folder = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/oracle")).unwrap();
+    let paths = folder.map(|entry| entry.unwrap().path());
+    paths.filter(|path| path.extension().is_some_and(|extension| extension == "jsonl")).collect()
+}
+
+fn read(file: &Path) -> Vec<Value> {
+    let text = fs::read_to_string(file).unwrap_or_else(|error| panic!("{}: {error}", file.display()));
+    serde_json::Deserializer::from_str(&text).into_iter().map(Result::unwrap).collect()
+}
+
+#[test]
+fn every_row_of_the_table_has_a_case() {
+    let cases: Vec<Value> = own_files().iter().flat_map(|file| read(file)).collect();
+    let has_case = |row: &Row| {
+        let calls = cases.iter().filter(|case| table::method(case["op"].as_str().unwrap()) == row.name);
+        let mut with_values = calls.filter(|case| case.get("out").is_some() && array(&case["in"][0]).len() > 0);
+        with_values.any(|case| row.forms.iter().any(|form| form.0 == head(&case["in"][0]).0))
+    };
+    let missing: Vec<_> = ROWS.iter().filter(|row| !has_case(row)).map(|row| row.name).collect();
+    assert!(missing.is_empty(), "add cases to make_more_cases.py for {missing:?}");
+}
+
 #[test]
 fn every_case_passes() {
-    let own = |name| PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/oracle").join(name);
-    let files = env::var_os("SHAPEBOUND_CASES")
-        .map_or_else(|| vec![own("cases.jsonl"), own("more_cases.jsonl")], |file| vec![file.into()]);
+    let files = env::var_os("SHAPEBOUND_CASES").map_or_else(own_files, |file| vec![file.into()]);
     let mut failures = Vec::new();
     for file in files {
-        let text = fs::read_to_string(&file).unwrap_or_else(|error| panic!("{}: {error}", file.display()));
-        let cases: Vec<Value> = serde_json::Deserializer::from_str(&text).into_iter().map(Result::unwrap).collect();
+        let cases = read(&file);
         assert!(!cases.is_empty(), "{} has no cases", file.display());
         let before = failures.len();
         failures.extend(cases.iter().filter_map(|case| run(case).err().map(|why| format!("{}: {why}", case["id"]))));

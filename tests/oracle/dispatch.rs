@@ -38,7 +38,8 @@ impl Call {
                 "where" => self.inputs[1].dtype,
                 _ => self.inputs.first().map_or_else(|| self.dtype("dtype"), |first| first.dtype),
             };
-            let found = groups(dtype).into_iter().find_map(|group| group(self).transpose());
+            let in_groups = || groups(dtype).into_iter().find_map(|group| group(self).transpose());
+            let found = crate::table::run(self, dtype).or_else(in_groups);
             found.unwrap_or_else(|| panic!("unknown operation {} on {dtype}", self.op))
         }))
         .map_err(|panic| format!("panicked: {}", panic.downcast_ref::<String>().map_or("see above", |text| text)))
@@ -76,11 +77,16 @@ impl Call {
         self.signed("axis")
     }
 
+    /// An argument, through a float, so that one outside an integer type saturates.
+    pub fn saturated<T: Typed>(&self, name: &str) -> T {
+        T::from_num(Num::Inexact(self.num(name).complex()))
+    }
+
     fn scalar<T: Typed>(&self, name: &str) -> T {
         T::from_num(self.num(name))
     }
 
-    fn operand<T: Typed>(&self, position: usize) -> Placed<T> {
+    pub fn operand<T: Typed>(&self, position: usize) -> Placed<T> {
         Placed::new(&self.inputs[position], &self.placements[position])
     }
 
@@ -96,22 +102,20 @@ fn groups(dtype: DType) -> Vec<fn(&Call) -> Outcome> {
                 return table!(@ $type $groups);
             }
         )+)+};
-        (@ $type:ty [$($group:ident $(<$part:ty>)?),+]) => {
-            vec![views::<$type>, indexing::<$type>, any_element::<$type>, $(table!(@ $group, $($part,)? $type)),+]
+        (@ $type:ty [$($group:ident),+]) => {
+            vec![views::<$type>, indexing::<$type>, any_element::<$type>, $($group::<$type>),+]
         };
-        (@ $group:ident, $type:ty $(, $whole:ty)?) => { $group::<$type> };
     }
     table! {
         bool: [ordered, bits, logical]
         i8, i16, i32, i64, u8, u16, u32, u64, usize: [ordered, bits, number, real, integer]
         f16, bf16, f32, f64: [ordered, number, real, inexact, float]
-        Complex<f32>: [number, inexact, complex<f32>]
-        Complex<f64>: [number, inexact, complex<f64>]
+        Complex<f32>, Complex<f64>: [number, inexact]
     }
     panic!("unknown type {dtype}")
 }
 
-fn one<T: Typed>(tensor: DynTensor<T>) -> Vec<Array> {
+pub fn one<T: Typed>(tensor: DynTensor<T>) -> Vec<Array> {
     lent(tensor.view())
 }
 
@@ -134,8 +138,8 @@ fn positions(arrays: Vec<Array>) -> Vec<Array> {
 
 /// Defines a group of operations. In each arm, `x!()` is the first operand, and `x!(1)` or `x!(1: U)` another.
 macro_rules! groups {
-    ($d:tt $call:ident $x:ident $(fn $group:ident<$T:ident: $bound:ident> $(where $other:ty: $more:ident)? { $($op:pat => $result:expr,)+ })+) => {$(
-        fn $group<$T: $bound + Typed>($call: &Call) -> Outcome $(where $other: $more)? {
+    ($d:tt $call:ident $x:ident $(fn $group:ident<$T:ident: $bound:ident> { $($op:pat => $result:expr,)+ })+) => {$(
+        fn $group<$T: $bound + Typed>($call: &Call) -> Outcome {
             #[allow(unused_macros)]
             macro_rules! $x {
                 () => { $call.operand::<$T>(0).view() };
@@ -266,19 +270,11 @@ groups! {
     }
 
     fn any_element<T: Element> {
-        "eq" => one(x!().equal(x!(1))?),
-        "ne" => one(x!().not_equal(x!(1))?),
         "cast" => with_type!(call.dtype("to"), U => one(x!().cast::<U>())),
         "eye" => one(DynTensor::<T>::eye(call.size("rows"), call.size("cols"))?),
     }
 
     fn ordered<T: Ordered> {
-        "lt" => one(x!().less(x!(1))?),
-        "le" => one(x!().less_equal(x!(1))?),
-        "gt" => one(x!().greater(x!(1))?),
-        "ge" => one(x!().greater_equal(x!(1))?),
-        "maximum" => one(x!().maximum(x!(1))?),
-        "minimum" => one(x!().minimum(x!(1))?),
         "max" => reduction!(call, x!(), max max_keepdim max_all, max_axes max_axes_keepdim; ?),
         "min" => reduction!(call, x!(), min min_keepdim min_all, min_axes min_axes_keepdim; ?),
         "argmax" => positions(reduction!(call, x!(), argmax argmax_keepdim argmax_all; ?)),
@@ -317,12 +313,6 @@ groups! {
 
     fn real<T: Real> {
         "rem" => operator!(call, %, try_rem, try_rem_assign),
-        "pow" => one(x!().pow(x!(1))?),
-        "abs" => one(x!().abs()),
-        "square" => one(x!().square()),
-        "relu" => one(x!().relu()),
-        // Through a float, so that a bound outside an integer type saturates.
-        "clamp" => one(x!().clamp(T::lit(call.num("min").f64()), T::lit(call.num("max").f64()))),
         "conditional_select" => one(x!().conditional_select(x!(1), x!(2))?),
         "max_pool2d" => one(x!().max_pool2d(pooling(call))?),
         "arange" => one(DynTensor::<T>::arange(call.size("length"))?),
@@ -336,27 +326,10 @@ groups! {
     }
 
     fn inexact<T: Inexact> {
-        "recip" => one(x!().recip()),
         "mean" => reduction!(call, x!(), mean mean_keepdim mean_all, mean_axes mean_axes_keepdim),
     }
 
     fn float<T: Float> {
-        "floor" => one(x!().floor()),
-        "ceil" => one(x!().ceil()),
-        "round" => one(x!().round()),
-        "sqrt" => one(x!().sqrt()),
-        "exp" => one(x!().exp()),
-        "ln" => one(x!().ln()),
-        "sin" => one(x!().sin()),
-        "cos" => one(x!().cos()),
-        "tanh" => one(x!().tanh()),
-        "erf" => one(x!().erf()),
-        "sigmoid" => one(x!().sigmoid()),
-        "silu" => one(x!().silu()),
-        "gelu" => one(x!().gelu()),
-        "gelu_tanh" => one(x!().gelu_tanh()),
-        "is_nan" => one(x!().is_nan()),
-        "is_finite" => one(x!().is_finite()),
         "var" => reduction!(call, x!(), var var_keepdim var_all),
         "std" => reduction!(call, x!(), std std_keepdim std_all),
         "norm" => reduction!(call, x!(), norm norm_keepdim norm_all),
@@ -367,12 +340,5 @@ groups! {
         "rms_norm" => one(x!().rms_norm(x!(1), call.num("eps").f64())?),
         "avg_pool2d" => one(x!().avg_pool2d(pooling(call))?),
         "linspace" => one(DynTensor::<T>::linspace(call.size("length"), call.scalar("first"), call.scalar("last"))?),
-    }
-
-    fn complex<T: Float> where Complex<T>: Typed {
-        "conj" => one(x!(0: Complex<T>).conj()),
-        "re" => one(x!(0: Complex<T>).re()),
-        "im" => one(x!(0: Complex<T>).im()),
-        "magnitude" => one(x!(0: Complex<T>).magnitude()),
     }
 }

@@ -47,37 +47,69 @@ macro_rules! agree_on_the_heap {
     )+};
 }
 
+/// An element type that has the bound.
+macro_rules! sample {
+    (Float) => {
+        f32
+    };
+    (Inexact) => {
+        f32
+    };
+    (Real) => {
+        f32
+    };
+    ($bound:ident) => {
+        i32
+    };
+}
+
+/// Rising values for a row's scalar arguments.
+fn arguments<T: Real, const N: usize>() -> [T; N] {
+    std::array::from_fn(|at| T::lit(1.0 + at as f64))
+}
+
 #[test]
 fn functions_of_each_element() {
     let x = cube::<f32>(0);
-    macro_rules! each {
-        ($T:ty: $($name:ident)+) => { agree!([x] $(x.$name(), x.$name() => $T, [2, 3, 4];)+) };
+    macro_rules! unary_rows {
+        ($($(#[$doc:meta])+ fn $name:ident($($argument:ident),*): $bound:tt -> $out:ty = $kernel:ident, $($example:literal)+;)+) => {{$({
+            type T = sample!($bound);
+            let (x, [$($argument),*]): (_, [T; _]) = (cube::<T>(0), arguments());
+            agree!([x] x.$name($($argument),*), x.$name($($argument),*) => $out, [2, 3, 4];);
+        })+}};
     }
-    each!(f32: abs square floor ceil round recip sqrt exp ln sin cos tanh erf sigmoid relu gelu gelu_tanh silu);
-    each!(bool: is_nan is_finite);
+    let () = include!("../../src/ops/table/unary.rs");
     agree! { [x]
-        x.clamp(-1.0, 2.0), x.clamp(-1.0, 2.0) => f32, [2, 3, 4];
         x.cast::<u8>(), x.cast::<u8>() => u8, [2, 3, 4];
         -&x, -&x => f32, [2, 3, 4];
     }
     let z = inline![Complex::new(3.0f32, -4.0), Complex::new(1e30, 1e30)];
-    agree! { [z]
-        z.conj(), z.conj() => Complex<f32>, [2];
-        z.re(), z.re() => f32, [2];
-        z.im(), z.im() => f32, [2];
-        z.magnitude(), z.magnitude() => f32, [2];
+    macro_rules! complex_rows {
+        ($($(#[$doc:meta])+ fn $name:ident(): Float -> $out:ty = $kernel:ident, $($example:literal)+;)+) => {{
+            type T = f32;
+            agree!([z] $(z.$name(), z.$name() => $out, [2];)+);
+        }};
     }
+    let () = include!("../../src/ops/table/complex.rs");
 }
 
 #[test]
 fn functions_of_pairs() {
     let (x, y) = (inline![[[-7, 5, 2]], [[3, 0, 9]]], inline![[2], [3], [1], [5]]);
     macro_rules! each {
-        ($T:ty: $($name:ident)+) => { agree!([x, y] $(x.$name(&y), x.$name(&y).unwrap() => $T, [2, 4, 3];)+) };
         ($($symbol:tt)+) => { agree!([x, y] $(&x $symbol &y, &x $symbol &y => i32, [2, 4, 3];)+) };
     }
-    each!(i32: maximum minimum pow);
-    each!(bool: equal not_equal less less_equal greater greater_equal);
+    macro_rules! binary_rows {
+        ($bounds:tt $(
+            $(#[$doc:meta])+
+            fn $name:ident($rhs:ident $(, $argument:ident)*): $bound:tt -> $out:ty = $kernel:ident, $($example:literal)+;
+        )+) => {{$({
+            type T = sample!($bound);
+            let (x, y, [$($argument),*]): (_, _, [T; _]) = (x.cast::<T>(), y.cast::<T>(), arguments());
+            agree!([x, y] x.$name(&y $(, $argument)*), x.$name(&y $(, $argument)*).unwrap() => $out, [2, 4, 3];);
+        })+}};
+    }
+    let () = include!("../../src/ops/table/binary.rs");
     each!(+ - * / % & | ^ << >>);
     agree!([x] !&x, !&x => i32, [2, 1, 3];);
 }

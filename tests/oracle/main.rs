@@ -9,3 +9,4 @@ mod errors;
 mod fixed;
 mod placement;
 mod properties;
+mod table;

@@ -12,6 +12,8 @@ use super::naive::broadcast;
 use super::*;
 use crate::array::{Num, dtype_name};
 use crate::dispatch::Form;
+use crate::placement::Placement;
+use crate::table::ROWS;
 
 #[test]
 fn functions_of_pairs() {
@@ -38,6 +40,31 @@ fn functions_of_each_element() {
         ("cast", EVERY, unary),
         ("sqrt exp ln sin cos tanh erf sigmoid silu gelu gelu_tanh", FLOATS, smooth),
     ]);
+}
+
+/// The cases pin each row's values. This holds it to them at any shape and strides.
+#[test]
+fn every_row_of_the_table_agrees_with_itself_on_plain_vectors() {
+    for row in ROWS.iter() {
+        let dtypes: Vec<DType> = row.forms.iter().map(|form| form.0).collect();
+        check(&[(row.name, &dtypes, on_plain_vectors)]);
+    }
+}
+
+fn on_plain_vectors(draw: &mut Draw, op: &str) -> Expected {
+    let row = ROWS.iter().find(|row| row.name == op && row.forms.iter().any(|form| form.0 == draw.dtype)).unwrap();
+    let whole = draw.shape(0);
+    let shapes: Vec<_> = (0..row.operands).map(|_| draw.part_of(&whole)).collect();
+    let shape = broadcast(&shapes.iter().map(Vec::as_slice).collect::<Vec<_>>());
+    let vectors = shapes.iter().zip([Values::Wild, Values::Divisors]).map(|(own, values)| {
+        let x = draw.operand(own, values);
+        Array { shape: vec![shape.iter().product()], ..Array::build(x.dtype, &shape, |at| x.at(at)) }
+    });
+    let args: Value = row.arguments.iter().copied().zip((1..).step_by(2)).collect();
+    let placements = vec![Placement::contiguous(1); row.operands];
+    let call = Call { op: op.into(), args, inputs: vectors.collect(), placements, form: Form::Borrowed };
+    let result = call.run().unwrap().unwrap().remove(0);
+    (call.args, vec![Array { shape, ..result }])
 }
 
 /// The widest element has the narrowest tiles, narrower than the rows that get joined.

@@ -21,7 +21,7 @@ use draw::Draw;
 type Expected = (Value, Vec<Array>);
 
 /// Names of operations, their element types, and a function that draws the operands and works out the results.
-type Family = (&'static str, &'static [DType], fn(&mut Draw, &str) -> Expected);
+type Family<'a> = (&'static str, &'a [DType], fn(&mut Draw, &str) -> Expected);
 
 const fn types(start: usize, end: usize) -> &'static [DType] {
     DTYPES.split_at(end).0.split_at(start).1
