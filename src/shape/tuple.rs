@@ -140,7 +140,7 @@ fn names_agree<S: Shape>(dims: &[usize]) -> bool {
         return true;
     }
     (0..S::RANK)
-        .all(|a| (0..a).all(|b| dims[a] == dims[b] || S::LENS[a].is_some() || S::axis_name(a) != S::axis_name(b)))
+        .all(|a| (0..a).all(|b| dims[a] == dims[b] || S::axis_name(a).is_none() || S::axis_name(a) != S::axis_name(b)))
 }
 
 /// Nests one generic associated type of each dimension around `$core`.

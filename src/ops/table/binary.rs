@@ -9,6 +9,10 @@ binary_rows! {
     /// Raises to a power. Floats use `powf`. Integers wrap, and a negative exponent truncates the reciprocal.
     #[doc(alias = "powf", alias = "power")]
     fn pow(rhs): Real -> T = Pow, "[1, 2, 3]" "(2)" "[1, 4, 9]";
+    /// The angle in radians of the point whose y is the left element and whose x is the right one, from -π to π, within
+    /// 2 ULP. Zeros and infinities give what IEEE 754 says.
+    #[doc(alias = "arctan2")]
+    fn atan2(rhs): Float -> T = Atan2, "[0.0, 1.0]" "(0.0)" "[0.0, std::f64::consts::FRAC_PI_2]";
     /// `==` for each pair.
     #[doc(alias = "eq")]
     fn equal(rhs): Element -> bool = Equal, "[1, 2, 3]" "(2)" "[false, true, false]";
