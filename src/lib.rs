@@ -115,6 +115,7 @@ pub use error::{Error, ErrorKind, Rejected, Result};
 pub use ops::ByIndex;
 #[cfg(feature = "alloc")]
 pub use ops::JoinSlice;
+pub use ops::subscript::Subscripts;
 pub use ops::{Concat, Join};
 pub use ops::{ConvOptions, Convolve, PoolOptions};
 #[doc(no_inline)]
@@ -144,7 +145,7 @@ pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{DynTensor, DynView, DynViewMut, Growing, Tensor, tensor};
     #[doc(no_inline)]
-    pub use crate::{axes, inline, shape};
+    pub use crate::{axes, inline, ix, shape};
 }
 
 #[cfg(all(doctest, feature = "alloc"))]

@@ -3,6 +3,7 @@
 mod nest;
 mod offsets;
 pub(crate) mod rules;
+pub(crate) mod subscript;
 pub(crate) mod views;
 mod window;
 

@@ -1,6 +1,11 @@
 //! The changes of layout that make views.
 
 use super::{Layout, PerAxis, per_axis, rules};
+#[cfg(feature = "alloc")]
+use super::{
+    per_axis_with,
+    subscript::{Cutter, Entries, Fault, Run, rank_after},
+};
 use crate::error::{Result, error};
 
 /// Changes a layout so that each new position is one of the old, and no two are the same one. Whatever held for a
@@ -80,6 +85,18 @@ impl<'l> Window<'l> {
     pub(crate) fn insert_axis(&mut self, axis: usize) {
         self.0.dims.insert(axis, 1);
         self.0.strides.insert(axis, 0);
+    }
+
+    /// Keeps what a subscript does, and gives the box that it kept.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn subscript(&mut self, subscript: &impl Entries) -> Result<PerAxis<Run>, Fault> {
+        let rank = rank_after(self.0.dims.len(), subscript.entries());
+        let (mut dims, mut strides) = (per_axis_with(rank, |_| 0), per_axis_with(rank, |_| 0));
+        let mut runs = per_axis_with(self.0.dims.len(), |_| Run::default());
+        let offset =
+            Cutter::new((&self.0.dims, &self.0.strides), (&mut dims, &mut strides), &mut runs).cut(subscript)?;
+        *self.0 = Layout { dims, strides, offset: self.0.offset.wrapping_add(offset) };
+        Ok(runs)
     }
 
     /// Replaces the last two axes by their diagonal.

@@ -7,6 +7,7 @@ use core::fmt::{self, Debug};
 use core::hash::{Hash, Hasher};
 use core::marker::PhantomData;
 
+use super::subscript::is_sliced;
 use super::tuple::Lens;
 
 /// A length that the compiler knows. In [`shape!`](crate::shape!) it is a plain number or constant.
@@ -83,6 +84,8 @@ pub trait DimParts: Sized {
     type Array<X: Copy>: Copy;
     /// `L`, one longer if this is a `Dyn`.
     type Counted<L: Lens>: Lens;
+    /// What `Less` wraps to name a trimmed length: a `Dyn`'s name, and else the dimension itself.
+    type NameWhenTrimmed;
     /// One `X` per position: an array where the length is fixed.
     #[cfg(feature = "alloc")]
     type Each<X>;
@@ -93,7 +96,7 @@ pub trait DimParts: Sized {
     /// The dimension, calling `len` only if the type leaves the length open.
     fn from_fn(len: impl FnOnce() -> usize) -> Self;
 
-    /// The identity of a `Dyn`'s name.
+    /// The identity of a `Dyn`'s name, unless that name may stand for several lengths.
     #[inline]
     fn name() -> Option<TypeId> {
         None
@@ -120,6 +123,7 @@ impl<const N: usize> DimParts for Fixed<N> {
     type Fitted<From: Dim> = From;
     type Array<X: Copy> = [X; N];
     type Counted<L: Lens> = L;
+    type NameWhenTrimmed = Self;
     #[cfg(feature = "alloc")]
     type Each<X> = [X; N];
 
@@ -155,6 +159,7 @@ impl<Name> DimParts for Dyn<Name> {
     type Fitted<From: Dim> = Self;
     type Array<X: Copy> = [X; 0];
     type Counted<L: Lens> = L::Longer;
+    type NameWhenTrimmed = Name;
     #[cfg(feature = "alloc")]
     type Each<X> = Vec<X>;
 
@@ -170,7 +175,7 @@ impl<Name> DimParts for Dyn<Name> {
 
     #[inline]
     fn name() -> Option<TypeId> {
-        Some(typeid::of::<Self>())
+        if const { is_sliced::<Name>() } { None } else { Some(typeid::of::<Self>()) }
     }
 
     #[cfg(feature = "alloc")]
@@ -195,6 +200,7 @@ impl DimParts for Unit {
     type Fitted<From: Dim> = From;
     type Array<X: Copy> = [X; 1];
     type Counted<L: Lens> = L;
+    type NameWhenTrimmed = Fixed<1>;
     #[cfg(feature = "alloc")]
     type Each<X> = [X; 1];
 

@@ -1,1 +1,23 @@
-//! The type of a subscript's result.
+//! The types of subscripts, which [`ix!`](crate::ix!) makes, and the names that they give to run-time lengths.
+
+mod kinds;
+mod literals;
+mod names;
+mod rule;
+mod syntax;
+mod value;
+
+pub use names::{Less, LessBy, Sliced};
+pub use rule::{Exact, Loose, Subscript};
+pub use value::Ix;
+
+pub(crate) use {kinds::Lending, names::is_sliced, rule::at_build};
+
+/// What `ix!` expands to.
+#[doc(hidden)]
+pub mod __private {
+    pub use super::kinds::{End, Form, Named, NewUnit, Position, Rest, Then};
+    pub use super::literals::{Forms, Literals, position_needs};
+    pub use super::value::number;
+    pub use crate::layout::subscript::Entry;
+}

@@ -7,6 +7,9 @@ use super::{Borrowed, BorrowedMut, Heap, TensorBase, View, ViewMut, lend_view, s
 use crate::error::Result;
 use crate::exec::copy;
 use crate::kinds::{Lent, Reshaped, Retyped, Viewed};
+#[cfg(feature = "alloc")]
+use crate::layout::PerAxis;
+use crate::layout::subscript::{Beside, Cutter, Entries, Fault, Run, overlap};
 use crate::layout::{Layout, rules};
 use crate::shape::Shape;
 use crate::storage::{Strided, StridedMut};
@@ -40,6 +43,66 @@ impl<'a, T, S: Shape> ViewMut<'a, T, S> {
         let Borrowed { origin, strides, .. } = self.data.0;
         // SAFETY: storage and shape agree, and `self` gives up its claim.
         unsafe { StridedMut::new(origin.cast_mut(), Layout::new(self.shape.dims().as_ref(), strides.as_ref())) }
+    }
+}
+
+impl<'a, T, S: Shape> View<'a, T, S> {
+    /// The elements that a subscript keeps, and their box.
+    #[inline(always)]
+    pub(crate) fn part<To: Shape>(self, subscript: &impl Entries) -> Result<(View<'a, T, To>, [Run; 6]), Fault> {
+        let (mut dims, mut strides, mut runs) = (To::Index::default(), To::Strides::default(), [Run::default(); 6]);
+        let from = (self.shape.dims(), self.data.strides);
+        let cutter = Cutter::new((from.0.as_ref(), from.1.as_ref()), (dims.as_mut(), strides.as_mut()), &mut runs);
+        let origin = self.data.origin.wrapping_offset(cutter.cut(subscript)?);
+        let Some(shape) = To::from_dims(dims.as_ref()) else { return Err(Fault::Names) };
+        Ok((View::from_parts(Borrowed { origin, strides, borrow: PhantomData }, shape), runs))
+    }
+}
+
+impl<'a, T, S: Shape> ViewMut<'a, T, S> {
+    /// The elements that a subscript keeps, and a way to read the others.
+    #[inline(always)]
+    pub(crate) fn part_mut<To: Shape>(
+        self,
+        subscript: &impl Entries,
+    ) -> Result<(ViewMut<'a, T, To>, Beside<View<'a, T, S>, [Run; 6]>), Fault> {
+        // `self` gives up its claim, and no two positions of the part are one element.
+        let whole = View::from_parts(self.data.0, self.shape);
+        let (part, written) = whole.part::<To>(subscript)?;
+        Ok((ViewMut::from_parts(BorrowedMut(part.data, PhantomData), part.shape), Beside { whole, written }))
+    }
+}
+
+impl<'a, T, S: Shape> Beside<View<'a, T, S>, [Run; 6]> {
+    /// In a mutable borrow each position has its own element, so boxes that do not overlap share none.
+    #[inline(always)]
+    pub(crate) fn read<To: Shape>(&self, subscript: &impl Entries) -> Result<View<'a, T, To>, Fault> {
+        let (part, runs) = self.whole.part(subscript)?;
+        if overlap(&self.written[..S::RANK], &runs[..S::RANK]) { Err(Fault::Overlap) } else { Ok(part) }
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<'a, T> StridedMut<'a, T> {
+    /// As [`ViewMut::part_mut`], for any rank.
+    pub(crate) fn part_mut(
+        mut self,
+        subscript: &impl Entries,
+    ) -> Result<(Self, Beside<Strided<'a, T>, PerAxis<Run>>), Fault> {
+        let (origin, layout) = (self.shared().origin(), self.shared().layout());
+        // SAFETY: these are the elements of `self`, and `Beside` gives only those that the part leaves out.
+        let whole = unsafe { Strided::new(origin, Layout::new(layout.dims(), layout.strides())) };
+        let written = self.window().subscript(subscript)?;
+        Ok((self, Beside { whole, written }))
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<'a, T> Beside<Strided<'a, T>, PerAxis<Run>> {
+    pub(crate) fn read(&self, subscript: &impl Entries) -> Result<Strided<'a, T>, Fault> {
+        let mut part = self.whole.clone();
+        let runs = part.window().subscript(subscript)?;
+        if overlap(&self.written, &runs) { Err(Fault::Overlap) } else { Ok(part) }
     }
 }
 
