@@ -1,0 +1,5 @@
+//! The programs on shapebound.
+
+use crate::version::Entry;
+
+pub const PROGRAMS: &[Entry] = &[];
