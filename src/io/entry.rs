@@ -11,7 +11,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::layout::rules;
 
 /// NumPy's limit.
-const MAX_RANK: usize = 64;
+pub(super) const MAX_RANK: usize = 64;
 
 /// The name, element type and shape of a tensor in a file.
 ///
@@ -76,6 +76,13 @@ impl Entry {
         &self.dims
     }
 
+    /// An entry that is listed, but cannot be loaded.
+    #[cfg(feature = "npz")]
+    pub(super) fn unusable(name: &str, what: &str) -> Self {
+        let (name, dtype) = (name.into(), Err(what.into()));
+        Self { name, dtype, dims: Vec::new(), big_endian: false, column_major: false, offset: 0 }
+    }
+
     /// The stored element type, if the tensor can be had as `wanted`.
     pub(super) fn check(&self, place: Place<'_>, wanted: Wanted) -> Result<DType> {
         let stored = match &self.dtype {
@@ -88,7 +95,7 @@ impl Entry {
                 && lens.iter().zip(&self.dims).all(|(len, &found)| len.is_none_or(|len| len == found));
             (ErrorKind::Shape, if fixed_agree { "; axes of one name must be equal" } else { "" })
         } else if !wanted.cast && !codec::is_same(stored, wanted.dtype) {
-            (ErrorKind::ElementType, "; `load_cast` converts")
+            (ErrorKind::ElementType, "; `load_cast` converts, which can round, saturate or drop an imaginary part")
         } else {
             return Ok(stored);
         };

@@ -40,8 +40,8 @@ pub(super) type Consume<'a> = &'a mut dyn FnMut(&mut dyn Read) -> Result<()>;
 /// ```
 pub struct Reader {
     pub(super) path: PathBuf,
-    /// Each entry, with the index of its shard or archive member.
-    pub(super) entries: BTreeMap<String, (usize, Entry)>,
+    /// Each entry, with the index of its shard or archive member, in the order of their names.
+    pub(super) entries: Vec<(usize, Entry)>,
     pub(super) metadata: BTreeMap<String, String>,
     pub(super) source: Box<dyn Source>,
 }
@@ -94,7 +94,7 @@ impl Reader {
     /// # Ok::<(), shapebound::Error>(())
     /// ```
     pub fn entries(&self) -> impl ExactSizeIterator<Item = &Entry> + DoubleEndedIterator + Clone {
-        self.entries.values().map(|(_, entry)| entry)
+        self.entries.iter().map(|(_, entry)| entry)
     }
 
     /// Describes one tensor, if the file has it.
@@ -109,7 +109,7 @@ impl Reader {
     /// # Ok::<(), shapebound::Error>(())
     /// ```
     pub fn entry(&self, name: &str) -> Option<&Entry> {
-        self.entries.get(name).map(|(_, entry)| entry)
+        named(&self.entries, name).map(|(_, entry)| entry)
     }
 
     /// The free text in a safetensors header. An npz archive has none.
@@ -139,14 +139,14 @@ impl Reader {
 
     pub(super) fn find<'a>(&'a self, op: &'static str, name: &str) -> Result<(Place<'a>, usize, &'a Entry)> {
         let place = Place::new(op, &self.path);
-        match self.entries.get(name) {
+        match named(&self.entries, name) {
             Some((part, entry)) => Ok((place.tensor(&entry.name), *part, entry)),
             None if self.entries.is_empty() => {
                 Err(place
                     .error(ErrorKind::MissingTensor, format_args!("no tensor is named {name:?}; the file has none")))
             }
             None => {
-                let nearest = nearest(name, self.entries.keys());
+                let nearest = nearest(name, self.entries().map(Entry::name));
                 let detail = format_args!("no tensor is named {name:?}; the nearest names are {nearest:?}");
                 Err(place.error(ErrorKind::MissingTensor, detail))
             }
@@ -160,8 +160,13 @@ impl fmt::Debug for Reader {
     }
 }
 
+/// Searches entries that are in the order of their names.
+pub(super) fn named<'a>(entries: &'a [(usize, Entry)], name: &str) -> Option<&'a (usize, Entry)> {
+    entries.binary_search_by_key(&name, |(_, entry)| entry.name()).ok().map(|at| &entries[at])
+}
+
 /// Up to three names. One that only adds or drops a prefix comes first, as that is the usual mistake.
-fn nearest<'a>(wanted: &str, names: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
+fn nearest<'a>(wanted: &str, names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
     // The distance takes time in the product of the lengths.
     let start = |name: &'a str| &name[..name.floor_char_boundary(200)];
     let short = &wanted[..wanted.floor_char_boundary(200)];

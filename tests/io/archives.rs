@@ -143,13 +143,7 @@ fn more_members_than_16_bits_count() {
     let keys: Vec<_> = (0..65_536).map(|index| index.to_string()).collect();
     let named: Vec<_> = keys.iter().map(|key| (key.as_str(), &one as &dyn Save)).collect();
     npz::save(scratch.path("a"), &named).unwrap();
-
-    // Parsing every header is slow in a debug build, so all but the last stop being arrays.
-    let mut bytes = std::fs::read(scratch.path("a")).unwrap();
-    let starts: Vec<_> =
-        (0..bytes.len()).filter(|&at| bytes[at] == 0x93 && bytes[at + 1..].starts_with(b"NUMPY")).collect();
-    starts[..65_535].iter().for_each(|&at| bytes[at] = 0);
-    let file = npz::open(scratch.file("a", bytes)).unwrap();
+    let file = npz::open(scratch.path("a")).unwrap();
     assert_eq!((file.entries().len(), value(&file, "65535")), (65_536, 1));
 }
 

@@ -6,7 +6,11 @@
 mod archives;
 mod damaged;
 mod fuzz;
+mod headers;
+mod old_files;
 mod reading;
+#[cfg(target_os = "linux")]
+mod replacing;
 mod writing;
 
 use std::alloc::{GlobalAlloc, Layout, System};
@@ -71,8 +75,14 @@ fn refused<T>(result: Result<T>, kind: ErrorKind, parts: &[&str]) {
 }
 
 fn npy_bytes(descr: &str, shape: &str, data: &[u8]) -> Vec<u8> {
-    let header = format!("{{'descr': '{descr}', 'fortran_order': False, 'shape': {shape}, }}\n");
-    [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), data].concat()
+    npy_with_header(&format!("{{'descr': '{descr}', 'fortran_order': False, 'shape': {shape}, }}\n"), data)
+}
+
+fn npy_with_header(header: &str, data: &[u8]) -> Vec<u8> {
+    match u16::try_from(header.len()) {
+        Ok(len) => [b"\x93NUMPY\x01\x00", &len.to_le_bytes()[..], header.as_bytes(), data].concat(),
+        Err(_) => [b"\x93NUMPY\x02\x00", &(header.len() as u32).to_le_bytes()[..], header.as_bytes(), data].concat(),
+    }
 }
 
 fn npz_bytes(members: &[(&str, &[u8])]) -> Vec<u8> {
@@ -86,6 +96,6 @@ fn npz_bytes(members: &[(&str, &[u8])]) -> Vec<u8> {
 
 fn safetensors_bytes(dtype: &str, shape: &str, end: u64, data: &[u8]) -> Vec<u8> {
     let header = format!(r#"{{"x": {{"dtype": "{dtype}", "shape": {shape}, "data_offsets": [0, {end}]}}}}"#);
-    let width = header.len().next_multiple_of(8);
-    [&(width as u64).to_le_bytes(), format!("{header:width$}").as_bytes(), data].concat()
+    let padding = " ".repeat(header.len().next_multiple_of(8) - header.len());
+    [&((header.len() + padding.len()) as u64).to_le_bytes(), header.as_bytes(), padding.as_bytes(), data].concat()
 }

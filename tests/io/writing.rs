@@ -114,25 +114,3 @@ fn a_refused_save_changes_nothing() {
     assert_eq!(std::fs::read(&path).unwrap(), b"good");
     assert_eq!(std::fs::read_dir(scratch.path("")).unwrap().count(), 1);
 }
-
-#[test]
-#[cfg(unix)]
-fn saving_keeps_permissions_and_links() {
-    use std::fs::{self, Permissions};
-    use std::os::unix::fs::{PermissionsExt, symlink};
-    let scratch = Scratch::new();
-    let mode = |name| fs::metadata(scratch.path(name)).unwrap().permissions().mode() & 0o777;
-
-    let ordinary = scratch.file("ordinary", "");
-    npy::save(scratch.path("new"), &tensor![1]).unwrap();
-    assert_eq!(mode("new"), mode("ordinary"));
-
-    fs::set_permissions(&ordinary, Permissions::from_mode(0o640)).unwrap();
-    symlink(&ordinary, scratch.path("link")).unwrap();
-    npy::save(scratch.path("link"), &tensor![1, 2]).unwrap();
-    assert!(scratch.path("link").is_symlink());
-    assert_eq!((mode("ordinary"), npy::entry(&ordinary).unwrap().dims()), (0o640, &[2][..]));
-
-    fs::set_permissions(&ordinary, Permissions::from_mode(0o440)).unwrap();
-    refused(npy::save(&ordinary, &tensor![1]), Io, &["read-only"]);
-}

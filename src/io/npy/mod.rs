@@ -13,42 +13,25 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod descriptor;
+mod header;
+
 use std::io::Read;
 use std::path::Path;
-use std::string::{String, ToString};
+use std::string::String;
 use std::vec::Vec;
 use std::{format, vec};
-
-use py_literal::Value;
 
 use super::entry::{Entry, Place, Wanted};
 use super::tensors::{self, Load, Save};
 use super::{codec, disk};
-use crate::element::{DType, Element};
+use crate::element::Element;
 use crate::error::{ErrorKind, Result};
 use crate::tensor::DynTensor;
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
-/// NumPy's limit. A header of 64 axes takes under 2,000 bytes.
-const MAX_HEADER_BYTES: usize = 10_000;
-
-const TYPE_CODES: [(&str, DType); 15] = [
-    ("b1", DType::Bool),
-    ("i1", DType::I8),
-    ("i2", DType::I16),
-    ("i4", DType::I32),
-    ("i8", DType::I64),
-    ("u1", DType::U8),
-    ("u2", DType::U16),
-    ("u4", DType::U32),
-    ("u8", DType::U64),
-    ("u8", DType::Usize),
-    ("f2", DType::F16),
-    ("f4", DType::F32),
-    ("f8", DType::F64),
-    ("c8", DType::ComplexF32),
-    ("c16", DType::ComplexF64),
-];
+/// An array of numbers needs under 2,000. This leaves room for records of 40,000 fields.
+const MAX_HEADER_BYTES: usize = 1_000_000;
 
 /// Reads the array as a `Tensor` or a `DynTensor`.
 ///
@@ -143,7 +126,10 @@ pub(super) fn read_header(place: Place<'_>, file: &mut dyn Read, len: u64) -> Re
         return Err(place.error(ErrorKind::Limit, detail));
     }
     let offset = (8 + width + header_len) as u64;
-    let entry = parse_header(&String::from_utf8_lossy(&take(header_len)?), offset)
+    if offset > len {
+        return Err(place.io(std::io::ErrorKind::UnexpectedEof.into()));
+    }
+    let entry = header::parse(&String::from_utf8_lossy(&take(header_len)?), offset)
         .ok_or_else(|| place.malformed("its header does not give an element type, an order and a shape"))?;
     place.check_rank(&entry.dims)?;
 
@@ -157,48 +143,11 @@ pub(super) fn read_header(place: Place<'_>, file: &mut dyn Read, len: u64) -> Re
     Ok(Entry { name: place.tensor.unwrap_or_default().into(), ..entry })
 }
 
-/// An entry that is listed, but cannot be loaded.
-pub(super) fn unusable(what: &str, offset: u64) -> Entry {
-    let dtype = Err(what.into());
-    Entry { name: String::new(), dtype, dims: Vec::new(), big_endian: false, column_major: false, offset }
-}
-
-fn parse_header(text: &str, offset: u64) -> Option<Entry> {
-    // The parser takes time exponential in the depth of brackets. Dates have three pairs, as their type has a unit,
-    // and only records need more.
-    if text.matches(['{', '[', '(']).count() > 3 {
-        return text.contains("[(").then(|| unusable("records, not numbers", offset));
-    }
-    // Python 2 wrote long integers as `3L`. No key or type code has that letter.
-    let fields: Value = text.trim().replace('L', "").parse().ok()?;
-    let field = |key: &str| {
-        let (_, value) = fields.as_dict()?.iter().find(|(name, _)| name.as_string().is_some_and(|name| name == key))?;
-        Some(value)
-    };
-
-    let descr = field("descr")?.as_string()?;
-    let code = descr.strip_prefix(['<', '>', '|', '=']).unwrap_or(descr);
-    let dtype = match TYPE_CODES.iter().find(|(known, _)| *known == code) {
-        Some(&(_, dtype)) => Ok(dtype),
-        None if code.starts_with('O') => Err("pickled Python objects".to_string()),
-        None if code.starts_with(['U', 'S']) => Err("text, not numbers".to_string()),
-        None => Err(format!("elements of the unsupported type {descr:?}")),
-    };
-    let lengths = field("shape")?.as_tuple()?.iter();
-    Some(Entry {
-        dtype,
-        dims: lengths.map(|len| len.as_integer()?.try_into().ok()).collect::<Option<_>>()?,
-        big_endian: descr.starts_with('>') || cfg!(target_endian = "big") && !descr.starts_with('<'),
-        column_major: field("fortran_order")?.as_boolean()?,
-        ..unusable("", offset)
-    })
-}
-
 /// The bytes before the data, padded to a multiple of 64 as NumPy's are.
 pub(super) fn header_for(place: Place<'_>, tensor: &dyn Save) -> Result<Vec<u8>> {
     let (dtype, dims) = tensor.describe();
     place.check_rank(&dims)?;
-    let Some((code, _)) = TYPE_CODES.iter().find(|&&(_, known)| known == dtype) else {
+    let Some(code) = descriptor::code_of(dtype) else {
         let detail = format_args!("NumPy has no {dtype}; cast it, or save it as safetensors");
         return Err(place.error(ErrorKind::ElementType, detail));
     };

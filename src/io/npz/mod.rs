@@ -11,11 +11,13 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod write;
+
 use std::boxed::Box;
 use std::collections::BTreeMap;
 use std::format;
 use std::fs::File;
-use std::io::{self, BufReader, Read, Write};
+use std::io::{self, BufReader, Read};
 use std::path::Path;
 use std::string::String;
 use std::sync::{Mutex, PoisonError};
@@ -23,21 +25,19 @@ use std::vec::Vec;
 
 use zip::read::{ArchiveOffset, Config};
 use zip::result::ZipError;
-use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, ZipArchive, ZipWriter};
+use zip::{CompressionMethod, ZipArchive};
 
+use self::write::write_archive;
 use super::entry::{Entry, Place};
-use super::reader::{self, Consume, Reader, Source};
+use super::reader::{Consume, Reader, Source};
 use super::tensors::Save;
-use super::{codec, disk, npy};
+use super::{disk, npy};
 use crate::error::{Error, ErrorKind, Result};
 
 const DEFAULT_LIMIT: u64 = 4 << 30;
 /// Deflate spends at least two bits on a run of 258 bytes.
 const MAX_DEFLATE_RATIO: u64 = 1032;
 const SUFFIX: &str = ".npy";
-/// A directory record has at most 65,535 bytes, of which its fixed fields take 46 and its zip64 field up to 28.
-const MAX_NAME_BYTES: usize = 65_535 - 46 - 28 - SUFFIX.len();
 
 type Zip = ZipArchive<BufReader<File>>;
 
@@ -205,14 +205,19 @@ fn read_archive(place: Place<'_>, limit: u64) -> Result<Reader> {
     let config = Config { archive_offset: ArchiveOffset::Known(0) };
     let mut archive = ZipArchive::with_config(config, BufReader::new(file)).map_err(|error| zip_error(place, error))?;
 
-    let mut entries = BTreeMap::new();
+    let mut entries = Vec::new();
     for (name, Member { index, size }) in survey(place, &mut archive, len, limit)? {
         let place = place.tensor(&name);
         let entry = match size {
-            Some(size) => npy::read_header(place, &mut unpack(place, &mut archive, index)?, size)?,
-            None => Entry { name: name.clone(), ..npy::unusable("bytes that are not an npy array", 0) },
+            Some(size) => match npy::read_header(place, &mut unpack(place, &mut archive, index)?, size) {
+                Err(error) if error.kind() == ErrorKind::Limit => {
+                    Entry::unusable(&name, "an array past the limit on axes or on the size of a header")
+                }
+                entry => entry?,
+            },
+            None => Entry::unusable(&name, "bytes that are not an npy array"),
         };
-        entries.insert(name, (index, entry));
+        entries.push((index, entry));
     }
     let source = Box::new(Archive(Mutex::new(archive)));
     Ok(Reader { path: place.path.into(), entries, metadata: BTreeMap::new(), source })
@@ -230,31 +235,4 @@ impl Source for Archive {
         // The checksum is compared only by a read at the end. `zip` refuses to go past the stated size.
         skip(&mut member)
     }
-}
-
-fn write_archive(place: Place<'_>, tensors: &[(&str, &dyn Save)], method: CompressionMethod) -> Result<()> {
-    reader::check_distinct(place.op, place.path, tensors)?;
-    let header = |&(name, tensor): &(&str, &dyn Save)| {
-        let place = place.tensor(name);
-        if name.contains('\0') || name.len() > MAX_NAME_BYTES {
-            return Err(place.error(ErrorKind::Argument, "a name in an archive has no NUL and at most 65,457 bytes"));
-        }
-        npy::header_for(place, tensor)
-    };
-    let headers = tensors.iter().map(header).collect::<Result<Vec<_>>>()?;
-
-    disk::replace(place, |out| {
-        let mut archive = ZipWriter::new(out);
-        for ((name, tensor), header) in tensors.iter().zip(&headers) {
-            let (dtype, dims) = tensor.describe();
-            // Half of the 32-bit range leaves room for the header, and for data that deflate makes longer.
-            let large = codec::stored_bytes(dtype, &dims) >= 1 << 31;
-            let options = SimpleFileOptions::default().compression_method(method).large_file(large);
-            archive.start_file(format!("{name}{SUFFIX}"), options)?;
-            archive.write_all(header)?;
-            tensor.write_elements(&mut archive)?;
-        }
-        archive.finish()?;
-        Ok(())
-    })
 }

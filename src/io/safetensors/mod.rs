@@ -11,21 +11,25 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod header;
+
 use core::cmp::Reverse;
 use core::fmt::Display;
 use std::boxed::Box;
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{BufReader, Read, Seek, SeekFrom, Write};
+use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::{Component, Path};
-use std::string::{String, ToString};
+use std::string::String;
 use std::sync::{Mutex, PoisonError};
+use std::vec;
 use std::vec::Vec;
-use std::{format, vec};
 
 use ::safetensors::Dtype;
-use ::safetensors::tensor::{Metadata, TensorInfo};
+use ::safetensors::tensor::TensorInfo;
+use serde::ser::{SerializeMap, Serializer};
 
+use self::header::{Header, MAX_NAMES, METADATA};
 use super::entry::{Entry, Place};
 pub use super::mapped::{Mapped, map};
 use super::reader::{self, Consume, Reader, Source};
@@ -67,8 +71,8 @@ const TYPES: [(Dtype, DType); 15] = [
 /// ```
 ///
 /// # Errors
-/// If a file cannot be read or is malformed, or an index names a shard outside its folder or a tensor that its shard
-/// lacks.
+/// If a file cannot be read or is malformed; a header or an index has more than 100 MB or 2,000,000 names; or an index
+/// names a shard outside its folder or a tensor that its shard lacks.
 pub fn open(path: impl AsRef<Path>) -> Result<Reader> {
     Ok(Checkpoint::open(Place::new("open", path.as_ref()))?.into_reader(path.as_ref()))
 }
@@ -91,7 +95,7 @@ pub fn save(path: impl AsRef<Path>, tensors: &[(&str, &dyn Save)]) -> Result<()>
     save_with_metadata(path, tensors, &[])
 }
 
-/// Like [`save`], with free text for the header, as pairs of key and value.
+/// Like [`save`], with free text for the header, as pairs of key and value. Of two pairs with one key, the last is kept.
 ///
 /// ```
 /// # use shapebound::{io::safetensors, prelude::*};
@@ -115,7 +119,8 @@ pub fn save_with_metadata(
 #[derive(Default)]
 pub(super) struct Checkpoint {
     pub(super) shards: Vec<File>,
-    entries: BTreeMap<String, (usize, Entry)>,
+    /// As in a [`Reader`].
+    entries: Vec<(usize, Entry)>,
     metadata: BTreeMap<String, String>,
 }
 
@@ -141,53 +146,33 @@ impl Checkpoint {
         let header_len = u64::from_le_bytes(start);
         if &start == b"version " {
             return Err(foreign(&"it is a Git LFS pointer, which `git lfs pull` replaces with the real file"));
-        } else if header_len > (len - 8).min(MAX_HEADER_BYTES) {
+        } else if header_len > len - 8 {
             return Err(foreign(&format_args!("its header claims {header_len} bytes, in a file of {len}")));
         }
+        check_size(place, "header", header_len)?;
 
-        // Deserialising checks that each tensor's range fits its shape, and that the ranges tile the data.
-        let header: Metadata =
-            serde_json::from_reader(BufReader::new((&file).take(header_len))).map_err(|error| foreign(&error))?;
-        let (needed, held) = (header.data_len() as u64, len - 8 - header_len);
-        if needed != held {
-            return Err(place.malformed(format_args!("its header claims {needed} bytes of data, and it has {held}")));
+        let Header { entries, metadata, data_len } = header::read(place, &mut file, header_len)?;
+        let held = len - 8 - header_len;
+        if data_len != held {
+            return Err(place.malformed(format_args!("its header claims {data_len} bytes of data, and it has {held}")));
         }
-
-        let mut entries = BTreeMap::new();
-        for (name, info) in header.tensors() {
-            place.tensor(&name).check_rank(&info.shape)?;
-            let known = TYPES.iter().find(|(stored, _)| *stored == info.dtype).map(|&(_, dtype)| dtype);
-            let entry = Entry {
-                name: name.clone(),
-                dtype: known.ok_or_else(|| format!("elements of the unsupported type {}", info.dtype)),
-                dims: info.shape.clone(),
-                big_endian: false,
-                column_major: false,
-                offset: 8 + header_len + info.data_offsets.0 as u64,
-            };
-            entries.insert(name, (0, entry));
-        }
-        Ok(Self { shards: vec![file], entries, metadata: header.metadata().clone().into_iter().flatten().collect() })
+        Ok(Self { shards: vec![file], entries, metadata })
     }
 
     fn open_index(place: Place<'_>) -> Result<Self> {
-        let (file, len) = disk::open(place)?;
-        if len > MAX_HEADER_BYTES {
-            let detail = format_args!("the index has {len} bytes, and the limit is {MAX_HEADER_BYTES}");
-            return Err(place.error(ErrorKind::Limit, detail));
-        }
-        let foreign = |why: &dyn Display| place.malformed(format_args!("it is not a safetensors index: {why}"));
-        let index: serde_json::Value =
-            serde_json::from_reader(BufReader::new(file)).map_err(|error| foreign(&error))?;
-        let weight_map = index["weight_map"].as_object().ok_or_else(|| foreign(&"it has no \"weight_map\""))?;
+        let (mut file, len) = disk::open(place)?;
+        check_size(place, "index", len)?;
+        let weight_map = header::read_index(place, &mut file, len)?;
 
         let mut names_by_shard = BTreeMap::<&Path, Vec<&String>>::new();
-        for (name, shard) in weight_map {
+        for (name, shard) in &weight_map {
             let downward = |part: Component<'_>| matches!(part, Component::Normal(_) | Component::CurDir);
-            let inside = |path: &&Path| path.file_name().is_some() && path.components().all(downward);
-            let Some(path) = shard.as_str().map(Path::new).filter(inside) else {
-                return Err(place.tensor(name).malformed(format_args!("{shard} is not a file in the index's folder")));
-            };
+            let path = Path::new(shard);
+            if path.file_name().is_none() || !path.components().all(downward) {
+                return Err(place
+                    .tensor(name)
+                    .malformed(format_args!("{shard:?} is not a file in the index's folder")));
+            }
             names_by_shard.entry(path).or_default().push(name);
         }
 
@@ -198,14 +183,23 @@ impl Checkpoint {
             let mut shard = Self::open_file(place)?;
             for name in names {
                 let missing = || place.tensor(name).malformed("the index lists it, but this shard lacks it");
-                let (_, entry) = shard.entries.remove(name).ok_or_else(missing)?;
-                whole.entries.insert(name.clone(), (whole.shards.len(), entry));
+                let (_, entry) = reader::named(&shard.entries, name).ok_or_else(missing)?;
+                whole.entries.push((whole.shards.len(), entry.clone()));
             }
             whole.shards.append(&mut shard.shards);
             whole.metadata.append(&mut shard.metadata);
         }
+        whole.entries.sort_unstable_by(|(_, a), (_, b)| a.name.cmp(&b.name));
         Ok(whole)
     }
+}
+
+fn check_size(place: Place<'_>, what: &str, bytes: u64) -> Result<()> {
+    if bytes <= MAX_HEADER_BYTES {
+        return Ok(());
+    }
+    Err(place
+        .error(ErrorKind::Limit, format_args!("the {what} takes {bytes} bytes, and the limit is {MAX_HEADER_BYTES}")))
 }
 
 struct Shards(Vec<Mutex<File>>);
@@ -218,7 +212,8 @@ impl Source for Shards {
     }
 }
 
-/// The library's own writer wants each tensor as one block of bytes, and makes files that only their owner can read.
+/// The library's own writer wants each tensor as one block of bytes, makes files that only their owner can read, and
+/// gives the metadata another order each time.
 fn write(place: Place<'_>, tensors: &[(&str, &dyn Save)], metadata: &[(&str, &str)]) -> Result<()> {
     reader::check_distinct(place.op, place.path, tensors)?;
     // With the widest elements first, every tensor is aligned, so that it can be viewed in a mapped file.
@@ -228,31 +223,45 @@ fn write(place: Place<'_>, tensors: &[(&str, &dyn Save)], metadata: &[(&str, &st
     let (mut infos, mut start) = (Vec::new(), 0);
     for &(name, tensor) in &tensors {
         let (place, (dtype, shape)) = (place.tensor(name), tensor.describe());
-        if name == "__metadata__" {
+        if name == METADATA {
             return Err(place.error(ErrorKind::Argument, "the format reserves this name"));
         }
         place.check_rank(&shape)?;
         let Some(&(stored, _)) = TYPES.iter().find(|&&(_, known)| known == dtype) else {
             return Err(place.error(ErrorKind::ElementType, format_args!("safetensors has no {dtype}; cast it")));
         };
-        let end = usize::try_from(start as u128 + codec::stored_bytes(dtype, &shape))
-            .map_err(|_| place.error(ErrorKind::Limit, "the file would be too large"))?;
-        infos.push((name.to_string(), TensorInfo { dtype: stored, shape, data_offsets: (start, end) }));
+        let end = usize::try_from(start as u128 + codec::stored_bytes(dtype, &shape)).ok();
+        // Readers count the bits in 64 of them.
+        let end = end.filter(|&end| end as u64 <= u64::MAX / 8);
+        let end = end.ok_or_else(|| place.error(ErrorKind::Limit, "the file would be too large"))?;
+        infos.push((name, TensorInfo { dtype: stored, shape, data_offsets: (start, end) }));
         start = end;
     }
 
-    let text =
-        (!metadata.is_empty()).then(|| metadata.iter().map(|&(key, value)| (key.into(), value.into())).collect());
-    let header = Metadata::new(text, infos).map_err(|error| place.error(ErrorKind::Limit, error))?;
-    let mut header = serde_json::to_vec(&header).map_err(|error| place.io(error.into()))?;
-    header.resize(header.len().next_multiple_of(8), b' ');
-    if header.len() as u64 > MAX_HEADER_BYTES {
-        let detail = format_args!("the header needs {} bytes, and the limit is {MAX_HEADER_BYTES}", header.len());
+    let metadata: BTreeMap<_, _> = metadata.iter().copied().collect();
+    let names = infos.len() + metadata.len();
+    if names > MAX_NAMES {
+        let detail = format_args!("it has {names} tensors and metadata keys, and the limit is {MAX_NAMES}");
         return Err(place.error(ErrorKind::Limit, detail));
     }
+    let header = header_bytes(&infos, &metadata).map_err(|error| place.io(error.into()))?;
+    check_size(place, "header", header.len() as u64)?;
     disk::replace(place, |out| {
         out.write_all(&(header.len() as u64).to_le_bytes())?;
         out.write_all(&header)?;
         tensors.iter().try_for_each(|(_, tensor)| tensor.write_elements(out))
     })
+}
+
+fn header_bytes(tensors: &[(&str, TensorInfo)], metadata: &BTreeMap<&str, &str>) -> serde_json::Result<Vec<u8>> {
+    let mut json = serde_json::Serializer::new(Vec::new());
+    let mut object = json.serialize_map(None)?;
+    if !metadata.is_empty() {
+        object.serialize_entry(METADATA, metadata)?;
+    }
+    tensors.iter().try_for_each(|(name, info)| object.serialize_entry(name, info))?;
+    object.end()?;
+    let mut bytes = json.into_inner();
+    bytes.resize(bytes.len().next_multiple_of(8), b' ');
+    Ok(bytes)
 }
