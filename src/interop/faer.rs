@@ -1,10 +1,9 @@
 //! faer's matrices and columns. Views take any strides on both sides; owned matrices are column-major, and so copied.
 
-#![allow(unsafe_code)]
-
 use faer::{Col, ColMut, ColRef, Mat, MatMut, MatRef, Stride};
 
-use super::raw::{self, fits, try_from};
+use super::checked::{fits, try_from};
+use super::raw::faer as raw;
 use crate::error::{OrPanic, Result, error};
 use crate::{Dim, DynTensor, DynView, DynViewMut, Tensor, View, ViewMut};
 
@@ -16,31 +15,26 @@ fn has_rank(dims: &[usize], rank: usize) -> Result<()> {
     }
 }
 
-/// Each row is one of faer's view types. Its axes give our dimension, faer's stride type, and the methods for both.
+/// Each row is one of faer's view types. Its axes give our dimension, faer's stride type, and the method for its length.
 macro_rules! views {
-    ($($theirs:ident $make:ident $pointer:ident, $fixed:ident $dynamic:ident $from:ident $into:ident $raw:ident $(.$shared:ident)?,
-        $rank:literal: $($at:literal $dim:ident $len_type:ident $stride_type:ident $len:ident $stride:ident),+;)+) => {$(
+    ($($theirs:ident $to_theirs:ident $to_ours:ident, $fixed:ident $dynamic:ident $from:ident $into:ident $($mutable:ident)?,
+        $rank:literal: $($dim:ident $len_type:ident $stride_type:ident $len:ident),+;)+) => {$(
         impl<'a, T, $($dim: Dim),+> From<$fixed<'a, T, ($($dim,)+)>> for $theirs<'a, T> {
             fn from(view: $fixed<'a, T, ($($dim,)+)>) -> Self {
-                let (dims, strided) = (view.dims(), view.$into());
-                let (origin, strides) = raw::parts((&strided)$(.$shared())?);
-                // SAFETY: the same elements with the same claim, at an address that is aligned even if there are none.
-                unsafe { Self::$make(origin, $(dims[$at],)+ $(strides[$at]),+) }
+                raw::$to_theirs(view.$into())
             }
         }
 
         try_from!(['a, T] $dynamic<'a, T> => $theirs<'a, T>, |view| has_rank(view.dims(), $rank), {
             $(enum $dim {})+
-            $fixed::<T, ($(crate::Dyn<$dim>,)+)>::$from("try_from", views!(@pass view.$into() $(, $shared)?)).map(Self::from)
+            $fixed::<T, ($(crate::Dyn<$dim>,)+)>::$from("try_from", views!(@pass view.$into() $(, $mutable)?)).map(Self::from)
         });
 
         /// # Panics
         /// If strides of zero give it more than `isize::MAX` elements.
         impl<'a, T, $($stride_type: Stride),+> From<$theirs<'a, T, $($len_type,)+ $($stride_type),+>> for $dynamic<'a, T> {
             fn from(view: $theirs<'a, T, $($len_type,)+ $($stride_type),+>) -> Self {
-                let (dims, strides) = ([$(view.$len()),+], [$(view.$stride().element_stride()),+]);
-                // SAFETY: the view's own elements, with its own claim on them.
-                Self::$from(unsafe { raw::$raw(view.$pointer(), &dims, &strides) }.or_panic())
+                Self::$from(raw::$to_ours(view).or_panic())
             }
         }
 
@@ -53,14 +47,13 @@ macro_rules! views {
     (@pass $strided:expr, $mutable:ident) => { $strided };
 }
 views! {
-    MatRef from_raw_parts as_ptr, View DynView from_strided into_strided shared,
-        2: 0 Rows usize Down nrows row_stride, 1 Cols usize Across ncols col_stride;
-    MatMut from_raw_parts_mut as_ptr_mut, ViewMut DynViewMut from_strided_mut into_strided_mut exclusive .shared,
-        2: 0 Rows usize Down nrows row_stride, 1 Cols usize Across ncols col_stride;
-    ColRef from_raw_parts as_ptr, View DynView from_strided into_strided shared,
-        1: 0 Rows usize Down nrows row_stride;
-    ColMut from_raw_parts_mut as_ptr_mut, ViewMut DynViewMut from_strided_mut into_strided_mut exclusive .shared,
-        1: 0 Rows usize Down nrows row_stride;
+    MatRef to_matrix from_matrix, View DynView from_strided into_strided,
+        2: Rows usize Down nrows, Cols usize Across ncols;
+    MatMut to_matrix_mut from_matrix_mut, ViewMut DynViewMut from_strided_mut into_strided_mut mutable,
+        2: Rows usize Down nrows, Cols usize Across ncols;
+    ColRef to_column from_column, View DynView from_strided into_strided, 1: Rows usize Down nrows;
+    ColMut to_column_mut from_column_mut, ViewMut DynViewMut from_strided_mut into_strided_mut mutable,
+        1: Rows usize Down nrows;
 }
 
 impl<T: Clone, Rows: Dim, Cols: Dim> From<View<'_, T, (Rows, Cols)>> for Mat<T> {

@@ -2,8 +2,8 @@
 
 #[cfg(feature = "approx")]
 mod approx;
-#[cfg(feature = "bytemuck")]
-mod bytemuck;
+#[cfg(any(feature = "faer", feature = "nalgebra", feature = "ndarray"))]
+mod checked;
 #[cfg(feature = "faer")]
 mod faer;
 mod iterators;
@@ -11,7 +11,6 @@ mod iterators;
 mod nalgebra;
 #[cfg(feature = "ndarray")]
 mod ndarray;
-#[cfg(any(feature = "faer", feature = "nalgebra", feature = "ndarray"))]
 mod raw;
 #[cfg(feature = "serde")]
 mod serde;

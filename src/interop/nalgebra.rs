@@ -1,15 +1,13 @@
 //! nalgebra's matrices. They are column-major, so owned ones are copied, and only views and vectors are not.
 
-#![allow(unsafe_code)]
-
 use nalgebra::{
     ArrayStorage, Const, Dim as Length, Dyn as Open, Matrix, MatrixView, MatrixViewMut, RawStorage, RawStorageMut,
-    SMatrix, SVector, U1, ViewStorage, ViewStorageMut,
+    SMatrix, SVector, U1,
 };
 
-use super::raw::{self, fits, try_from};
-use crate::error::{OrPanic, Result, error};
-use crate::storage::Strided;
+use super::checked::{fits, try_from};
+use super::raw::nalgebra as raw;
+use crate::error::{OrPanic, Result};
 use crate::{Dim, Fixed, Inline, Unit, View, ViewMut};
 
 impl<T: Copy, const R: usize, const C: usize> From<Inline<T, (Fixed<R>, Fixed<C>)>> for SMatrix<T, R, C> {
@@ -40,27 +38,17 @@ impl<T: Copy, const N: usize> From<SVector<T, N>> for Inline<T, (Fixed<N>,)> {
     }
 }
 
-/// The lengths and strides of a matrix. A stride beyond `isize` can belong only to an axis that is never stepped along.
-fn layout<T, R: Length, C: Length, S: RawStorage<T, R, C>>(matrix: &Matrix<T, R, C, S>) -> ([usize; 2], [isize; 2]) {
-    (matrix.shape().into(), <[usize; 2]>::from(matrix.strides()).map(|stride| stride as isize))
-}
-
 /// Each row is a way to borrow one of nalgebra's matrices, with `R` rows and `C` columns.
 macro_rules! from_borrows {
-    ($($generics:tt $theirs:ident => $fixed:ident $dynamic:ident $from:ident $raw:ident $pointer:ident;)+) => {$(
-        from_borrows!(@ $generics $theirs $fixed $dynamic $from $raw $pointer);
+    ($($generics:tt $theirs:ident => $fixed:ident $dynamic:ident $from:ident $pass:ident $raw:ident;)+) => {$(
+        from_borrows!(@ $generics $theirs $fixed $dynamic $from $pass $raw);
     )+};
-    (@ [$($strides:ident)* $(; $storage:ident: $bound:ident)?] $theirs:ident $fixed:ident $dynamic:ident $from:ident $raw:ident $pointer:ident) => { const _: () = {
-        /// With a `rank` of one, this is the first column.
-        #[allow(unused_mut)]
+    (@ [$($strides:ident)* $(; $storage:ident: $bound:ident)?] $theirs:ident $fixed:ident $dynamic:ident $from:ident $pass:ident $raw:ident) => { const _: () = {
         fn borrow<'a, T, R: Length, C: Length, $($strides: Length,)* $($storage: $bound<T, R, C>,)? S: crate::Shape>(
-            mut matrix: $theirs<'a, T, R, C, $($strides,)* $($storage)?>,
+            matrix: $theirs<'a, T, R, C, $($strides,)* $($storage)?>,
         ) -> Result<$fixed<'a, T, S>> {
-            let (dims, strides) = layout(&matrix);
-            assert!(S::RANK == 2 || dims[1] == 1);
-            // SAFETY: the matrix's own elements, with the claim on them that its borrow gives up.
-            let strided = unsafe { raw::$raw(matrix.data.$pointer(), &dims[..S::RANK], &strides[..S::RANK]) }?;
-            $fixed::$from("try_from", pass!($raw strided))
+            let strided = raw::$raw(matrix, S::RANK)?;
+            $fixed::$from("try_from", pass!($pass strided))
         }
 
         impl<'a, T, $($strides: Length,)* $($storage: $bound<T, Const<R>, Const<C>>,)? const R: usize, const C: usize>
@@ -84,10 +72,10 @@ macro_rules! from_borrows {
             |vector| fits::<(N,)>(&[vector.nrows()]), borrow(vector));
         try_from!(['a, T, $($strides: Length,)* $($storage: $bound<T, Open, C>,)? C: Length, Rows: Dim, Cols: Dim]
             $theirs<'a, T, Open, C, $($strides,)* $($storage)?> => $fixed<'a, T, (Rows, Cols)>,
-            |matrix| fits::<(Rows, Cols)>(&layout(&matrix).0), borrow(matrix));
+            |matrix| fits::<(Rows, Cols)>(&[matrix.nrows(), matrix.ncols()]), borrow(matrix));
         try_from!(['a, T, $($strides: Length,)* $($storage: $bound<T, Const<R>, Open>,)? Cols: Dim, const R: usize]
             $theirs<'a, T, Const<R>, Open, $($strides,)* $($storage)?> => $fixed<'a, T, (Fixed<R>, Cols)>,
-            |matrix| fits::<(Fixed<R>, Cols)>(&layout(&matrix).0), borrow(matrix));
+            |matrix| fits::<(Fixed<R>, Cols)>(&[matrix.nrows(), matrix.ncols()]), borrow(matrix));
 
         /// The result has two axes, also for a vector.
         #[cfg(feature = "alloc")]
@@ -117,10 +105,10 @@ type Mut<'a, T, R, C, S> = &'a mut Matrix<T, R, C, S>;
 type AnyMatrix = (crate::Dyn<Const<0>>, crate::Dyn<Const<1>>);
 
 from_borrows! {
-    [; Data: RawStorage] Ref => View DynView from_strided shared ptr;
-    [; Data: RawStorageMut] Mut => ViewMut DynViewMut from_strided_mut exclusive ptr_mut;
-    [Down Across] MatrixView => View DynView from_strided shared ptr;
-    [Down Across] MatrixViewMut => ViewMut DynViewMut from_strided_mut exclusive ptr_mut;
+    [; Data: RawStorage] Ref => View DynView from_strided shared from_ref;
+    [; Data: RawStorageMut] Mut => ViewMut DynViewMut from_strided_mut exclusive from_mut;
+    [Down Across] MatrixView => View DynView from_strided shared from_view;
+    [Down Across] MatrixViewMut => ViewMut DynViewMut from_strided_mut exclusive from_view_mut;
 }
 
 /// One of nalgebra's lengths that can stand for our dimension `D`.
@@ -133,49 +121,24 @@ impl<D: Dim> StandsFor<D> for Open {}
 impl<const N: usize> StandsFor<Fixed<N>> for Const<N> {}
 impl StandsFor<Unit> for U1 {}
 
-/// The address, and the stride between columns, if nalgebra can take them.
-///
-/// Its type for views has room for a stride within columns too, but its products then read and write out of bounds.
-fn columns<T, Across: Length>(strided: &Strided<'_, T>) -> Result<(*mut T, Across)> {
-    let ((origin, strides), dims) = (raw::parts(strided), strided.dims());
-    let wanted = Across::try_to_usize();
-    let across = match *dims {
-        [rows, cols] if rows > 0 && cols > 1 => usize::try_from(strides[1]).ok(),
-        _ => Some(wanted.unwrap_or(dims[0])),
-    };
-    match across {
-        Some(across) if (strides[0] == 1 || dims.contains(&0)) && wanted.is_none_or(|wanted| wanted == across) => {
-            Ok((origin, Across::from_usize(across)))
-        }
-        _ => Err(error!(
-            Shape,
-            "try_from",
-            "shape {dims:?} with strides {:?} is not column-major as nalgebra's view needs: convert `t()`, or a copy",
-            &strides[..]
-        )),
-    }
-}
-
 macro_rules! to_views {
-    ($($fixed:ident => $theirs:ident $storage:ident;)+) => {$(
-        try_from!(['a, T, Rows: Dim, Cols: Dim, R: StandsFor<Rows>, C: StandsFor<Cols>, Across: Length]
-            $fixed<'a, T, (Rows, Cols)> => $theirs<'a, T, R, C, U1, Across>,
-            |view| columns::<T, Across>(&view.view().into_strided()),
-            to_views!(@ $storage, view, (R::from_usize(view.dims()[0]), C::from_usize(view.dims()[1]))));
-        try_from!(['a, T, N: Dim, R: StandsFor<N>, Across: Length] $fixed<'a, T, (N,)> => $theirs<'a, T, R, U1, U1, Across>,
-            |view| columns::<T, Across>(&view.view().into_strided()),
-            to_views!(@ $storage, view, (R::from_usize(view.len()), Const)));
+    ($($fixed:ident $into:ident => $theirs:ident $raw:ident;)+) => {$(
+        to_views!(@ [Rows: Dim, Cols: Dim, R: StandsFor<Rows>, C: StandsFor<Cols>] $fixed (Rows, Cols), $into => $theirs C $raw);
+        to_views!(@ [N: Dim, R: StandsFor<N>] $fixed (N,), $into => $theirs U1 $raw);
     )+};
-    (@ $storage:ident, $view:ident, $shape:expr) => {
-        columns(&$view.view().into_strided()).map(|(origin, across)| {
-            // SAFETY: the same elements, with the claim on them that the view gives up.
-            Matrix::from_data(unsafe { $storage::from_raw_parts(origin, $shape, (Const, across)) })
-        })
+    (@ [$($generics:tt)*] $fixed:ident $shape:ty, $into:ident => $theirs:ident $cols:ident $raw:ident) => {
+        impl<'a, T, $($generics)*, Across: Length> TryFrom<$fixed<'a, T, $shape>> for $theirs<'a, T, R, $cols, U1, Across> {
+            type Error = crate::Error;
+
+            fn try_from(view: $fixed<'a, T, $shape>) -> Result<Self> {
+                raw::$raw(view.$into())
+            }
+        }
     };
 }
 to_views! {
-    View => MatrixView ViewStorage;
-    ViewMut => MatrixViewMut ViewStorageMut;
+    View into_strided => MatrixView to_view;
+    ViewMut into_strided_mut => MatrixViewMut to_view_mut;
 }
 
 #[cfg(feature = "alloc")]

@@ -1,48 +1,12 @@
 //! ndarray's arrays and views. Only an owned array that is not row-major is copied.
 
-#![allow(unsafe_code)]
+use ndarray::{Array, ArrayView, ArrayViewMut, Dim, Dimension, IxDyn};
 
-use ndarray::{
-    Array, ArrayBase, ArrayView, ArrayViewMut, Axis, Dim, Dimension, IxDyn, RawData, ShapeBuilder, StrideShape,
-};
-
-use super::raw::{self, fits, try_from};
+use super::checked::{fits, try_from};
+use super::raw::ndarray::{dimension, from_view, from_view_mut, to_view, to_view_mut};
 use crate::error::OrPanic;
 use crate::layout::per_axis;
-use crate::storage::{Strided, StridedMut};
 use crate::{DynTensor, DynView, DynViewMut, Shape, Tensor, View, ViewMut};
-
-fn dimension<D: Dimension>(lengths: impl ExactSizeIterator<Item = usize>) -> D {
-    let mut dimension = D::zeros(lengths.len());
-    lengths.enumerate().for_each(|(axis, len)| dimension[axis] = len);
-    dimension
-}
-
-/// ndarray takes no negative stride from a pointer. So `make` gets the lowest address, and axes are reversed afterwards.
-fn from_lowest<T, Data: RawData, D: Dimension>(
-    strided: &Strided<'_, T>,
-    make: impl FnOnce(StrideShape<D>, *mut T) -> ArrayBase<Data, D>,
-) -> ArrayBase<Data, D> {
-    let ((origin, strides), dims) = (raw::parts(strided), strided.dims());
-    let reversed = || (0..dims.len()).filter(|&axis| strides[axis] < 0);
-    let lowest = reversed().fold(origin, |at, axis| at.wrapping_offset(strides[axis] * (dims[axis] - 1) as isize));
-    let (lengths, steps) = (dimension::<D>(dims.iter().copied()), dimension(strides.iter().map(|s| s.unsigned_abs())));
-    // Its own strides for an empty array are zeros too, but from a caller it takes those for overlap.
-    let shape = if dims.contains(&0) { lengths.into() } else { lengths.strides(steps) };
-    let mut array = make(shape, lowest);
-    reversed().for_each(|axis| array.invert_axis(Axis(axis)));
-    array
-}
-
-fn to_view<T, D: Dimension>(strided: Strided<'_, T>) -> ArrayView<'_, T, D> {
-    // SAFETY: the same elements for the same lifetime, with an aligned address and no negative stride.
-    from_lowest(&strided, |shape, lowest| unsafe { ArrayView::from_shape_ptr(shape, lowest) })
-}
-
-fn to_view_mut<T, D: Dimension>(strided: StridedMut<'_, T>) -> ArrayViewMut<'_, T, D> {
-    // SAFETY: as in `to_view`, and `strided` gives up its claim.
-    from_lowest(strided.shared(), |shape, lowest| unsafe { ArrayViewMut::from_shape_ptr(shape, lowest) })
-}
 
 fn to_array<T, D: Dimension>(tensor: DynTensor<T>) -> Array<T, D> {
     let (elements, dims) = tensor.into_parts();
@@ -51,15 +15,13 @@ fn to_array<T, D: Dimension>(tensor: DynTensor<T>) -> Array<T, D> {
 
 impl<'a, T, D: Dimension> From<ArrayView<'a, T, D>> for DynView<'a, T> {
     fn from(view: ArrayView<'a, T, D>) -> Self {
-        // SAFETY: the view's own elements, for its own lifetime.
-        Self::from_strided(unsafe { raw::shared(view.as_ptr(), view.shape(), view.strides()) }.or_panic())
+        Self::from_strided(from_view(view).or_panic())
     }
 }
 
 impl<'a, T, D: Dimension> From<ArrayViewMut<'a, T, D>> for DynViewMut<'a, T> {
-    fn from(mut view: ArrayViewMut<'a, T, D>) -> Self {
-        // SAFETY: the view's own elements, which are distinct, and it gives up its claim.
-        Self::from_strided_mut(unsafe { raw::exclusive(view.as_mut_ptr(), view.shape(), view.strides()) }.or_panic())
+    fn from(view: ArrayViewMut<'a, T, D>) -> Self {
+        Self::from_strided_mut(from_view_mut(view).or_panic())
     }
 }
 

@@ -21,7 +21,7 @@ use crate::{FixedShape, Inline, Shape, TensorBase};
 const NAME: &str = "Tensor";
 const FIELDS: &[&str] = &["shape", "data"];
 const OP: &str = "deserialize";
-/// The limit of the file formats. Printing recurses once per axis, so input must not choose the depth.
+/// The limit of the file formats.
 /// Without an allocator there is room for fewer lengths, but for more than any `Inline` has.
 const MOST_AXES: usize = if cfg!(feature = "alloc") { 64 } else { 8 };
 
@@ -238,7 +238,8 @@ impl Visitor<'_> for FieldNumber {
     }
 
     fn visit_str<E: de::Error>(self, name: &str) -> Result<usize, E> {
-        FIELDS.iter().position(|&field| field == name).ok_or_else(|| E::unknown_field(name, FIELDS))
+        let unknown = || E::unknown_field(&name[..name.floor_char_boundary(100)], FIELDS);
+        FIELDS.iter().position(|&field| field == name).ok_or_else(unknown)
     }
 
     fn visit_bytes<E: de::Error>(self, name: &[u8]) -> Result<usize, E> {

@@ -6,6 +6,8 @@ mod approx;
 mod bytemuck;
 #[cfg(feature = "faer")]
 mod faer;
+#[cfg(all(feature = "faer", feature = "nalgebra", feature = "ndarray"))]
+mod interleaved;
 #[cfg(feature = "nalgebra")]
 mod nalgebra;
 #[cfg(feature = "ndarray")]

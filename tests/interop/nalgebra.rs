@@ -63,7 +63,8 @@ fn other_strides_are_refused() {
     let a = tensor![[1, 2, 3], [4, 5, 6]];
     assert_eq!(
         DMatrixView::<i32>::try_from(a.view()).unwrap_err().to_string(),
-        "try_from: shape [2, 3] with strides [3, 1] is not column-major as nalgebra's view needs: convert `t()`, or a copy"
+        "try_from: shape [2, 3] with strides [3, 1] is not column-major as nalgebra's view needs: convert to an owned matrix, \
+         which copies; a view of `t()` needs no copy, but is the transpose"
     );
     assert!(DMatrixView::<i32>::try_from(a.t().flip::<1>()).is_err());
     assert!(SMatrixView::<i32, 2, 2>::try_from(a.narrow::<1, 1, 2>().t()).is_err());
@@ -82,5 +83,14 @@ fn heap_matrices_are_copied_and_vectors_are_not() -> Result<()> {
     let address = &raw const vector[[0]];
     let back = Tensor::<_, shape![3]>::try_from(DVector::from(vector))?;
     assert_eq!((&raw const back[[0]], back.to_vec()), (address, vec![1, 2, 3]));
+    Ok(())
+}
+
+#[test]
+fn repeated_columns_become_theirs() -> Result<()> {
+    let column = tensor![1.0, 2.0];
+    let theirs = DMatrixView::<f64>::try_from(column.broadcast_to::<shape![3, 2]>().t())?;
+    assert_eq!(theirs.iter().copied().collect::<Vec<_>>(), [1.0, 2.0, 1.0, 2.0, 1.0, 2.0]);
+    assert_eq!((theirs * DVector::from_element(3, 1.0)).as_slice(), [3.0, 6.0]);
     Ok(())
 }
