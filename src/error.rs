@@ -60,6 +60,8 @@ pub enum ErrorKind {
 
 /// Why an operation failed. It prints as one line with the operation, the rule, and the shapes or the index.
 ///
+/// In a message of more than 1,000 bytes, the middle of each long list or name is left out.
+///
 /// ```
 /// # use shapebound::prelude::*;
 /// let a = tensor![1, 2, 3].into_dyn();
@@ -113,7 +115,30 @@ struct Detail(alloc::borrow::Cow<'static, str>);
 #[cfg(feature = "alloc")]
 impl Detail {
     fn new(detail: fmt::Arguments<'_>) -> Self {
-        Self(detail.as_str().map_or_else(|| alloc::fmt::format(detail).into(), Into::into))
+        Self(detail.as_str().map_or_else(|| Self::bounded(alloc::fmt::format(detail)).into(), Into::into))
+    }
+
+    /// Shortens lists of numbers, then long words, and only then the whole, so that the words between them stay.
+    fn bounded(mut text: alloc::string::String) -> alloc::string::String {
+        const MOST_BYTES: usize = 1000;
+        let runs: [(fn(char) -> bool, usize); 3] =
+            [(|c| c.is_ascii_digit() || ", -".contains(c), 100), (|c| c != ' ', 160), (|_| true, MOST_BYTES)];
+        for (belongs, most) in runs {
+            if text.len() > MOST_BYTES {
+                text = text.split_inclusive(|c| !belongs(c)).map(|run| Self::ends(run, most)).collect();
+            }
+        }
+        text
+    }
+
+    /// At most `most` bytes, from both ends. No part of a number is left to look like another number.
+    fn ends(text: &str, most: usize) -> alloc::borrow::Cow<'_, str> {
+        if text.len() <= most {
+            return text.into();
+        }
+        let (kept, is_digit) = ((most - "...".len()) / 2, |c: char| c.is_ascii_digit());
+        let (front, back) = (text.floor_char_boundary(kept), text.ceil_char_boundary(text.len() - kept));
+        [text[..front].trim_end_matches(is_digit), "...", text[back..].trim_start_matches(is_digit)].concat().into()
     }
 
     fn as_str(&self) -> &str {
