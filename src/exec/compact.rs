@@ -1,129 +1,171 @@
 //! Results with one entry for each element that is not zero: a pass that counts, and then a pass that writes.
+//!
+//! A broadcast mask can be longer than anyone could read. Its hits are counted with each broadcast axis read once, so the
+//! time is bounded by the memory that the mask and the result take.
 
 use alloc::vec::Vec;
-use core::mem::MaybeUninit;
 use core::ops::Range;
 
-use super::{Job, copy, job, parallel};
-use crate::element::{Element, cast};
+use super::job::{Job, try_job};
+use super::split;
+use crate::element::Element;
 use crate::error::Result;
-use crate::layout::per_axis;
-use crate::storage::{Disjoint, Strided, fresh};
+use crate::kernel::compact as kernel;
+use crate::layout::{PerAxis, per_axis_with, row_major_strides};
+use crate::storage::{AxisSlices, Blank, NoMemory, Outcome, Strided, Written, fresh};
 
 /// The elements that one task looks at.
 const BLOCK: usize = 1 << 14;
 /// The work of looking at one element.
 const WORK: usize = 64;
+/// Where fewer than one element in so many is a hit, listing the hits of a broadcast mask is faster than reading it.
+const SPARSE: usize = 64;
 
-struct Counted<'a, M> {
-    mask: Strided<'a, M>,
-    /// For each block, the number of hits up to its end.
-    ends: Vec<usize>,
-}
-
-impl<'a, M: Element> Counted<'a, M> {
-    fn new(op: &'static str, mask: Strided<'a, M>) -> Result<Self> {
-        let len = mask.layout().len();
-        let mut ends = fresh::filled_vec(op, &[len.div_ceil(BLOCK)], |out| copy::fill(out, &0))?;
-        parallel::chunks(&mut ends, 1, len.saturating_mul(2 * size_of::<M>()), &|first, counts| {
-            for (count, block) in counts.iter_mut().zip(first..) {
-                let (places, is_hit) = (places(block, len), |x: &&M| cast::<M, bool>(**x));
-                *count = match mask.as_slice() {
-                    Some(dense) => dense[places].iter().filter(is_hit).count(),
-                    None => mask.iter().skip(places.start).take(BLOCK).filter(is_hit).count(),
-                };
-            }
-        });
-        (1..ends.len()).for_each(|block| ends[block] += ends[block - 1]);
-        Ok(Self { mask, ends })
-    }
-
-    fn hits(&self) -> usize {
-        self.ends.last().copied().unwrap_or(0)
-    }
-
-    /// Calls `write` with each block's flat positions, and the room for `width` elements for each of its hits.
-    #[allow(unsafe_code)]
-    fn write<T: Send>(&self, out: &mut [T], width: usize, write: &(dyn Fn(Range<usize>, &mut [T]) + Sync)) {
-        assert!(out.len() == self.hits() * width);
-        let (out, len) = (Disjoint::from_slice(out), self.mask.layout().len());
-        parallel::ranges(self.ends.len(), len.saturating_mul(WORK), &|blocks| {
-            for block in blocks {
-                let start = block.checked_sub(1).map_or(0, |before| self.ends[before]);
-                // SAFETY: the ends never fall and the last is the number of hits, so these runs of `out` are disjoint.
-                let mut run =
-                    unsafe { out.plane((start * width) as isize, [1, (self.ends[block] - start) * width], [0, 1]) };
-                write(places(block, len), run.row(0));
-            }
-        });
-    }
+fn reserved(len: usize) -> core::result::Result<Vec<usize>, NoMemory> {
+    fresh::with_capacity(len).ok_or(NoMemory(len.saturating_mul(size_of::<usize>())))
 }
 
 fn places(block: usize, len: usize) -> Range<usize> {
     block * BLOCK..len.min((block + 1) * BLOCK)
 }
 
-/// Writes every candidate and moves on only after a hit, since a branch on a mask is hard to predict.
-#[inline]
-fn keep<'a, T: Copy + 'a>(out: &mut [MaybeUninit<T>], candidates: impl Iterator<Item = (&'a T, &'a bool)>) {
-    let mut kept = 0;
-    for (&value, &is_hit) in candidates {
-        let Some(slot) = out.get_mut(kept) else { break };
-        slot.write(value);
-        kept += usize::from(is_hit);
+/// For each block, the number of hits up to its end.
+fn block_ends<M: Element>(mask: &Strided<'_, M>) -> core::result::Result<Vec<usize>, NoMemory> {
+    let len = mask.layout().len();
+    let mut ends = reserved(len.div_ceil(BLOCK))?;
+    ends.resize(len.div_ceil(BLOCK), 0);
+    split::slices(&mut ends, 1, len.saturating_mul(2 * size_of::<M>()), &|first, counts| {
+        for (count, block) in counts.iter_mut().zip(first..) {
+            *count = match mask.as_slice() {
+                Some(dense) => kernel::count(dense[places(block, len)].iter()),
+                None => kernel::count(mask.iter().skip(block * BLOCK).take(BLOCK)),
+            };
+        }
+    });
+    (1..ends.len()).for_each(|block| ends[block] += ends[block - 1]);
+    Ok(ends)
+}
+
+/// Calls `visit` with runs of the flat positions of the hits among `places`.
+fn find<M: Element>(mask: &Strided<'_, M>, places: Range<usize>, visit: &mut dyn FnMut(&[usize])) {
+    match mask.as_slice() {
+        Some(dense) => kernel::find(places.clone().zip(&dense[places]), visit),
+        None => kernel::find(places.clone().zip(mask.iter().skip(places.start)), visit),
     }
-    assert!(kept == out.len());
+}
+
+struct Counted<'a, M> {
+    mask: Strided<'a, M>,
+    /// The mask with one position of each broadcast axis.
+    distinct: Strided<'a, M>,
+    /// The [`block_ends`] of `distinct`.
+    ends: Vec<usize>,
+    /// How often the mask holds each element of `distinct`.
+    repeats: usize,
+}
+
+impl<'a, M: Element> Counted<'a, M> {
+    fn new(op: &'static str, mask: Strided<'a, M>) -> Result<Self> {
+        let distinct = mask.without_repeats();
+        let ends = block_ends(&distinct).map_err(|lack| lack.in_op(op))?;
+        let repeats = mask.layout().len().checked_div(distinct.layout().len()).unwrap_or(0);
+        Ok(Self { mask, distinct, ends, repeats })
+    }
+
+    fn hits(&self) -> usize {
+        self.ends.last().map_or(0, |distinct| distinct * self.repeats)
+    }
+
+    fn is_sparse(&self) -> bool {
+        self.repeats > 1 && self.hits() < self.mask.layout().len() / SPARSE
+    }
+
+    /// Calls `write` with each block's flat positions, and the room for `width` elements for each of its hits.
+    fn write_blocks<'o, T: Send>(
+        &self,
+        out: Blank<'o, T>,
+        width: usize,
+        write: &(dyn for<'b> Fn(Range<usize>, Blank<'b, T>) -> Written<'b> + Sync),
+    ) -> Outcome<'o> {
+        let (len, whole) = (self.mask.layout().len(), (self.repeats > 1).then(|| block_ends(&self.mask)).transpose()?);
+        let ends = whole.as_ref().unwrap_or(&self.ends);
+        Ok(split::at_ends(out, (ends, width), len.saturating_mul(WORK), &|block, out| write(places(block, len), out)))
+    }
+
+    /// Calls `visit` with the flat position of each hit, in order, and reads each broadcast axis once.
+    fn each_hit(&self, visit: &mut dyn FnMut(usize)) -> core::result::Result<(), NoMemory> {
+        let mut hits = reserved(self.hits() / self.repeats)?;
+        find(&self.distinct, 0..self.distinct.layout().len(), &mut |found| hits.extend_from_slice(found));
+        repeat_hits(&axes(self.mask.dims(), self.distinct.dims()), &hits, 0, visit);
+        Ok(())
+    }
+}
+
+/// An axis of a mask that has more than one position.
+#[derive(Clone, Copy, Default)]
+struct Axis {
+    len: usize,
+    /// The flat positions between two of its own, in the whole mask.
+    step: usize,
+    /// The same among the distinct elements, unless the axis is broadcast.
+    distinct_step: Option<usize>,
+}
+
+fn axes(dims: &[usize], distinct: &[usize]) -> PerAxis<Axis> {
+    let [steps, distinct_steps] = [dims, distinct].map(|dims| {
+        let mut steps = per_axis_with(dims.len(), |_| 0);
+        row_major_strides(dims, &mut steps);
+        steps
+    });
+    let axis = |at: usize| Axis {
+        len: dims[at],
+        step: steps[at] as usize,
+        distinct_step: (distinct[at] > 1).then_some(distinct_steps[at] as usize),
+    };
+    (0..dims.len()).filter(|&at| dims[at] > 1).map(axis).collect()
+}
+
+/// `hits` are rising positions among the distinct elements, which agree on the axes before these. Those put them at `start`.
+fn repeat_hits(axes: &[Axis], hits: &[usize], start: usize, visit: &mut dyn FnMut(usize)) {
+    let [axis, later @ ..] = axes else { return visit(start) };
+    match axis.distinct_step {
+        None => (0..axis.len).for_each(|at| repeat_hits(later, hits, start + at * axis.step, visit)),
+        Some(step) => hits.chunk_by(|a, b| a / step == b / step).for_each(|group| {
+            repeat_hits(later, group, start + group[0] / step % axis.len * axis.step, visit);
+        }),
+    }
 }
 
 pub(crate) fn masked_select<'a, T: Element>(src: Strided<'a, T>, mut mask: Strided<'a, bool>) -> Result<impl Job<T>> {
     mask.broadcast_to("masked_select", src.dims())?;
     let counted = Counted::new("masked_select", mask)?;
-    Ok(job("masked_select", [counted.hits()], move |out| {
-        counted.write(out, 1, &|places, out| match (src.as_slice(), counted.mask.as_slice()) {
-            (Some(src), Some(mask)) => keep(out, src[places.clone()].iter().zip(&mask[places])),
-            _ => keep(out, src.iter().skip(places.start).zip(counted.mask.iter().skip(places.start))),
-        });
+    Ok(try_job("masked_select", [counted.hits()], move |out| {
+        if counted.is_sparse() {
+            let (elements, mut out) = (AxisSlices::new(&src, src.dims().len()), out.writer());
+            counted.each_hit(&mut |place| out.push(*elements.element(place)))?;
+            return Ok(out.finish());
+        }
+        counted.write_blocks(out, 1, &|places, out| match (src.as_slice(), counted.mask.as_slice()) {
+            (Some(src), Some(mask)) => kernel::keep(out, src[places.clone()].iter().zip(&mask[places])),
+            _ => kernel::keep(out, src.iter().skip(places.start).zip(counted.mask.iter().skip(places.start))),
+        })
     }))
 }
 
 pub(crate) fn nonzero<M: Element>(src: Strided<'_, M>) -> Result<impl Job<usize>> {
     let rank = src.dims().len();
     let counted = Counted::new("nonzero", src)?;
-    Ok(job("nonzero", [counted.hits(), rank], move |out| {
+    Ok(try_job("nonzero", [counted.hits(), rank], move |out| {
         let mask = &counted.mask;
-        counted.write(out, rank, &|places, out| match mask.as_slice() {
-            Some(dense) => locate(out, mask.dims(), places.clone().zip(&dense[places])),
-            None => locate(out, mask.dims(), places.clone().zip(mask.iter().skip(places.start))),
-        });
+        if counted.is_sparse() {
+            let mut out = out.writer();
+            counted.each_hit(&mut |place| kernel::locate(&mut out, mask.dims(), &[place]))?;
+            return Ok(out.finish());
+        }
+        counted.write_blocks(out, rank, &|places, out| {
+            let mut out = out.writer();
+            find(mask, places, &mut |hits| kernel::locate(&mut out, mask.dims(), hits));
+            out.finish()
+        })
     }))
-}
-
-/// Writes the index of each hit among elements that come with their rising flat positions.
-#[inline]
-fn locate<'a, M: Element>(
-    out: &mut [MaybeUninit<usize>],
-    dims: &[usize],
-    mut elements: impl ExactSizeIterator<Item = (usize, &'a M)>,
-) {
-    let mut index = per_axis(dims);
-    index.fill(0);
-    let (index, mut rows, mut reached, mut hits) = (&mut index[..], out.chunks_exact_mut(dims.len()), 0, [0; 256]);
-    while elements.len() > 0 {
-        // As in `keep`, with no branch on the mask.
-        let mut found = 0;
-        for (place, &x) in elements.by_ref().take(hits.len()) {
-            hits[found] = place;
-            found += usize::from(cast::<M, bool>(x));
-        }
-        for &place in &hits[..found] {
-            let mut carry = place - core::mem::replace(&mut reached, place);
-            let row = rows.next().expect("a row for each hit");
-            for ((at, &len), out) in index.iter_mut().zip(dims).zip(row).rev() {
-                (*at, carry) =
-                    if *at + carry < len { (*at + carry, 0) } else { ((*at + carry) % len, (*at + carry) / len) };
-                out.write(*at);
-            }
-        }
-    }
-    assert!(rows.next().is_none());
 }

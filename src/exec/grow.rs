@@ -1,19 +1,16 @@
 //! A row-major buffer with spare room at the end of one axis.
 
-#![allow(unsafe_code)]
-
 use alloc::vec::Vec;
-use core::mem::MaybeUninit;
 
 use super::copy;
 use crate::element::Element;
-use crate::error::{Result, error};
-use crate::layout::{Layout, PerAxis, per_axis, rules};
-use crate::storage::{Strided, StridedMut, fresh};
+use crate::error::{OrPanic, Result, error};
+use crate::layout::{PerAxis, per_axis, rules};
+use crate::storage::{BlankStrided, Strided, StridedMut, fresh};
 
-/// The positions of `axis` before `len` are initialised.
+/// The positions of `axis` before `len` are in use.
 pub(crate) struct Buffer<T> {
-    elements: Vec<MaybeUninit<T>>,
+    elements: Vec<T>,
     /// The lengths of `elements`, with the capacity at `axis`.
     room: PerAxis<usize>,
     axis: usize,
@@ -48,18 +45,16 @@ impl<T: Element> Buffer<T> {
         dims
     }
 
-    fn layout(&self) -> Layout {
-        Layout::new(&self.dims_at(self.len), Layout::row_major(&self.room).strides())
-    }
-
     pub(crate) fn strided(&self) -> Strided<'_, T> {
-        // SAFETY: these positions are inside the buffer, and initialised.
-        unsafe { Strided::new(self.elements.as_ptr().cast(), self.layout()) }
+        let mut used = Strided::from_slice(&self.elements, &self.room);
+        used.window().narrow("view", self.axis, 0, self.len).or_panic();
+        used
     }
 
     pub(crate) fn strided_mut(&mut self) -> StridedMut<'_, T> {
-        // SAFETY: as above, and row-major positions are distinct.
-        unsafe { StridedMut::new(self.elements.as_mut_ptr().cast(), self.layout()) }
+        let mut used = StridedMut::from_slice(&mut self.elements, &self.room);
+        used.window().narrow("view_mut", self.axis, 0, self.len).or_panic();
+        used
     }
 
     /// Growth at least doubles the capacity, so that each position is moved less than once on average.
@@ -75,8 +70,7 @@ impl<T: Element> Buffer<T> {
     /// A copy, with room for at least what it holds.
     pub(crate) fn with_capacity(&self, op: &'static str, capacity: usize) -> Result<Self> {
         let room = self.dims_at(capacity);
-        // A `MaybeUninit` needs no value, and pages that are never written take no memory.
-        let elements = fresh::filled_vec::<MaybeUninit<T>>(op, &room, |_| ())?;
+        let elements = fresh::zeroed_vec(op, &room)?;
         let mut copy = Self { elements, room, axis: self.axis, len: 0 };
         copy.append(op, &self.strided())?;
         Ok(copy)
@@ -91,7 +85,7 @@ impl<T: Element> Buffer<T> {
         self.reserve(op, added)?;
         let mut end = StridedMut::from_slice(&mut self.elements, &self.room);
         end.window().narrow(op, axis, self.len, added)?;
-        copy::copy(end, part);
+        BlankStrided::overwrite(end, |out| copy::write_elements(out, part));
         self.len += added;
         Ok(())
     }

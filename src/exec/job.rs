@@ -11,6 +11,13 @@ pub trait Job<T>: Sized {
     /// Writes the row-major elements. It is not called if there are none.
     fn write<'a>(self, out: Blank<'a, T>) -> Outcome<'a>;
 
+    /// The elements, on the heap. `dims` are the job's own, from a caller that may know them as constants.
+    #[cfg(feature = "alloc")]
+    #[inline]
+    fn into_vec(self, dims: &[usize]) -> crate::Result<alloc::vec::Vec<T>> {
+        crate::storage::fresh::written_vec(self.op(), dims, |out| self.write(out))
+    }
+
     fn fill(self, out: &mut [MaybeUninit<T>]) {
         crate::storage::try_write_into(out, |out| self.write(out)).expect("working memory");
     }

@@ -1,23 +1,22 @@
 //! Results that are copies of several blocks: concatenation, stacking, padding and tiling.
 
-use core::mem::MaybeUninit;
-
-use super::{Job, copy, job};
+use super::copy;
+use super::job::{Job, job};
 use crate::element::is_plain;
 use crate::error::{Result, error};
 use crate::layout::{self, PerAxis, per_axis, rules};
-use crate::storage::{Strided, StridedMut, fresh};
+use crate::storage::{Blank, Strided, Written, fresh};
 
 fn first<'p, 'a, T>(op: &'static str, parts: &'p [Strided<'a, T>]) -> Result<&'p Strided<'a, T>> {
     parts.first().ok_or_else(|| error!(Empty, op, "there are no parts to join"))
 }
 
 /// The parts, one after another along `axis`.
-pub(crate) fn cat<'a, T: Clone + 'a, Parts: AsRef<[Strided<'a, T>]>>(
+pub(crate) fn cat<'a, T: Clone + 'a, List: AsRef<[Strided<'a, T>]>>(
     op: &'static str,
-    parts: Parts,
+    parts: List,
     axis: isize,
-) -> Result<impl Job<T> + use<'a, T, Parts>> {
+) -> Result<impl Job<T> + use<'a, T, List>> {
     let expected = first(op, parts.as_ref())?.dims();
     let axis = rules::axis(op, expected, axis)?;
     let dims = joined_dims(op, expected, &mut parts.as_ref().iter().map(Strided::dims), axis)?;
@@ -25,11 +24,11 @@ pub(crate) fn cat<'a, T: Clone + 'a, Parts: AsRef<[Strided<'a, T>]>>(
 }
 
 /// The parts, one at each position of a new axis.
-pub(crate) fn stack<'a, T: Clone + 'a, Parts: AsRef<[Strided<'a, T>]> + AsMut<[Strided<'a, T>]>>(
+pub(crate) fn stack<'a, T: Clone + 'a, List: AsRef<[Strided<'a, T>]> + AsMut<[Strided<'a, T>]>>(
     op: &'static str,
-    mut parts: Parts,
+    mut parts: List,
     axis: isize,
-) -> Result<impl Job<T> + use<'a, T, Parts>> {
+) -> Result<impl Job<T> + use<'a, T, List>> {
     let expected = first(op, parts.as_ref())?.dims();
     let place = rules::new_axis(op, expected, axis)?;
     if let Some(other) = parts.as_ref().iter().map(Strided::dims).find(|dims| *dims != expected) {
@@ -80,53 +79,53 @@ fn joined_dims(
     Ok(dims)
 }
 
-fn write_parts<T: Clone>(out: &mut [MaybeUninit<T>], dims: &[usize], parts: &[Strided<'_, T>], axis: usize) {
+fn write_parts<'o, T: Clone>(out: Blank<'o, T>, dims: &[usize], parts: &[Strided<'_, T>], axis: usize) -> Written<'o> {
     /// Below this many bytes, copying a block costs less than calling `memcpy`.
     const LONG_BLOCK: usize = 256;
     /// Up to this many calls to `memcpy` cost less than planning the loops.
     const FEW_BLOCKS: usize = 32;
 
     let rounds: usize = dims[..axis].iter().product();
-    let blocks = rounds.saturating_mul(parts.len());
-    // The list of parts must fit in place, unless the result is on the heap anyway.
-    let listable = parts.len() <= PerAxis::<usize>::new().capacity() || size_of_val(out) > fresh::INLINE_BYTES;
-    let worthwhile = blocks <= FEW_BLOCKS || size_of_val(out) / blocks >= LONG_BLOCK;
-    if listable && worthwhile && copy::interleave_if_plain(out, parts, rounds) {
-        return;
-    }
-    if is_plain::<T>() {
-        let (mut whole, mut start) = (StridedMut::from_slice(out, dims), 0);
-        for part in parts {
-            let (mut dst, len) = (whole.reborrow(), part.dims()[axis]);
-            dst.window().narrow("cat", axis, start, len).expect("the parts add up to the axis");
-            assert!(part.layout().len() == 0 || copy::copy_if_plain(dst, part));
-            start += len;
-        }
-        assert!(start == dims[axis]);
-    } else {
-        // A clone can panic, so the elements are written in order, which `write_all` can undo.
+    if !is_plain::<T>() {
+        // A clone can panic, so the elements are written in order, which can be undone.
         let blocks = (0..rounds).flat_map(|round| {
             parts.iter().flat_map(move |part| {
                 let block = part.layout().len() / rounds;
                 part.iter().skip(round * block).take(block)
             })
         });
-        fresh::write_all(out, blocks.cloned());
+        return out.map(blocks, T::clone);
     }
+    let (blocks, bytes) = (rounds.saturating_mul(parts.len()), out.len() * size_of::<T>());
+    // The list of parts must fit in place, unless the result is on the heap anyway.
+    let listable = parts.len() <= PerAxis::<usize>::new().capacity() || bytes > fresh::INLINE_BYTES;
+    let worthwhile = blocks <= FEW_BLOCKS || bytes / blocks >= LONG_BLOCK;
+    if listable && worthwhile && parts.iter().all(|part| part.as_slice().is_some()) {
+        return copy::interleave(out, parts, rounds);
+    }
+    let lens = parts.iter().map(|part| (part, part.dims()[axis])).filter(|&(_, len)| len > 0);
+    out.strided(dims).along(axis, lens, |part, out| copy::write_elements(out, part))
 }
 
-/// Joins row-major parts in `rounds` rounds of one block from each. For tiny inline tensors, whose loops unroll.
+/// Joins row-major parts along an axis. For tiny inline tensors, whose loops unroll.
 #[inline(always)]
-pub(crate) fn interleave<T: Clone>(mut out: &mut [MaybeUninit<T>], parts: &[&[T]], rounds: usize) {
-    for round in 0..rounds {
-        for part in parts {
-            let block = part.len() / rounds;
-            let (front, rest) = out.split_at_mut(block);
-            front.write_clone_of_slice(&part[round * block..][..block]);
-            out = rest;
-        }
-    }
-    assert!(out.is_empty());
+pub(crate) fn tiny<T: Clone>(op: &'static str, dims: impl AsRef<[usize]>, parts: &[&[T]], axis: usize) -> impl Job<T> {
+    let rounds: usize = dims.as_ref()[..axis].iter().product();
+    job(
+        op,
+        dims,
+        #[inline(always)]
+        move |out| {
+            let mut writer = out.writer();
+            for round in 0..rounds {
+                for part in parts {
+                    let block = part.len() / rounds;
+                    writer.part(block, |out| out.clone_from(&part[round * block..][..block]));
+                }
+            }
+            writer.finish()
+        },
+    )
 }
 
 /// `src`, tiled `counts[axis]` times along each axis.
@@ -151,7 +150,12 @@ fn repeated_dims(op: &'static str, dims: &[usize], counts: &[usize]) -> Result<P
 }
 
 /// Gives each repeated axis a broadcast axis before it, which makes tiling a plain copy.
-fn write_tiles<T: Clone>(out: &mut [MaybeUninit<T>], dims: &[usize], mut src: Strided<'_, T>, counts: &[usize]) {
+fn write_tiles<'o, T: Clone>(
+    out: Blank<'o, T>,
+    dims: &[usize],
+    mut src: Strided<'_, T>,
+    counts: &[usize],
+) -> Written<'o> {
     let mut tiles = per_axis(src.dims());
     if tiles.len() + counts.iter().filter(|&&count| count > 1).count() > tiles.capacity() {
         return write_tiles_by_index(out, dims, &src);
@@ -161,17 +165,16 @@ fn write_tiles<T: Clone>(out: &mut [MaybeUninit<T>], dims: &[usize], mut src: St
         tiles.insert(axis, count);
     }
     src.broadcast_to("repeat", &tiles).expect("only the new axes stretch");
-    copy::clone_into(out, &src);
+    copy::write_clones(out, &src)
 }
 
 /// For more axes than a layout holds without allocating.
-fn write_tiles_by_index<T: Clone>(out: &mut [MaybeUninit<T>], dims: &[usize], src: &Strided<'_, T>) {
+fn write_tiles_by_index<'o, T: Clone>(out: Blank<'o, T>, dims: &[usize], src: &Strided<'_, T>) -> Written<'o> {
     let mut index: PerAxis<usize> = dims.iter().map(|_| 0).collect();
-    let mut within = index.clone();
-    let elements = (0..out.len()).map(|_| {
+    let (mut within, len) = (index.clone(), out.len());
+    out.map(0..len, |_| {
         within.iter_mut().zip(index.iter().zip(src.dims())).for_each(|(within, (at, len))| *within = at % len);
         layout::advance(&mut index, dims);
         src.get(&within).expect("a remainder is inside the axis").clone()
-    });
-    fresh::write_all(out, elements);
+    })
 }

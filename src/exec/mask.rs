@@ -1,9 +1,8 @@
 //! Chooses elements by a condition, or by their place in a matrix.
 
-use core::mem::MaybeUninit;
-
 use super::elementwise::{self, Unary};
-use super::{Job, copy, job, parallel};
+use super::job::{Job, job};
+use super::{copy, split};
 use crate::element::{Element, cast};
 use crate::error::Result;
 use crate::layout::{per_axis, rules};
@@ -20,7 +19,7 @@ pub(crate) fn select<'a, C: Element, T: Element, F: Unary<C, Out = bool>>(
     rules::broadcast(op, condition.dims(), no.dims())?;
     rules::broadcast(op, yes.dims(), no.dims())?;
     let dims = rules::broadcast(op, &rules::broadcast(op, condition.dims(), yes.dims())?, no.dims())?;
-    Ok(job(op, dims.clone(), move |out| {
+    Ok(super::job(op, dims.clone(), move |out| {
         elementwise::select(test, StridedMut::from_slice(out, &dims), &condition, [&yes, &no]);
     }))
 }
@@ -41,16 +40,17 @@ pub(crate) fn triangle<'a, T: Element>(
     let axis = rules::axis(op, src.dims(), -2)?;
     let (rows, cols) = (src.dims()[axis], src.dims()[axis + 1]);
     Ok(job(op, per_axis(src.dims()), move |out| {
-        copy::copy(StridedMut::from_slice(out, src.dims()), &src);
-        parallel::chunks(out, cols, size_of_val(out), &|first, out| {
+        let (out, written) = out.lend(|out| copy::write_clones(out, &src));
+        split::slices(out, cols, size_of_val(out), &|first, out| {
             for (out, row) in out.chunks_exact_mut(cols).zip(first..) {
                 let edge = |past: usize| (row % rows + past).saturating_add_signed(diagonal).min(cols);
                 let cleared = match kept {
                     Triangle::Lower => &mut out[edge(1)..],
                     Triangle::Upper => &mut out[..edge(0)],
                 };
-                cleared.fill(MaybeUninit::new(cast(false)));
+                cleared.fill(cast(false));
             }
         });
+        written
     }))
 }

@@ -1,15 +1,17 @@
 //! Matrix products: NumPy's rules for vectors and batches, and the division of the work.
 
-use core::{marker::PhantomData, mem::MaybeUninit, ops::Range};
+use core::{marker::PhantomData, ops::Range};
 
-use super::copy::with_dense;
-use super::{Job, job, parallel};
+use super::copy::with_slice;
+use super::job::{Job, job, try_job};
+use super::parallel;
+use super::split::{self, Grid};
 use crate::element::Number;
 use crate::error::{Result, error};
-pub(crate) use crate::kernel::gemm::Lengths;
+pub(crate) use crate::kernel::gemm::ProductDims;
 use crate::kernel::gemm::{self, Method, Product, SmallKernel};
-use crate::layout::{PerAxis, per_axis, rules};
-use crate::storage::{Disjoint, Plane, PlaneMut, Strided, fresh::INLINE_BYTES};
+use crate::layout::{Loop, Nest, PerAxis, per_axis, rules};
+use crate::storage::{Blank, BlankPlane, Plane, Strided, Written, fresh::INLINE_BYTES};
 
 #[inline]
 pub(crate) fn matmul<'a, T: Number>(a: &'a Strided<'a, T>, b: &'a Strided<'a, T>) -> Result<impl Job<T> + use<'a, T>> {
@@ -27,14 +29,14 @@ pub(crate) fn dense<T: Number>(a: &[T], b: &[T], [rows, depth, cols]: [usize; 3]
             None,
             stays_local,
             out,
-        );
+        )
     })
 }
 
 /// A product of row-major matrices with constant lengths. `build` is inlined beside the kernel, so that the result
 /// goes from registers straight to where its owner keeps it.
 #[inline(always)]
-pub(crate) fn small<'a, T: Number, L: Lengths, R>(
+pub(crate) fn small<'a, T: Number, L: ProductDims, R>(
     operands: impl FnOnce() -> (&'a [T], &'a [T]),
     build: impl FnOnce(Small<'a, T, L>) -> R,
 ) -> R {
@@ -54,7 +56,7 @@ pub(crate) struct Small<'a, T, L> {
     lengths: PhantomData<L>,
 }
 
-impl<T: Number, L: Lengths> Small<'_, T, L> {
+impl<T: Number, L: ProductDims> Small<'_, T, L> {
     #[inline(always)]
     pub(crate) fn job(self, dims: impl AsRef<[usize]>) -> impl Job<T> {
         job(
@@ -72,10 +74,10 @@ pub(crate) fn linear<'a, T: Number>(
     weight: &'a Strided<'a, T>,
     bias: &'a Strided<'a, T>,
 ) -> Result<impl Job<T> + use<'a, T>> {
-    Ok(job("linear", linear_dims(x.dims(), weight.dims(), bias.dims())?, move |out| {
+    Ok(try_job("linear", linear_dims(x.dims(), weight.dims(), bias.dims())?, move |out| {
         let mut transposed = weight.clone();
         transposed.window().swap(0, 1);
-        with_dense(bias, &mut |bias| multiply(x, &transposed, Some(bias), out));
+        with_slice(bias, |bias| Ok(multiply(x, &transposed, Some(bias), out)))
     }))
 }
 
@@ -120,7 +122,12 @@ fn linear_dims(x: &[usize], weight: &[usize], bias: &[usize]) -> Result<PerAxis<
 }
 
 /// The shapes must multiply, to a result that is not empty.
-fn multiply<T: Number>(a: &Strided<'_, T>, b: &Strided<'_, T>, bias: Option<&[T]>, out: &mut [MaybeUninit<T>]) {
+fn multiply<'o, T: Number>(
+    a: &Strided<'_, T>,
+    b: &Strided<'_, T>,
+    bias: Option<&[T]>,
+    out: Blank<'o, T>,
+) -> Written<'o> {
     fn with_axis<'a, T>(vector: &Strided<'a, T>, axis: usize) -> Strided<'a, T> {
         let mut matrix = vector.clone();
         matrix.window().insert_axis(axis);
@@ -136,7 +143,7 @@ fn multiply<T: Number>(a: &Strided<'_, T>, b: &Strided<'_, T>, bias: Option<&[T]
     let (depth, cols) = (right.rows(), right.cols());
     if depth == 0 {
         let values = bias.into_iter().flatten().copied().cycle().chain(core::iter::repeat(T::zero()));
-        return out.iter_mut().zip(values).for_each(|(slot, value)| _ = slot.write(value));
+        return out.collect(values);
     }
     let stays_local = may_be_inline::<T>([a.layout().len(), b.layout().len(), out.len()]);
     let count = if out.len() == left.rows() * cols { 1 } else { out.len() / (left.rows() * cols) };
@@ -154,16 +161,16 @@ fn multiply<T: Number>(a: &Strided<'_, T>, b: &Strided<'_, T>, bias: Option<&[T]
         && (a.len(), b.len()) == (count * left_len, count * right_len)
     {
         let work = if stays_local { 0 } else { (count * left_len).saturating_mul(32) };
-        return parallel::chunks(out, rows * cols, work, &|first, out| {
+        return split::chunks(out, rows * cols, work, &|first, out| {
             let end = first + out.len() / (rows * cols);
-            kernel(&a[first * left_len..end * left_len], &b[first * right_len..end * right_len], rows, out);
+            kernel(&a[first * left_len..end * left_len], &b[first * right_len..end * right_len], rows, out)
         });
     }
     let front = |operand: &Strided<'_, T>| per_axis(&operand.dims()[..operand.dims().len() - 2]);
     let fronts = [front(a), front(b)];
     let batch = rules::broadcast("matmul", &fronts[0], &fronts[1]).expect("checked with the result's lengths");
     let operands = |index| [a.plane(position(&fronts[0], &batch, index)), b.plane(position(&fronts[1], &batch, index))];
-    multiply_each(count, &operands, bias, stays_local, out);
+    multiply_each(count, &operands, bias, stays_local, out)
 }
 
 /// The row-major position in `dims` of the element that broadcasting to `batch` puts at `index`.
@@ -181,13 +188,13 @@ fn position(dims: &[usize], batch: &[usize], mut index: usize) -> usize {
 
 /// Computes `count` products of one shape.
 #[inline(never)]
-fn multiply_each<'a, T: Number>(
+fn multiply_each<'a, 'o, T: Number>(
     count: usize,
     operands: &(dyn Fn(usize) -> [Plane<'a, T>; 2] + Sync),
     bias: Option<&[T]>,
     stays_local: bool,
-    out: &mut [MaybeUninit<T>],
-) {
+    out: Blank<'o, T>,
+) -> Written<'o> {
     let [a, b] = operands(0);
     let bias = bias.map(|bias| Plane::repeated_row(bias, a.rows()));
     // A column of results is also a row, which vectors fill better.
@@ -199,14 +206,14 @@ fn multiply_each<'a, T: Number>(
     let lens = [first[0].rows(), depth, first[1].cols()];
     let threads = if stays_local { [1, 1] } else { threads::<T>(count, lens) };
     if count == 1 && threads[0] == 1 {
-        let c = PlaneMut::from_slice(out, lens[0], lens[2]);
+        let c = out.plane(lens[0], lens[2]);
         return gemm::multiply(method, Product { a: first[0], b: first[1], bias, c });
     }
     divide(threads, lens, out, &|index, rows, cols, c| {
         let [a, b] = if index == 0 { first } else { orient(operands(index)) };
         let bias = bias.map(|bias| bias.block(rows.clone(), cols.clone()));
-        gemm::multiply(method, Product { a: a.block(rows, 0..depth), b: b.block(0..depth, cols), bias, c });
-    });
+        gemm::multiply(method, Product { a: a.block(rows, 0..depth), b: b.block(0..depth, cols), bias, c })
+    })
 }
 
 /// Whether inline tensors could hold this many elements each. Work on those must use neither the heap nor threads.
@@ -229,23 +236,19 @@ pub(super) fn threads<T>(count: usize, [rows, depth, cols]: [usize; 3]) -> [usiz
     }
 }
 
-type Part<'f, T> = dyn Fn(usize, Range<usize>, Range<usize>, PlaneMut<'_, MaybeUninit<T>>) + Sync + 'f;
+type Part<'f, T> = dyn for<'c> Fn(usize, Range<usize>, Range<usize>, BlankPlane<'c, T>) -> Written<'c> + Sync + 'f;
 
 /// Covers `out`, the results of products of these lengths, with blocks. `part` gets a product's index, and a block's
 /// rows, columns and elements.
 #[inline]
-#[allow(unsafe_code)]
-pub(super) fn divide<T: Number>(
+pub(super) fn divide<'o, T: Number>(
     [threads, tasks]: [usize; 2],
     [rows, _, cols]: [usize; 3],
-    out: &mut [MaybeUninit<T>],
+    out: Blank<'o, T>,
     part: &Part<'_, T>,
-) {
+) -> Written<'o> {
     if threads == 1 {
-        for (index, out) in out.chunks_mut(rows * cols).enumerate() {
-            part(index, 0..rows, 0..cols, PlaneMut::from_slice(out, rows, cols));
-        }
-        return;
+        return out.chunks(rows * cols, |index, out| part(index, 0..rows, 0..cols, out.plane(rows, cols)));
     }
     let count = out.len() / (rows * cols);
     let mut pieces = tasks.div_ceil(count);
@@ -256,19 +259,19 @@ pub(super) fn divide<T: Number>(
     let by_cols = cols >= rows || (rows < 256 * pieces && cols >= 128 * pieces);
     let (len, unit) = if by_cols { (cols, 16) } else { (rows, 2) };
     let piece = len.div_ceil(pieces).next_multiple_of(unit);
-    let pieces = len.div_ceil(piece);
-    let run = count.div_ceil(8 * threads);
-
-    let out = Disjoint::from_slice(out);
-    parallel::tasks(threads, count.div_ceil(run) * pieces, &|task| {
-        let (first, start) = (task / pieces * run, task % pieces * piece);
-        let cut = start..len.min(start + piece);
-        let (down, across) = if by_cols { (0..rows, cut) } else { (cut, 0..cols) };
-        for index in first..count.min(first + run) {
-            let offset = (index * rows + down.start) * cols + across.start;
-            // SAFETY: the block is inside this product's result, and no other task has it.
-            let c = unsafe { out.plane(offset as isize, [down.len(), across.len()], [cols as isize, 1]) };
-            part(index, down.clone(), across.clone(), c);
-        }
-    });
+    let each = |len: usize, stride: usize| {
+        let mut each = Loop { len, ..Loop::ONCE };
+        each.strides[0] = stride as isize;
+        each
+    };
+    let grid = Grid {
+        outer: &Nest::new([each(count, rows * cols)].into_iter()),
+        inner: [each(rows, cols), each(cols, 1)],
+        operand: 0,
+        tile: if by_cols { [rows, piece] } else { [piece, cols] },
+    };
+    grid.write_in_shares(out, [threads, count.div_ceil(8 * threads)], &|share| {
+        Ok(share.each(|tile, c| part(tile.turn, tile.rows, tile.cols, c)))
+    })
+    .expect("the parts need no working memory")
 }

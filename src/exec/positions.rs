@@ -10,7 +10,8 @@ use crate::storage::Strided;
 /// How many positions are converted at a time.
 const BLOCK: usize = if cfg!(feature = "std") { 256 } else { 32 };
 
-pub(crate) trait Positions: Sync {
+/// A tensor of positions.
+pub(crate) trait Listed: Sync {
     fn dims(&self) -> &[usize];
 
     /// Fills `out` with the positions from row-major place `first` on.
@@ -18,12 +19,12 @@ pub(crate) trait Positions: Sync {
 }
 
 /// Positions as a user gave them.
-pub(crate) trait Index: Positions {
+pub(crate) trait Index: Listed {
     /// The row-major place and the value of the first that is negative, or not below `len`.
     fn first_outside(&self, len: usize) -> Option<(usize, i128)>;
 }
 
-impl dyn Positions + '_ {
+impl dyn Listed + '_ {
     pub(super) fn len(&self) -> usize {
         self.dims().iter().product()
     }
@@ -39,7 +40,7 @@ impl dyn Positions + '_ {
     }
 }
 
-impl<I: Integer> Positions for Strided<'_, I> {
+impl<I: Integer> Listed for Strided<'_, I> {
     fn dims(&self) -> &[usize] {
         Strided::dims(self)
     }
@@ -83,8 +84,8 @@ pub(super) struct Remaining {
 #[cfg(feature = "alloc")]
 impl Remaining {
     /// Every position of `listed` must be below `len`.
-    pub(super) fn new(op: &'static str, len: usize, listed: &dyn Positions) -> Result<Self> {
-        let mut gaps = crate::storage::fresh::filled_vec(op, &[listed.len()], |out| super::copy::fill(out, &0))?;
+    pub(super) fn new(op: &'static str, len: usize, listed: &dyn Listed) -> Result<Self> {
+        let mut gaps = crate::storage::fresh::written_vec(op, &[listed.len()], |out| Ok(out.fill(0)))?;
         listed.read(0, &mut gaps);
         gaps.sort_unstable();
         gaps.dedup();
@@ -94,7 +95,7 @@ impl Remaining {
 }
 
 #[cfg(feature = "alloc")]
-impl Positions for Remaining {
+impl Listed for Remaining {
     fn dims(&self) -> &[usize] {
         &self.len
     }

@@ -1,6 +1,6 @@
 //! Divides a blank result among threads, and joins their proofs into one.
 //!
-//! It relies on [`parallel::ranges`] to run each number once, and to have finished when it returns.
+//! It relies on [`parallel::ranges`] and [`parallel::tasks`] to run each number once, and to have finished when they return.
 
 #![allow(unsafe_code)]
 
@@ -10,9 +10,20 @@ use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::parallel;
 use crate::layout::{Loop, Nest};
-use crate::storage::{Blank, BlankPlane, Disjoint, NoMemory, Outcome, Written, write_into};
+use crate::storage::{Blank, BlankPlane, Disjoint, NoMemory, Outcome, TargetsMut, Written, write_into};
 
-/// Covers `out` with runs of whole units of `unit` elements. `write` also gets the number of its first unit.
+/// Covers `all` with runs of whole units of `unit` elements. The body also gets the number of its first unit.
+pub(crate) fn slices<T: Send>(all: &mut [T], unit: usize, work: usize, body: &(dyn Fn(usize, &mut [T]) + Sync)) {
+    let (len, shared) = (all.len(), Disjoint::from_slice(all));
+    parallel::ranges(len.div_ceil(unit), work, &|units| {
+        let (start, end) = (units.start * unit, len.min(units.end * unit));
+        // SAFETY: the ranges are inside `all` and do not overlap.
+        let mut run = unsafe { shared.plane(start as isize, [1, end - start], [0, 1]) };
+        body(units.start, run.row(0));
+    });
+}
+
+/// As [`slices`], of a blank.
 pub(crate) fn chunks<'a, T: Send>(
     out: Blank<'a, T>,
     unit: usize,
@@ -21,8 +32,70 @@ pub(crate) fn chunks<'a, T: Send>(
 ) -> Written<'a> {
     // SAFETY: the runs cover the blank, and `write` proves each.
     let (slots, written) = unsafe { out.assume_written() };
-    parallel::chunks(slots, unit, work, &|first, run| _ = write_into(run, |run| write(first, run)));
+    slices(slots, unit, work, &|first, run| _ = write_into(run, |run| write(first, run)));
     written
+}
+
+/// As [`chunks`], for a writer that runs a user's code. If that panics, it must drop what it wrote, and the runs that
+/// were finished are dropped here.
+#[cfg(feature = "rayon")]
+pub(super) fn chunks_or_drop<'a, T: Send>(
+    out: Blank<'a, T>,
+    work: usize,
+    write: &(dyn for<'b> Fn(usize, Blank<'b, T>) -> Written<'b> + Sync),
+) -> Written<'a> {
+    use std::sync::{Mutex, PoisonError};
+
+    struct Finished<'a, T>(&'a mut [MaybeUninit<T>], Mutex<std::vec::Vec<Range<usize>>>);
+    impl<T> Drop for Finished<'_, T> {
+        fn drop(&mut self) {
+            for run in self.1.get_mut().unwrap_or_else(PoisonError::into_inner).drain(..) {
+                // SAFETY: the run was written completely, every thread has stopped, and nothing else owns it yet.
+                unsafe { self.0[run].assume_init_drop() }
+            }
+        }
+    }
+
+    // SAFETY: the runs cover the blank, and `write` proves each.
+    let (slots, written) = unsafe { out.assume_written() };
+    let mut finished = Finished(slots, Mutex::default());
+    slices(finished.0, 1, work, &|first, run| {
+        let len = write_into(run, |run| write(first, run)).len();
+        if core::mem::needs_drop::<T>() {
+            finished.1.lock().unwrap_or_else(PoisonError::into_inner).push(first..first + len);
+        }
+    });
+    finished.1.get_mut().unwrap_or_else(PoisonError::into_inner).clear();
+    written
+}
+
+/// Covers `out` with runs that end at `ends`, in units of `unit` elements. `write` also gets each run's number.
+#[cfg(feature = "alloc")]
+pub(super) fn at_ends<'a, T: Send>(
+    out: Blank<'a, T>,
+    (ends, unit): (&[usize], usize),
+    work: usize,
+    write: &(dyn for<'b> Fn(usize, Blank<'b, T>) -> Written<'b> + Sync),
+) -> Written<'a> {
+    assert!(ends.is_sorted() && ends.last().and_then(|last| last.checked_mul(unit)) == Some(out.len()));
+    // SAFETY: the runs cover the blank, and `write` proves each.
+    let (slots, written) = unsafe { out.assume_written() };
+    let slots = Disjoint::from_slice(slots);
+    parallel::ranges(ends.len(), work, &|numbers| {
+        for number in numbers {
+            let start = number.checked_sub(1).map_or(0, |before| ends[before]);
+            // SAFETY: the ends never fall and the last is that of `out`, so the runs are inside it and do not overlap.
+            let mut run = unsafe { slots.plane((start * unit) as isize, [1, (ends[number] - start) * unit], [0, 1]) };
+            write_into(run.row(0), |run| write(number, run));
+        }
+    });
+    written
+}
+
+/// Covers `all` with parts that share no element.
+pub(super) fn targets<T: Send>(all: TargetsMut<'_, T>, work: usize, body: &(dyn Fn(TargetsMut<'_, T>) + Sync)) {
+    // SAFETY: the ranges are among the turns, and do not overlap.
+    parallel::ranges(all.turns(), work, &|turns| body(unsafe { all.part(turns) }));
 }
 
 /// A row-major result, cut into tiles.
@@ -76,11 +149,34 @@ impl Grid<'_> {
         work: usize,
         worker: &(dyn for<'b> Fn(Share<'b, T>) -> Outcome<'b> + Sync),
     ) -> Outcome<'a> {
+        self.write_by(out, &|count, body| parallel::ranges(count, work, body), worker)
+    }
+
+    /// As [`Self::write`], on so many threads, and in shares of so many tiles.
+    pub(crate) fn write_in_shares<'a, T: Send>(
+        &self,
+        out: Blank<'a, T>,
+        [threads, tiles]: [usize; 2],
+        worker: &(dyn for<'b> Fn(Share<'b, T>) -> Outcome<'b> + Sync),
+    ) -> Outcome<'a> {
+        let spread = |count: usize, body: &(dyn Fn(Range<usize>) + Sync)| {
+            parallel::tasks(threads, count.div_ceil(tiles), &|task| body(task * tiles..count.min((task + 1) * tiles)));
+        };
+        self.write_by(out, &spread, worker)
+    }
+
+    /// `spread` covers the tiles' numbers with ranges that do not overlap.
+    fn write_by<'a, T: Send>(
+        &self,
+        out: Blank<'a, T>,
+        spread: &dyn Fn(usize, &(dyn Fn(Range<usize>) + Sync)),
+        worker: &(dyn for<'b> Fn(Share<'b, T>) -> Outcome<'b> + Sync),
+    ) -> Outcome<'a> {
         assert!(self.covers(out.len()));
         // SAFETY: the tiles cover the blank, and the proof is passed on only if each worker proves its share.
         let (slots, written) = unsafe { out.assume_written() };
         let (slots, [down, across], lacking) = (Disjoint::from_slice(slots), self.per_plane(), AtomicUsize::new(0));
-        parallel::ranges(self.outer.turns() * down * across, work, &|numbers| {
+        spread(self.outer.turns() * down * across, &|numbers| {
             // SAFETY: a share gives up its proof only when it has written its tiles.
             let proof = unsafe { Written::assumed() };
             if let Err(NoMemory(bytes)) = worker(Share { grid: self, slots: &slots, numbers, proof }) {

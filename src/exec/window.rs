@@ -1,16 +1,15 @@
 //! Convolution and pooling: their rules, and the division of the work.
 
-use core::mem::MaybeUninit;
-
-use super::copy::with_dense;
+use super::copy::with_slice;
+use super::job::{Job, job, try_job};
 use super::matmul::{divide, may_be_inline, threads};
-use super::{Job, job, parallel};
+use super::split;
 use crate::element::{Float, Number, Real, cast};
 use crate::error::{Result, error};
 use crate::kernel::gemm::{self, Product};
 use crate::kernel::window::{Largest, Mean, Patches, Slide, Weighted, WindowFold, fold_windows};
 use crate::layout::{PerAxis, per_axis};
-use crate::storage::{Plane, Planes, Strided};
+use crate::storage::{Blank, Plane, Planes, Strided, Written};
 
 /// How a window moves along each axis of positions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -74,18 +73,17 @@ pub(crate) fn convolve<'a, T: Number, const AXES: usize>(
 ) -> Result<impl Job<T> + use<'a, T, AXES>> {
     let slides = convolution_slides(op, input.dims(), weight.dims(), &movement, groups)?;
     let dims = result_dims::<AXES>(input.dims()[0], weight.dims()[0], &slides);
-    Ok(job(op, dims, move |out| {
+    Ok(try_job(op, dims, move |out| {
         if AXES == 1 {
             input.window().insert_axis(2);
         }
         let matrix = [weight.dims()[0], weight.dims()[1..].iter().product()];
         if matrix[1] == 0 {
-            out.fill(MaybeUninit::new(T::zero()));
-        } else {
-            with_dense(&weight, &mut |weight| {
-                fill_convolution(&input, Plane::from_slice(weight, matrix[0], matrix[1]), &slides, groups, out);
-            });
+            return Ok(out.fill(T::zero()));
         }
+        with_slice(&weight, |weight| {
+            Ok(write_convolution(&input, Plane::from_slice(weight, matrix[0], matrix[1]), &slides, groups, out))
+        })
     }))
 }
 
@@ -120,17 +118,17 @@ fn convolution_slides<const AXES: usize>(
     })
 }
 
-fn fill_convolution<T: Number>(
+fn write_convolution<'o, T: Number>(
     input: &Strided<'_, T>,
     filters: Plane<'_, T>,
     slides: &[Slide; 2],
     groups: usize,
-    out: &mut [MaybeUninit<T>],
-) {
+    out: Blank<'o, T>,
+) -> Written<'o> {
     let (channels, outputs) = (input.dims()[1] / groups, filters.rows() / groups);
     let stays_local = may_be_inline::<T>([input.layout().len(), filters.rows() * filters.cols(), out.len()]);
     if channels == 1 && outputs <= 2 {
-        return fill_folds(input, slides, outputs, stays_local, out, |plane| {
+        return write_folds(input, slides, outputs, stays_local, out, |plane| {
             let filter = plane % filters.rows();
             Weighted { filter: filters.block(filter..filter + 1, 0..filters.cols()), width: slides[1].taps }
         });
@@ -142,8 +140,8 @@ fn fill_convolution<T: Number>(
         let image = Planes::of(input, image, group * channels..(group + 1) * channels);
         let a = filters.block(group * outputs + rows.start..group * outputs + rows.end, 0..filters.cols());
         let b = Patches { image, slides: *slides, windows, stays_on_stack: stays_local };
-        gemm::multiply_patches(Product { a, b, bias: None, c });
-    });
+        gemm::multiply_patches(Product { a, b, bias: None, c })
+    })
 }
 
 pub(crate) fn max_pool<'a, T: Real>(
@@ -175,7 +173,7 @@ fn pool<'a, T: Number, F: WindowFold<T> + Sync>(
     let slides = pooling_slides(op, input.dims(), window, &movement)?;
     Ok(job(op, result_dims::<2>(input.dims()[0], input.dims()[1], &slides), move |out| {
         let stays_local = may_be_inline::<T>([input.layout().len(), 0, out.len()]);
-        fill_folds(&input, &slides, 1, stays_local, out, |_| fold);
+        write_folds(&input, &slides, 1, stays_local, out, |_| fold)
     }))
 }
 
@@ -197,23 +195,27 @@ fn pooling_slides(op: &'static str, input: &[usize], window: [usize; 2], movemen
 }
 
 /// Each plane of the input gives `copies` successive planes of the result, which `fold_for` counts.
-fn fill_folds<T: Number, F: WindowFold<T>>(
+fn write_folds<'o, T: Number, F: WindowFold<T>>(
     input: &Strided<'_, T>,
     slides: &[Slide; 2],
     copies: usize,
     stays_local: bool,
-    out: &mut [MaybeUninit<T>],
+    out: Blank<'o, T>,
     fold_for: impl Fn(usize) -> F + Sync,
-) {
+) -> Written<'o> {
     let [height, width] = slides.map(|slide| slide.output);
-    let work = size_of_val(out).saturating_mul(4).saturating_mul(slides[0].taps).saturating_mul(slides[1].taps);
-    parallel::chunks(out, width, if stays_local { 0 } else { work }, &|mut row, mut out| {
-        while !out.is_empty() {
+    let work =
+        out.len().saturating_mul(4 * size_of::<T>()).saturating_mul(slides[0].taps).saturating_mul(slides[1].taps);
+    split::chunks(out, width, if stays_local { 0 } else { work }, &|mut row, out| {
+        let mut out = out.writer();
+        while out.room() > 0 {
             let (plane, first) = (row / height, row % height);
-            let rows = (height - first).min(out.len() / width);
-            let part = out.split_off_mut(..rows * width).expect("whole rows");
-            fold_windows(fold_for(plane), input.plane(plane / copies), slides, first, part);
+            let rows = (height - first).min(out.room() / width);
+            out.part(rows * width, |out| {
+                fold_windows(fold_for(plane), input.plane(plane / copies), slides, first, out)
+            });
             row += rows;
         }
-    });
+        out.finish()
+    })
 }

@@ -20,7 +20,7 @@ impl<T: Default, S: Shape, K: OwnedStorage<T, S>> Default for TensorBase<T, S, K
     #[inline]
     fn default() -> Self {
         let dims = S::with_lens(Default::default()).dims();
-        Self::build(make::in_turn("default", dims, T::default)).or_panic()
+        Self::build(make::defaults("default", dims)).or_panic()
     }
 }
 

@@ -1,11 +1,14 @@
 //! Loops over slices and planes, on one thread.
 
+#[cfg(feature = "alloc")]
+pub(crate) mod compact;
 #[cfg(feature = "complex")]
 pub(crate) mod complex;
 pub(crate) mod copy;
 pub(crate) mod elementwise;
 pub(crate) mod functions;
 pub(crate) mod gemm;
+pub(crate) mod index;
 pub(crate) mod lanes;
 pub(crate) mod linalg;
 pub(crate) mod reduce;

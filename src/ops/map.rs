@@ -1,15 +1,11 @@
 //! Users' closures over elements of any type.
 
-use core::mem::MaybeUninit;
-
 #[cfg(feature = "rayon")]
 use crate::Tensor;
 use crate::error::{OrPanic, Result};
-use crate::exec::{job, map as exec};
+use crate::exec::map::{self as exec, Pair};
 use crate::kinds::{Joint, Owned, Storage, StorageOf};
-use crate::layout::rules;
 use crate::shape::{Broadcast, Broadcasted, Shape};
-use crate::storage::{Strided, fresh};
 use crate::tensor::{Keep, Source, SourceMut, Target, fixed_and_dynamic, same_named_lengths};
 #[cfg(feature = "alloc")]
 use crate::{DynBase, DynTensor, kinds::DynStorage};
@@ -17,42 +13,21 @@ use crate::{Operand, TensorBase};
 
 #[inline(always)]
 fn map<T: Clone, U, Out: Target<U>>(src: &impl Source<T>, f: impl FnMut(T) -> U) -> Result<Out> {
-    Out::build(job("map", src.lengths(), |out| match src.dense() {
-        Some(dense) => fresh::write_all(out, dense.iter().cloned().map(f)),
-        None => exec::map_from(out, 0, &src.strided(), f),
-    }))
+    match src.dense() {
+        Some(dense) => Out::build(exec::map_dense(src.lengths(), dense, f)),
+        None => Out::build(exec::map(&src.strided(), f)),
+    }
 }
 
-#[cfg(feature = "rayon")]
-fn par_map<T: Clone + Sync, U: Send, Out: Target<U>>(src: Strided<'_, T>, f: impl Fn(T) -> U + Sync) -> Result<Out> {
-    Out::build(job("par_map", src.dims(), |out| {
-        exec::in_parallel(out, &|first, out| exec::map_from(out, first, &src, &f))
-    }))
-}
-
-/// Broadcasts two operands against each other, and lets `fill` write the result.
 #[inline]
-fn zip_with<T, V, U, A: Source<T>, B: Source<V>, Out: Target<U>>(
+fn paired<'a, T: Clone, V: Clone, A: Source<T>, B: Source<V>>(
     op: &'static str,
-    (a, b): (&A, &B),
-    fill: impl FnOnce(&mut [MaybeUninit<U>], (&Strided<'_, T>, &Strided<'_, V>)),
-) -> Result<Out> {
-    let (mut a, mut b) = (a.strided(), b.strided());
+    a: &'a A,
+    b: &'a B,
+) -> Result<Pair<'a, T, V>> {
+    let (a, b) = (a.strided(), b.strided());
     same_named_lengths(op, (A::LENS, a.dims()), (B::LENS, b.dims()))?;
-    let dims = rules::broadcast(op, a.dims(), b.dims())?;
-    a.broadcast_to(op, &dims)?;
-    b.broadcast_to(op, &dims)?;
-    Out::build(job(op, dims, |out| fill(out, (&a, &b))))
-}
-
-#[cfg(feature = "rayon")]
-fn par_zip_map<T: Clone + Sync, V: Clone + Sync, U: Send, Out: Target<U>>(
-    operands: (&impl Source<T>, &impl Source<V>),
-    f: impl Fn(T, V) -> U + Sync,
-) -> Result<Out> {
-    zip_with("par_zip_map", operands, |out, pair| {
-        exec::in_parallel(out, &|first, out| exec::zip_from(out, first, pair, &f))
-    })
+    Pair::new(op, a, b)
 }
 
 /// # Closures over elements
@@ -96,7 +71,7 @@ impl<T: Clone, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
         S: Broadcast<R::Shape>,
         K: Keep<U>,
     {
-        zip_with("zip_map", (self, &rhs), |out, pair| exec::zip_from(out, 0, pair, f)).or_panic()
+        Target::build(paired("zip_map", self, &rhs).or_panic().map(f)).or_panic()
     }
 
     /// [`map`](Self::map) on rayon's threads, in no set order, from 2,048 elements up. The result is always on the heap.
@@ -113,7 +88,7 @@ impl<T: Clone, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     where
         T: Sync,
     {
-        par_map(self.strided(), f).or_panic()
+        Target::build(exec::par_map(&self.strided(), f)).or_panic()
     }
 
     /// [`zip_map`](Self::zip_map) on rayon's threads, in no set order, from 2,048 elements up.
@@ -136,7 +111,7 @@ impl<T: Clone, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
         T: Sync,
         S: Broadcast<R::Shape>,
     {
-        par_zip_map((self, &rhs), f).or_panic()
+        Target::build(paired("par_zip_map", self, &rhs).or_panic().par_map(f)).or_panic()
     }
 }
 
@@ -168,7 +143,7 @@ impl<T: Clone, K: DynStorage<T>> DynBase<T, K> {
     /// # Ok::<(), shapebound::Error>(())
     /// ```
     pub fn zip_map<V: Clone, U>(&self, rhs: impl Operand<V>, f: impl FnMut(T, V) -> U) -> Result<DynTensor<U>> {
-        zip_with("zip_map", (self, &rhs), |out, pair| exec::zip_from(out, 0, pair, f))
+        Target::build(paired("zip_map", self, &rhs)?.map(f))
     }
 
     /// [`map`](Self::map) on rayon's threads, in no set order, from 2,048 elements up.
@@ -183,7 +158,7 @@ impl<T: Clone, K: DynStorage<T>> DynBase<T, K> {
     where
         T: Sync,
     {
-        par_map(self.strided(), f).or_panic()
+        Target::build(exec::par_map(&self.strided(), f)).or_panic()
     }
 
     /// [`zip_map`](Self::zip_map) on rayon's threads, in no set order, from 2,048 elements up.
@@ -205,7 +180,7 @@ impl<T: Clone, K: DynStorage<T>> DynBase<T, K> {
     where
         T: Sync,
     {
-        par_zip_map((self, &rhs), f)
+        Target::build(paired("par_zip_map", self, &rhs)?.par_map(f))
     }
 }
 

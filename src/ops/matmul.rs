@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use crate::element::Number;
 use crate::error::{OrPanic, Result};
-use crate::exec::matmul::{self as exec, Lengths};
+use crate::exec::matmul::{self as exec, ProductDims};
 use crate::kinds::{Joint, Storage, StorageOf};
 use crate::shape::{Linear, MatMul, Shape, ShapeParts};
 use crate::tensor::tiny::{self, FixedDims};
@@ -131,7 +131,7 @@ fn product<T: Number, L: Source<T>, R: Source<T>, Out: Target<T>>(left: &L, righ
 /// The lengths of a product of inline tensors, if the right one has no batch axes.
 struct Factors<T, L, R>(PhantomData<(T, L, R)>);
 
-impl<T, L: Source<T>, R: Source<T>> Lengths for Factors<T, L, R> {
+impl<T, L: Source<T>, R: Source<T>> ProductDims for Factors<T, L, R> {
     const ROWS: usize = {
         let (mut rows, mut axis) = (1usize, 1);
         while axis < L::LENS.len() {

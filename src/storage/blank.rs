@@ -64,6 +64,41 @@ pub(crate) fn try_write_into<T, E>(
     Ok(unsafe { room.assume_init_mut() })
 }
 
+/// The start of `room`, as `len` slots. Panics unless they fit, and are aligned.
+#[inline(always)]
+pub(crate) fn slots_in<Room, T>(room: &mut MaybeUninit<Room>, len: usize) -> &mut [MaybeUninit<T>] {
+    let is_empty = len == 0 || size_of::<T>() == 0;
+    assert!(is_empty || (len <= size_of::<Room>() / size_of::<T>().max(1) && align_of::<T>() <= align_of::<Room>()));
+    let start = if is_empty { core::ptr::dangling_mut() } else { room.as_mut_ptr().cast() };
+    // SAFETY: size and alignment were just checked, and neither type needs its bytes to be anything.
+    unsafe { core::slice::from_raw_parts_mut(start, len) }
+}
+
+/// Room that is written again and again, and can be read in between.
+pub(crate) struct Reused<'r, T> {
+    slots: &'r mut [MaybeUninit<T>],
+    written: usize,
+}
+
+impl<'r, T: Copy> Reused<'r, T> {
+    #[inline(always)]
+    pub(crate) fn new(slots: &'r mut [MaybeUninit<T>]) -> Self {
+        Self { slots, written: 0 }
+    }
+
+    #[inline(always)]
+    pub(crate) fn write(&mut self, len: usize, write: impl for<'a> FnOnce(Blank<'a, T>) -> Written<'a>) {
+        self.written = write_into(&mut self.slots[..len], write).len();
+    }
+
+    /// What was written last.
+    #[inline(always)]
+    pub(crate) fn values(&self) -> &[T] {
+        // SAFETY: a writer proved these, and nothing makes an element of a blank uninitialised.
+        unsafe { self.slots[..self.written].assume_init_ref() }
+    }
+}
+
 /// A run of elements that have no values yet.
 pub struct Blank<'a, T>(&'a mut [MaybeUninit<T>], Brand<'a>);
 
@@ -123,6 +158,16 @@ impl<'a, T> Blank<'a, T> {
         Written(PhantomData)
     }
 
+    /// Panics unless the lengths are equal. If a clone panics, what was written is dropped.
+    #[inline(always)]
+    pub(crate) fn clone_from(self, values: &[T]) -> Written<'a>
+    where
+        T: Clone,
+    {
+        self.0.write_clone_of_slice(values);
+        Written(PhantomData)
+    }
+
     /// Writes runs of `len` elements, of which the last may be shorter. `write` also gets each run's number.
     #[inline(always)]
     pub(crate) fn chunks(
@@ -142,10 +187,27 @@ impl<'a, T> Blank<'a, T> {
         (write_into(self.0, write), Written(PhantomData))
     }
 
+    /// As [`Self::lend`], for a writer that can fail.
+    #[inline(always)]
+    pub(crate) fn try_lend(
+        self,
+        write: impl for<'b> FnOnce(Blank<'b, T>) -> Outcome<'b>,
+    ) -> Result<(&'a mut [T], Written<'a>), NoMemory> {
+        Ok((try_write_into(self.0, write)?, Written(PhantomData)))
+    }
+
     /// For writing piece by piece.
     #[inline(always)]
     pub(crate) fn writer(self) -> Writer<'a, T> {
         Writer { slots: self.0, written: 0, brand: PhantomData }
+    }
+
+    /// As arrays. Panics unless those hold exactly these elements.
+    #[inline(always)]
+    pub(crate) fn arrays<const N: usize>(self) -> Blank<'a, [T; N]> {
+        assert!(N > 0 && self.0.len().is_multiple_of(N));
+        // SAFETY: an array is its elements, one after another.
+        Blank(unsafe { core::slice::from_raw_parts_mut(self.0.as_mut_ptr().cast(), self.0.len() / N) }, PhantomData)
     }
 
     /// In row-major order. Panics unless the lengths hold exactly these elements.
@@ -189,6 +251,16 @@ impl<'a, T> Writer<'a, T> {
     pub(crate) fn push(&mut self, value: T) {
         self.slots[self.written].write(value);
         self.written += 1;
+    }
+
+    /// As [`Self::push`] if the value is `kept`, with no branch on that.
+    #[inline(always)]
+    pub(crate) fn push_if(&mut self, kept: bool, value: T)
+    where
+        T: Copy,
+    {
+        self.slots[self.written].write(value);
+        self.written += usize::from(kept);
     }
 
     /// Writes the values for as many items as there is room for.
@@ -285,6 +357,23 @@ impl<'a, T> BlankPlane<'a, T> {
         Written(PhantomData)
     }
 
+    /// Writes tiles of at most these rows and columns. `write` also gets each one's first row and column.
+    #[inline(always)]
+    pub(crate) fn by_tiles(
+        mut self,
+        [height, width]: [usize; 2],
+        mut write: impl for<'b> FnMut([usize; 2], BlankPlane<'b, T>) -> Written<'b>,
+    ) -> Written<'a> {
+        let [rows, cols] = [self.rows(), self.cols()];
+        for row in (0..rows).step_by(height) {
+            for col in (0..cols).step_by(width) {
+                let tile = self.0.reborrow().block(row..row + height.min(rows - row), col..col + width.min(cols - col));
+                let _ = write([row, col], BlankPlane(tile, PhantomData));
+            }
+        }
+        Written(PhantomData)
+    }
+
     /// Writes the value for each row and column, in row-major order, whatever the strides.
     #[inline(always)]
     pub(crate) fn each(mut self, mut value: impl FnMut(usize, usize) -> T) -> Written<'a> {
@@ -305,7 +394,7 @@ impl<'a, T> BlankPlane<'a, T> {
         Self::write_into(self.0.reborrow(), write);
         let (origin, plane) = (self.0.address(0, 0).cast(), self.0.shared());
         // SAFETY: the same positions, for which `write` gave the proof.
-        (unsafe { PlaneMut::new(origin, plane.dims(), [plane.row_stride(), plane.col_stride()]) }, Written(PhantomData))
+        (unsafe { PlaneMut::new(origin, plane.dims(), plane.strides()) }, Written(PhantomData))
     }
 
     /// # Safety
@@ -320,6 +409,34 @@ impl<'a, T> BlankPlane<'a, T> {
 pub(crate) struct BlankStrided<'a, T>(StridedMut<'a, MaybeUninit<T>>, Brand<'a>);
 
 impl<'a, T> BlankStrided<'a, T> {
+    /// Has `write` give every element of `room` a value.
+    #[inline]
+    pub(crate) fn write_into(
+        room: StridedMut<'_, MaybeUninit<T>>,
+        write: impl for<'b> FnOnce(BlankStrided<'b, T>) -> Written<'b>,
+    ) {
+        let _ = write(BlankStrided(room, PhantomData));
+    }
+
+    /// Writes successive parts of an axis, each given with its length. Panics unless those add up to the axis.
+    #[inline]
+    pub(crate) fn along<P>(
+        mut self,
+        axis: usize,
+        parts: impl Iterator<Item = (P, usize)>,
+        mut write: impl for<'b> FnMut(P, BlankStrided<'b, T>) -> Written<'b>,
+    ) -> Written<'a> {
+        let mut start = 0;
+        for (part, len) in parts {
+            let mut room = self.0.reborrow();
+            room.window().narrow("cat", axis, start, len).expect("a part of the axis");
+            let _ = write(part, BlankStrided(room, PhantomData));
+            start += len;
+        }
+        assert!(start == self.0.dims()[axis]);
+        Written(PhantomData)
+    }
+
     /// Has `write` replace every element of `old`. Values that it replaces are not dropped.
     #[inline]
     pub(crate) fn overwrite(old: StridedMut<'_, T>, write: impl for<'b> FnOnce(BlankStrided<'b, T>) -> Written<'b>) {

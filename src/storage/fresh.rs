@@ -1,13 +1,21 @@
-//! New buffers, written once and never zeroed first.
-//!
-//! A `fill` given to this module writes every element, or panics. Only this crate's jobs are ever passed as one.
+//! Buffers on the heap: making them with no needless write, and giving them up.
 
 #![allow(unsafe_code)]
 
 #[cfg(feature = "alloc")]
 use alloc::vec::Vec;
 use core::mem::MaybeUninit;
+#[cfg(feature = "alloc")]
+use core::{
+    alloc::Layout,
+    marker::PhantomData,
+    mem::ManuallyDrop,
+    ops::{Deref, DerefMut},
+    ptr::NonNull,
+};
 
+#[cfg(feature = "std")]
+use super::spare;
 #[cfg(feature = "alloc")]
 use crate::error::{Result, error};
 #[cfg(feature = "alloc")]
@@ -40,10 +48,7 @@ pub(crate) fn written_vec<T>(
     write: impl for<'a> FnOnce(super::Blank<'a, T>) -> super::Outcome<'a>,
 ) -> Result<Vec<T>> {
     let len = rules::count(op, dims)?;
-    let Some(mut vec) = with_capacity(len) else {
-        let bytes = len as u128 * size_of::<T>() as u128;
-        return Err(error!(OutOfMemory, op, "cannot allocate {bytes} bytes for shape {dims:?}"));
-    };
+    let Some(mut vec) = with_capacity(len) else { return Err(too_large(op, dims, size_of::<T>())) };
     if len > 0 {
         super::try_write_into(&mut vec.spare_capacity_mut()[..len], write).map_err(|lack| lack.in_op(op))?;
     }
@@ -52,53 +57,211 @@ pub(crate) fn written_vec<T>(
     Ok(vec)
 }
 
+/// Zeros of an element type. Pages that are never written take no memory.
+#[cfg(feature = "alloc")]
+pub(crate) fn zeroed_vec<T>(op: &'static str, dims: &[usize]) -> Result<Vec<T>> {
+    assert!(crate::element::is_plain::<T>());
+    let len = rules::count(op, dims)?;
+    let Some(mut vec) = allocate(len, true) else { return Err(too_large(op, dims, size_of::<T>())) };
+    // SAFETY: these bytes are zero, which is a value of every element type.
+    unsafe { vec.set_len(len) };
+    Ok(vec)
+}
+
+#[cfg(feature = "alloc")]
+#[cold]
+fn too_large(op: &'static str, dims: &[usize], element_bytes: usize) -> crate::Error {
+    let bytes = dims.iter().product::<usize>() as u128 * element_bytes as u128;
+    error!(OutOfMemory, op, "cannot allocate {bytes} bytes for shape {dims:?}")
+}
+
 /// `Vec::try_reserve_exact` does the same, but out of line: a tenth of the time of adding 1,024 floats.
 #[cfg(feature = "alloc")]
 #[inline]
 pub(crate) fn with_capacity<T>(len: usize) -> Option<Vec<T>> {
-    let layout = core::alloc::Layout::array::<T>(len).ok()?;
-    if layout.size() == 0 {
-        return Some(Vec::new());
-    }
-    // SAFETY: the size is not zero.
-    let start = core::ptr::NonNull::new(unsafe { alloc::alloc::alloc(layout) })?.as_ptr();
-    #[cfg(all(feature = "std", target_os = "linux"))]
-    if layout.size() >= 64 << 10 {
-        avoid_page_faults(start, layout.size());
-    }
-    // SAFETY: the global allocator gave room for exactly `len` elements.
-    Some(unsafe { Vec::from_raw_parts(start.cast(), 0, len) })
+    allocate(len, false)
 }
 
-#[cfg(all(feature = "std", target_os = "linux"))]
-fn avoid_page_faults(start: *mut u8, size: usize) {
-    #[cfg(target_env = "gnu")]
-    keep_freed_pages();
-    if size >= 4 << 20 {
-        ask_for_huge_pages(start, size);
-    }
-}
-
-/// glibc returns free memory to the system once there is twice as much as the largest block that the program has ever
-/// freed. A network's temporaries pass that mark in every layer, and faulting them back in takes a sixth of its time.
-/// So one block of 16 MiB is freed, untouched. This changes no setting, and does nothing where the user has made one.
-#[cfg(all(feature = "std", target_os = "linux", target_env = "gnu"))]
-fn keep_freed_pages() {
-    use std::alloc::{GlobalAlloc, Layout, System};
-
-    static ONCE: std::sync::Once = std::sync::Once::new();
-    let layout = Layout::new::<[u8; 16 << 20]>();
-    // SAFETY: the size is not zero, and the block is freed by the allocator that gave it.
-    ONCE.call_once(|| unsafe {
-        let block = core::hint::black_box(System.alloc(layout));
-        if !block.is_null() {
-            System.dealloc(block, layout);
+/// Room for at least `len` elements. If `zeroed`, the bytes of those are zero.
+#[cfg(feature = "alloc")]
+#[inline(always)]
+fn allocate<T>(len: usize, zeroed: bool) -> Option<Vec<T>> {
+    let layout = Layout::array::<T>(len).ok()?;
+    let (start, capacity) = match layout.size() {
+        0 => return Some(Vec::new()),
+        #[cfg(feature = "std")]
+        bytes if bytes >= *spare::SIZES.start() => {
+            let block = ManuallyDrop::new(Block::large(layout, size_of::<T>(), zeroed)?);
+            (block.start, block.layout.size() / size_of::<T>())
         }
-    });
+        _ => (ManuallyDrop::new(Block::new(layout, zeroed)?).start, len),
+    };
+    // SAFETY: the global allocator gave the block, with the layout of this many elements.
+    Some(unsafe { Vec::from_raw_parts(start.as_ptr().cast(), 0, capacity) })
+}
+
+/// Drops a vector, and keeps its memory for another result if that is worth while.
+#[cfg(feature = "alloc")]
+#[inline]
+pub(crate) fn release<T>(vec: Vec<T>) {
+    #[cfg(feature = "std")]
+    if let Ok(layout) = Layout::array::<T>(vec.capacity())
+        && spare::SIZES.contains(&layout.size())
+    {
+        let mut vec = vec;
+        vec.clear();
+        let start = NonNull::new(ManuallyDrop::new(vec).as_mut_ptr().cast()).expect("an allocation");
+        return spare::keep(Block { start, layout });
+    }
+    drop(vec);
+}
+
+/// Memory from the global allocator, which is freed on drop.
+#[cfg(feature = "alloc")]
+pub(super) struct Block {
+    start: NonNull<u8>,
+    layout: Layout,
+}
+
+// SAFETY: a block holds no values, and any thread may free it.
+#[cfg(feature = "alloc")]
+unsafe impl Send for Block {}
+
+#[cfg(feature = "alloc")]
+impl Block {
+    #[inline(always)]
+    fn new(layout: Layout, zeroed: bool) -> Option<Self> {
+        assert!(layout.size() > 0);
+        // SAFETY: the size is not zero.
+        let start = unsafe { if zeroed { alloc::alloc::alloc_zeroed(layout) } else { alloc::alloc::alloc(layout) } };
+        Some(Self { start: NonNull::new(start)?, layout })
+    }
+
+    /// A block of whole elements, which may be more than `layout` asks for.
+    #[cfg(feature = "std")]
+    #[inline(never)]
+    fn large(layout: Layout, element_bytes: usize, zeroed: bool) -> Option<Self> {
+        if let Some(block) = spare::take(layout, element_bytes) {
+            if zeroed {
+                // SAFETY: the block is at least this large.
+                unsafe { block.start.write_bytes(0, layout.size()) };
+            }
+            return Some(block);
+        }
+        let block = Self::new(layout, zeroed).or_else(|| {
+            spare::clear();
+            Self::new(layout, zeroed)
+        })?;
+        #[cfg(all(target_os = "linux", not(miri)))]
+        if layout.size() >= 4 << 20 {
+            ask_for_huge_pages(block.start.as_ptr(), layout.size());
+        }
+        Some(block)
+    }
+
+    #[cfg(feature = "std")]
+    pub(super) fn layout(&self) -> Layout {
+        self.layout
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl Drop for Block {
+    fn drop(&mut self) {
+        // SAFETY: the global allocator gave this block, with this layout.
+        unsafe { alloc::alloc::dealloc(self.start.as_ptr(), self.layout) }
+    }
+}
+
+/// A `Vec` that goes to [`release`] when it is dropped.
+///
+/// A `Drop` for a generic type would demand that whatever the elements borrow outlive it, which `Vec` does not. So the
+/// part that has one knows no `T`, and the marker tells the compiler that elements are dropped.
+#[cfg(feature = "alloc")]
+pub(crate) struct Elements<T>(ErasedVec, PhantomData<Vec<T>>);
+
+#[cfg(feature = "alloc")]
+struct ErasedVec {
+    start: NonNull<u8>,
+    len: usize,
+    capacity: usize,
+    release: unsafe fn(NonNull<u8>, usize, usize),
+}
+
+// SAFETY: it lives only in `Elements`, whose marker asks of `T` what `Vec` does.
+#[cfg(feature = "alloc")]
+unsafe impl Send for ErasedVec {}
+// SAFETY: as above.
+#[cfg(feature = "alloc")]
+unsafe impl Sync for ErasedVec {}
+
+#[cfg(feature = "alloc")]
+impl Drop for ErasedVec {
+    #[inline]
+    fn drop(&mut self) {
+        // SAFETY: the function is the one for this vector's type, and the parts are not used again.
+        unsafe { (self.release)(self.start, self.len, self.capacity) }
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<T> Elements<T> {
+    #[inline(always)]
+    pub(crate) fn new(vec: Vec<T>) -> Self {
+        unsafe fn release_parts<T>(start: NonNull<u8>, len: usize, capacity: usize) {
+            // SAFETY: the caller gives up the parts of a `Vec<T>`.
+            release(unsafe { Vec::<T>::from_raw_parts(start.as_ptr().cast(), len, capacity) });
+        }
+        let (start, len, capacity) = vec.into_raw_parts();
+        let start = NonNull::new(start.cast()).expect("a vector's address");
+        Self(ErasedVec { start, len, capacity, release: release_parts::<T> }, PhantomData)
+    }
+
+    #[inline(always)]
+    pub(crate) fn into_vec(self) -> Vec<T> {
+        let parts = ManuallyDrop::new(self.0);
+        // SAFETY: these are the parts of a `Vec<T>`, which nothing else drops.
+        unsafe { Vec::from_raw_parts(parts.start.as_ptr().cast(), parts.len, parts.capacity) }
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<T> Deref for Elements<T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        // SAFETY: these are the vector's elements.
+        unsafe { NonNull::slice_from_raw_parts(self.0.start.cast(), self.0.len).as_ref() }
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<T> DerefMut for Elements<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T] {
+        // SAFETY: as above, and `self` is borrowed mutably.
+        unsafe { NonNull::slice_from_raw_parts(self.0.start.cast(), self.0.len).as_mut() }
+    }
+}
+
+/// Panics if there is no memory, where a `Vec` would abort.
+#[cfg(feature = "alloc")]
+impl<T: Clone> Clone for Elements<T> {
+    #[inline]
+    #[track_caller]
+    fn clone(&self) -> Self {
+        let Some(mut vec) = with_capacity(self.len()) else {
+            let bytes = size_of_val::<[T]>(self);
+            crate::error::fail(error!(OutOfMemory, "clone", "cannot allocate {bytes} bytes"))
+        };
+        vec.extend_from_slice(self);
+        Self::new(vec)
+    }
 }
 
 /// Faulting a large buffer in by 4 KiB pages costs several times more than computing its elements.
-#[cfg(all(feature = "std", target_os = "linux"))]
+#[cfg(all(feature = "std", target_os = "linux", not(miri)))]
 fn ask_for_huge_pages(start: *mut u8, size: usize) {
     use core::ffi::{c_int, c_void};
 
@@ -114,50 +277,7 @@ fn ask_for_huge_pages(start: *mut u8, size: usize) {
     unsafe { madvise(start.add(skipped).cast(), (size - skipped) / PAGE * PAGE, MADV_HUGEPAGE) };
 }
 
-/// Writes all of `out` from an iterator that runs a user's code. If that panics, what was written is dropped.
 #[inline]
 pub(crate) fn write_all<T>(out: &mut [MaybeUninit<T>], values: impl Iterator<Item = T>) {
-    let mut writer = Writer::new(out);
-    writer.extend(values);
-    writer.finish();
-}
-
-/// Writes a buffer in order. Unless it is finished, it drops what it wrote.
-pub(crate) struct Writer<'a, T> {
-    out: &'a mut [MaybeUninit<T>],
-    written: usize,
-}
-
-impl<'a, T> Writer<'a, T> {
-    #[inline]
-    pub(crate) fn new(out: &'a mut [MaybeUninit<T>]) -> Self {
-        Self { out, written: 0 }
-    }
-
-    #[inline]
-    pub(crate) fn room(&self) -> usize {
-        self.out.len() - self.written
-    }
-
-    /// Takes as many values as there is room for.
-    #[inline]
-    pub(crate) fn extend(&mut self, values: impl Iterator<Item = T>) {
-        for (slot, value) in self.out[self.written..].iter_mut().zip(values) {
-            slot.write(value);
-            self.written += 1;
-        }
-    }
-
-    #[inline]
-    pub(crate) fn finish(self) {
-        assert!(self.room() == 0);
-        core::mem::forget(self);
-    }
-}
-
-impl<T> Drop for Writer<'_, T> {
-    fn drop(&mut self) {
-        // SAFETY: exactly this many elements were written, and nothing else owns them yet.
-        unsafe { self.out[..self.written].assume_init_drop() }
-    }
+    super::write_into(out, |out| out.collect(values));
 }

@@ -1,4 +1,4 @@
-//! Two-dimensional strided borrows: the unit of work that kernels receive.
+//! Strided borrows of two and three dimensions: the unit of work that kernels receive.
 
 #![allow(unsafe_code)]
 
@@ -61,6 +61,11 @@ impl<'a, T> Plane<'a, T> {
     #[inline]
     pub(crate) fn dims(&self) -> [usize; 2] {
         [self.rows, self.cols]
+    }
+
+    #[inline]
+    pub(crate) fn strides(&self) -> [isize; 2] {
+        [self.row_stride, self.col_stride]
     }
 
     #[inline]
@@ -148,11 +153,11 @@ impl<'a, T> PlaneMut<'a, T> {
     #[inline]
     pub(crate) unsafe fn new(origin: *mut T, dims: [usize; 2], strides: [isize; 2]) -> Self {
         // SAFETY: the caller's promise includes `Plane`'s.
-        Self::over(unsafe { Plane::new(origin, dims, strides) })
+        Self::of(unsafe { Plane::new(origin, dims, strides) })
     }
 
     #[inline]
-    fn over(plane: Plane<'a, T>) -> Self {
+    fn of(plane: Plane<'a, T>) -> Self {
         Self { plane, borrow: PhantomData }
     }
 
@@ -172,7 +177,7 @@ impl<'a, T> PlaneMut<'a, T> {
 
     #[inline]
     pub(crate) fn reborrow(&mut self) -> PlaneMut<'_, T> {
-        PlaneMut::over(self.plane)
+        PlaneMut::of(self.plane)
     }
 
     /// The address of a position, which is valid only if the position is inside the plane.
@@ -183,7 +188,12 @@ impl<'a, T> PlaneMut<'a, T> {
 
     #[inline]
     pub(crate) fn t(self) -> Self {
-        Self::over(self.plane.t())
+        Self::of(self.plane.t())
+    }
+
+    #[inline]
+    pub(crate) fn block(self, rows: Range<usize>, cols: Range<usize>) -> Self {
+        Self::of(self.plane.block(rows, cols))
     }
 
     #[inline]
@@ -214,5 +224,72 @@ impl<'a, T> PlaneMut<'a, T> {
         }
         // SAFETY: a dense plane's elements are adjacent, and `self` gives up its claim.
         Ok(unsafe { slice::from_raw_parts_mut(plane.start_of(0).cast_mut(), plane.rows * plane.cols) })
+    }
+}
+
+/// Equally spaced planes of one shape, such as the channels of an image.
+pub(crate) struct Planes<'a, T> {
+    first: Plane<'a, T>,
+    count: usize,
+    stride: isize,
+}
+
+impl<T> Clone for Planes<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+impl<T> Copy for Planes<'_, T> {}
+
+impl<'a, T> Planes<'a, T> {
+    /// # Safety
+    /// The plane at `origin`, moved by fewer than `count` strides, must be one that may be read for `'a`.
+    #[inline]
+    pub(super) unsafe fn new(
+        origin: *const T,
+        count: usize,
+        stride: isize,
+        dims: [usize; 2],
+        strides: [isize; 2],
+    ) -> Self {
+        let ([rows, cols], [row_stride, col_stride]) = (dims, strides);
+        Self { first: Plane { origin, rows, cols, row_stride, col_stride, borrow: PhantomData }, count, stride }
+    }
+
+    #[inline]
+    pub(crate) fn plane(&self, at: usize) -> Plane<'a, T> {
+        assert!(at < self.count);
+        Plane { origin: self.first.origin.wrapping_offset(self.stride.wrapping_mul(at as isize)), ..self.first }
+    }
+
+    /// Part of the second of four axes, at one position of the first.
+    pub(crate) fn of(source: &super::Strided<'a, T>, position: usize, part: Range<usize>) -> Self {
+        let &[outer, count, _, _] = source.dims() else { unreachable!("four axes") };
+        assert!(position < outer && part.start <= part.end && part.end <= count);
+        let first =
+            if part.is_empty() { Plane::from_slice(&[], 0, 0) } else { source.plane(position * count + part.start) };
+        Self { first, count: part.len(), stride: source.layout().strides()[1] }
+    }
+
+    #[inline]
+    pub(crate) fn dims(&self) -> [usize; 3] {
+        [self.count, self.first.rows(), self.first.cols()]
+    }
+
+    #[inline]
+    pub(crate) fn strides(&self) -> [isize; 3] {
+        [self.stride, self.first.row_stride(), self.first.col_stride()]
+    }
+
+    /// The first element's address, which means nothing if there is none.
+    #[inline]
+    pub(crate) fn origin(&self) -> *const T {
+        self.first.address(0, 0)
+    }
+
+    /// Whether all elements are one row-major slice.
+    #[inline]
+    pub(crate) fn is_dense(&self) -> bool {
+        self.first.is_dense() && (self.count <= 1 || self.stride == (self.first.rows() * self.first.cols()) as isize)
     }
 }

@@ -1,18 +1,19 @@
 //! Working memory on the stack.
 
-#![allow(unsafe_code)]
+use core::{marker::PhantomData, mem::MaybeUninit};
 
-use core::{marker::PhantomData, mem::MaybeUninit, slice};
-
-use super::NoMemory;
+use super::{NoMemory, slots_in, write_into};
 use crate::error::Result;
 
 /// The size of a staged tile: half of a usual L1 cache, and far less where stacks are small.
 pub(crate) const TILE_BYTES: usize = if cfg!(feature = "std") { 16 << 10 } else { 512 };
 
+/// Bytes that start a cache line.
+#[repr(align(64))]
+struct Lines<const BYTES: usize>([u8; BYTES]);
+
 /// Uninitialised room for `BYTES` bytes of `T`, aligned to a cache line.
-#[repr(C, align(64))]
-pub(crate) struct Scratch<T, const BYTES: usize = TILE_BYTES>(MaybeUninit<[u8; BYTES]>, PhantomData<T>);
+pub(crate) struct Scratch<T, const BYTES: usize = TILE_BYTES>(MaybeUninit<Lines<BYTES>>, PhantomData<T>);
 
 impl<T: Copy, const BYTES: usize> Scratch<T, BYTES> {
     pub(crate) const CAPACITY: usize = match size_of::<T>() {
@@ -21,31 +22,30 @@ impl<T: Copy, const BYTES: usize> Scratch<T, BYTES> {
         _ => 0,
     };
 
-    #[inline(always)]
+    /// Not inlined in a debug build, which would then keep a second copy in the caller's frame.
+    #[inline]
     pub(crate) fn new() -> Self {
-        // SAFETY: both fields are valid uninitialised. Building them in place makes debug builds copy the bytes.
-        #[allow(clippy::uninit_assumed_init)]
-        unsafe {
-            MaybeUninit::uninit().assume_init()
-        }
+        const { Self(MaybeUninit::uninit(), PhantomData) }
     }
 
     #[inline(always)]
     pub(crate) fn uninit(&mut self, len: usize) -> &mut [MaybeUninit<T>] {
-        assert!(len <= Self::CAPACITY);
-        let start =
-            if len == 0 || size_of::<T>() == 0 { core::ptr::dangling_mut() } else { self.0.as_mut_ptr().cast() };
-        // SAFETY: `CAPACITY` accounts for size and alignment.
-        unsafe { slice::from_raw_parts_mut(start, len) }
+        slots_in(&mut self.0, len)
     }
 
     #[inline(always)]
     pub(crate) fn filled(&mut self, len: usize, value: T) -> &mut [T] {
-        let room = self.uninit(len);
-        room.fill(MaybeUninit::new(value));
-        // SAFETY: just written.
-        unsafe { room.assume_init_mut() }
+        filled(self.uninit(len), value)
     }
+}
+
+#[inline(always)]
+fn filled<T: Copy>(room: &mut [MaybeUninit<T>], value: T) -> &mut [T] {
+    write_into(
+        room,
+        #[inline(always)]
+        |room| room.fill(value),
+    )
 }
 
 /// Lends room for `len` elements. It is on the stack up to the size of the largest inline tensor, and on the heap above.
@@ -55,20 +55,16 @@ pub(crate) fn with_buffer<T: Copy, R>(
     body: impl FnOnce(&mut [MaybeUninit<T>]) -> core::result::Result<R, NoMemory>,
 ) -> core::result::Result<R, NoMemory> {
     let mut stack = Scratch::<T, { super::fresh::INLINE_BYTES }>::new();
-    let lacking = NoMemory(len.saturating_mul(size_of::<T>()));
+    if len <= Scratch::<T, { super::fresh::INLINE_BYTES }>::CAPACITY {
+        return body(stack.uninit(len));
+    }
     #[cfg(feature = "alloc")]
-    let mut heap;
-    body(if len <= Scratch::<T, { super::fresh::INLINE_BYTES }>::CAPACITY {
-        stack.uninit(len)
-    } else {
-        #[cfg(not(feature = "alloc"))]
-        return Err(lacking);
-        #[cfg(feature = "alloc")]
-        {
-            heap = super::fresh::with_capacity(len).ok_or(lacking)?;
-            &mut heap.spare_capacity_mut()[..len]
-        }
-    })
+    if let Some(mut heap) = super::fresh::with_capacity(len) {
+        let result = body(&mut heap.spare_capacity_mut()[..len]);
+        super::fresh::release(heap);
+        return result;
+    }
+    Err(NoMemory(len.saturating_mul(size_of::<T>())))
 }
 
 pub(crate) fn with_scratch<T: Copy, R>(len: usize, body: impl FnOnce(&mut [MaybeUninit<T>]) -> R) -> R {
@@ -87,13 +83,7 @@ pub(crate) fn with_room<Room, T: Copy + Default, R>(
     // A function of its own, so that a debug build reserves no `Room` that is too large to use.
     #[inline(always)]
     fn on_stack<Room, T: Copy + Default, R>(len: usize, body: impl FnOnce(&mut [T]) -> R) -> R {
-        assert!(len <= size_of::<Room>() / size_of::<T>() && align_of::<Room>() >= align_of::<T>());
-        let mut room = MaybeUninit::<Room>::uninit();
-        // SAFETY: size and alignment were just checked.
-        let room: &mut [MaybeUninit<T>] = unsafe { slice::from_raw_parts_mut(room.as_mut_ptr().cast(), len) };
-        room.fill(MaybeUninit::new(T::default()));
-        // SAFETY: just written.
-        body(unsafe { room.assume_init_mut() })
+        body(filled(slots_in(&mut MaybeUninit::<Room>::uninit(), len), T::default()))
     }
 
     // Twice the largest inline tensor, so that its 16-bit floats can widen.
@@ -101,7 +91,7 @@ pub(crate) fn with_room<Room, T: Copy + Default, R>(
         return on_stack::<Room, T, _>(len, body);
     }
     #[cfg(feature = "alloc")]
-    return body(&mut super::fresh::filled_vec(op, &[len], |room| room.fill(MaybeUninit::new(T::default())))?);
+    return body(&mut super::fresh::written_vec(op, &[len], |room| Ok(room.fill(T::default())))?);
     #[cfg(not(feature = "alloc"))]
     match len {
         0 => body(&mut []),

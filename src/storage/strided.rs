@@ -94,10 +94,15 @@ impl<'a, T> Strided<'a, T> {
         Iter { origin: self.origin(), offsets: Offsets::new(&self.layout), borrow: PhantomData }
     }
 
+    /// Only the first position of each broadcast axis.
+    pub(crate) fn without_repeats(&self) -> Self {
+        Self { layout: self.layout.without_repeats(), ..*self }
+    }
+
     /// The first element that matches, and its row-major position. It is for checks that rarely find one, and reads a
     /// broadcast axis only once, however long that is.
     pub(crate) fn find(&self, matches: impl Fn(&T) -> bool) -> Option<(usize, &'a T)> {
-        let distinct = Self { layout: self.layout.without_repeats(), ..*self };
+        let distinct = self.without_repeats();
         if !distinct.iter().fold(false, |any, element| any | matches(element)) {
             return None;
         }

@@ -8,7 +8,7 @@ use super::kinds::{DynLent, DynReshaped};
 use crate::error::Result;
 use crate::exec::copy;
 use crate::layout::{PerAxis, per_axis, rules};
-use crate::storage::{Strided, StridedMut};
+use crate::storage::{Strided, StridedMut, fresh::Elements};
 
 /// Elements of type `T` whose rank and lengths are known only at run time. Use it through [`DynTensor`], [`DynView`] and
 /// [`DynViewMut`], which choose the storage `K`; this page has the methods of all three.
@@ -64,9 +64,8 @@ pub type DynViewMut<'a, T> = DynBase<T, DynBorrowedMut<'a, T>>;
 /// # use shapebound::{kinds::*, prelude::*};
 /// let _: shapebound::DynBase<i32, DynHeap<i32>> = tensor![1].into_dyn();
 /// ```
-#[derive(Clone)]
 pub struct DynHeap<T> {
-    elements: Vec<T>,
+    elements: Elements<T>,
     dims: PerAxis<usize>,
 }
 
@@ -86,6 +85,13 @@ pub struct DynBorrowed<'a, T>(Strided<'a, T>);
 /// ```
 pub struct DynBorrowedMut<'a, T>(StridedMut<'a, T>);
 
+impl<T: Clone> Clone for DynHeap<T> {
+    #[track_caller]
+    fn clone(&self) -> Self {
+        Self { elements: self.elements.clone(), dims: self.dims.clone() }
+    }
+}
+
 impl<T> Clone for DynBorrowed<'_, T> {
     fn clone(&self) -> Self {
         Self(self.0.clone())
@@ -93,6 +99,7 @@ impl<T> Clone for DynBorrowed<'_, T> {
 }
 
 impl<T, K: Clone> Clone for DynBase<T, K> {
+    #[track_caller]
     fn clone(&self) -> Self {
         Self::from_data(self.data.clone())
     }
@@ -217,7 +224,7 @@ impl<T> DynParts<T> for DynHeap<T> {
     }
     #[inline]
     fn into_buffer(self) -> Vec<T> {
-        self.elements
+        self.elements.into_vec()
     }
 }
 
@@ -332,11 +339,11 @@ impl<T> DynTensor<T> {
     #[inline]
     pub(crate) fn from_parts(elements: Vec<T>, dims: &[usize]) -> Self {
         assert!(rules::holds("from_vec", dims, elements.len()).is_ok());
-        Self::from_data(DynHeap { elements, dims: per_axis(dims) })
+        Self::from_data(DynHeap { elements: Elements::new(elements), dims: per_axis(dims) })
     }
 
     pub(crate) fn into_parts(self) -> (Vec<T>, PerAxis<usize>) {
-        (self.data.elements, self.data.dims)
+        (self.data.elements.into_vec(), self.data.dims)
     }
 }
 

@@ -27,9 +27,9 @@ use crate::storage::{Strided, StridedMut};
 /// ```
 #[diagnostic::on_unimplemented(
     message = "expected `{T}` or a tensor of `{T}`, found `{Self}`",
-    label = "element types must be equal",
-    note = "convert a tensor with `cast`; in code that is generic over the element type, write a literal as `T::lit(0.5)`",
-    note = "a `Result` needs its `?` first, and an array is written `tensor![..]`"
+    label = "element types must be equal: for floats write `2.0`, not `2`, or `T::lit(2.0)` where the type is generic",
+    note = "`cast` the narrower tensor to the wider type, since the other way drops fractions or imaginary parts; a comparison such as `greater` makes a mask",
+    note = "a `Result` needs its `?` first; an array is written `tensor![..]`, and a slice or `Vec` is lent with `View::from_slice`"
 )]
 pub trait Operand<T>: Source<T> {
     /// Its shape: `()` for a scalar, and [`AnyRank`](crate::shape::AnyRank) for a dynamic tensor.
@@ -223,8 +223,8 @@ impl<T, K: DynStorageMut<T>> SourceMut<T> for DynBase<T, K> {
 impl<T> Target<T> for DynTensor<T> {
     #[inline]
     fn build(job: impl Job<T>) -> Result<Self> {
-        let (op, dims) = (job.op(), crate::layout::per_axis(job.dims()));
-        Ok(Self::from_parts(crate::storage::fresh::written_vec(op, &dims, |out| job.write(out))?, &dims))
+        let dims = crate::layout::per_axis(job.dims());
+        Ok(Self::from_parts(job.into_vec(&dims)?, &dims))
     }
     #[inline]
     fn adopt(_: &'static str, elements: Vec<T>, dims: &[usize]) -> Result<Self> {

@@ -6,9 +6,13 @@
 #[path = "../../examples/kalman.rs"]
 mod example;
 mod families;
+#[cfg(all(target_os = "linux", target_env = "gnu", target_arch = "x86_64"))]
+mod guest;
 mod heap;
 #[cfg(feature = "nalgebra")]
 mod peer;
+#[cfg(target_pointer_width = "64")]
+mod refused;
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
@@ -19,16 +23,27 @@ use shapebound::prelude::*;
 
 thread_local! {
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+    /// The most bytes that this thread is given at once.
+    static LARGEST: Cell<usize> = const { Cell::new(usize::MAX) };
 }
 
 struct Counting;
 
+fn counted(layout: Layout, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
+    ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+    if layout.size() <= LARGEST.get() || std::thread::panicking() { allocate() } else { std::ptr::null_mut() }
+}
+
 // SAFETY: `System` does the work, and the counter allocates nothing.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
         // SAFETY: as the caller promises.
-        unsafe { System.alloc(layout) }
+        counted(layout, || unsafe { System.alloc(layout) })
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: as the caller promises.
+        counted(layout, || unsafe { System.alloc_zeroed(layout) })
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {

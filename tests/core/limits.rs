@@ -1,4 +1,4 @@
-use shapebound::{ErrorKind, prelude::*};
+use shapebound::{ConvOptions, ErrorKind, prelude::*};
 
 struct Rows;
 
@@ -49,6 +49,107 @@ fn a_broadcast_view_may_be_larger_than_memory() {
 
     let lane = two.broadcast_to(&[1 << 58]).unwrap();
     assert_eq!(crate::panic_text(|| lane.topk(0, 1)), "cannot allocate a working copy of 288230376151711744 elements");
+}
+
+#[test]
+fn a_huge_broadcast_mask_is_answered_or_refused() {
+    const LONG: usize = 1 << 55;
+    let (values, no) = (tensor![1u8, 2].into_dyn(), tensor![false].into_dyn());
+    let (values, no) = (values.broadcast_to(&[LONG, 2]).unwrap(), no.broadcast_to(&[LONG, 2]).unwrap());
+    assert_eq!(values.masked_select(&no).unwrap().dims(), [0]);
+    assert_eq!(no.nonzero().unwrap().dims(), [0, 2]);
+    assert_eq!(values.masked_select(tensor![true, false]).unwrap_err().kind(), ErrorKind::OutOfMemory);
+    assert_eq!(values.nonzero().unwrap_err().kind(), ErrorKind::OutOfMemory);
+
+    // 2^38 elements, of which 2^19 are hits.
+    const SIDE: usize = 1 << 19;
+    let (mut row, column) = (DynTensor::full(&[SIDE], false).unwrap(), DynTensor::<u32>::arange(SIDE).unwrap());
+    row[77] = true;
+    let column = column.reshape(&[SIDE, 1]).unwrap();
+    let selected = column.broadcast_to(&[SIDE, SIDE]).unwrap().masked_select(&row).unwrap();
+    assert!(selected.iter().copied().eq(0..SIDE as u32));
+}
+
+#[test]
+fn a_broadcast_mask_selects_what_its_copy_does() {
+    let dims = [3, 50, 1, 2, 40];
+    let values = DynTensor::from_fn(&dims, |at| at.iter().fold(0, |flat, at| flat * 50 + at)).unwrap();
+    for (kept, every) in (0..32).flat_map(|kept| [(kept, 3), (kept, 97)]) {
+        let own: Vec<usize> = (0..5).map(|axis| if kept >> axis & 1 == 1 { dims[axis] } else { 1 }).collect();
+        let mut flat = 0..;
+        let mask = DynTensor::from_fn(&own, |_| flat.next().unwrap() % every == 2).unwrap();
+        let mask = mask.broadcast_to(&dims).unwrap();
+        let expected: Vec<usize> = values.iter().zip(&mask).filter_map(|(&value, &hit)| hit.then_some(value)).collect();
+        assert_eq!(values.masked_select(&mask).unwrap().to_vec(), expected, "{own:?}");
+        assert_eq!(mask.nonzero().unwrap(), mask.to_tensor().nonzero().unwrap(), "{own:?}");
+    }
+}
+
+#[test]
+fn a_tensor_may_outlive_what_its_elements_borrow() {
+    let (fixed, dynamic);
+    let word = String::from("late");
+    (fixed, dynamic) = (tensor![word.as_str()], DynTensor::from(vec![word.as_str()]));
+    assert_eq!(fixed[0], dynamic[0]);
+}
+
+/// The stack that musl gives a C program's threads.
+#[test]
+fn moving_and_multiplying_fit_a_stack_of_128_kib() {
+    fn families<T: Float>() -> Vec<(&'static str, fn())> {
+        fn ones<T: Float>(dims: &[usize]) -> DynTensor<T> {
+            DynTensor::ones(dims).unwrap()
+        }
+        fn index(dims: &[usize]) -> DynTensor<u8> {
+            DynTensor::from_fn(dims, |at| (at[0] % 7) as u8).unwrap()
+        }
+        fn product<T: Float>([rows, depth, cols]: [usize; 3]) {
+            let (a, b) = (ones::<T>(&[rows, depth]), ones::<T>(&[depth, cols]));
+            let (a_t, b_t) = (ones::<T>(&[depth, rows]), ones::<T>(&[cols, depth]));
+            let expected = DynTensor::full(&[rows, cols], T::lit(depth as f64)).unwrap();
+            for a in [a.view(), a_t.t().unwrap()] {
+                for b in [b.view(), b_t.t().unwrap()] {
+                    assert!(a.matmul(&b).unwrap() == expected);
+                }
+            }
+        }
+        macro_rules! listed {
+            ($($work:expr;)+) => { vec![$((stringify!($work), (|| drop(std::hint::black_box($work))) as fn())),+] };
+        }
+        listed! {
+            ones::<T>(&[300, 200]).t().unwrap().to_tensor();
+            ones::<T>(&[300, 200]).t().unwrap().reshape(&[60_000]).unwrap();
+            ones::<T>(&[200, 300]).assign(ones::<T>(&[300, 200]).t().unwrap()).unwrap();
+            ones::<T>(&[200, 300]).cat(1, ones::<T>(&[300, 200]).t().unwrap()).unwrap();
+            ones::<T>(&[300, 200]).t().unwrap().pad(0, 1, 2, T::zero()).unwrap();
+            ones::<T>(&[300, 200]).t().unwrap().repeat(&[2, 2]).unwrap();
+            ones::<T>(&[300, 200]).t().unwrap().tril(0).unwrap();
+            ones::<T>(&[90, 70]).t().unwrap().zip_map(ones::<T>(&[90]), |a, b| a + b).unwrap();
+            ones::<T>(&[7, 300, 200]).permute(&[0, 2, 1]).unwrap().index_select(0, index(&[2])).unwrap();
+            ones::<T>(&[90, 70]).t().unwrap().take(index(&[999])).unwrap();
+            ones::<T>(&[90, 70]).gather(0, index(&[90, 70])).unwrap();
+            ones::<T>(&[90, 70]).spread(0, index(&[90, 70]), T::one()).unwrap();
+            index(&[999]).one_hot::<T>(7).unwrap();
+            ones::<T>(&[90, 70]).masked_select(ones::<T>(&[70]).greater(T::zero()).unwrap()).unwrap();
+            ones::<T>(&[90, 70]).t().unwrap().nonzero().unwrap();
+            [[3, 3, 3], [1, 200, 130], [130, 200, 2], [40, 64, 64], [70, 90, 70], [7, 256, 40]].map(product::<T>);
+            ones::<T>(&[40, 64]).linear(ones::<T>(&[64, 64]), ones::<T>(&[1]).broadcast_to(&[64]).unwrap()).unwrap();
+            ones::<T>(&[1, 16, 12, 12]).conv2d(ones::<T>(&[8, 16, 3, 3]).flip(2).unwrap(), ConvOptions::new()).unwrap();
+            ones::<T>(&[1, 1, 30, 30]).conv2d(ones::<T>(&[1, 1, 3, 3]).flip(2).unwrap(), ConvOptions::new()).unwrap();
+            ones::<T>(&[1, 2, 30, 30]).max_pool2d([2, 2], [2, 2], [0, 0]).unwrap();
+            Inline::<T, shape![12, 12]>::ones().t().matmul(Inline::<T, shape![12, 12]>::ones());
+        }
+    }
+    let all = [
+        families::<f32>(),
+        families::<f64>(),
+        #[cfg(feature = "half")]
+        families::<half::f16>(),
+    ];
+    for (name, work) in all.into_iter().flatten() {
+        // An overflow ends the process, with the thread's name.
+        std::thread::Builder::new().name(name.into()).stack_size(128 << 10).spawn(work).unwrap().join().unwrap();
+    }
 }
 
 #[test]

@@ -6,10 +6,11 @@
 mod tests;
 mod transpose;
 
-use core::{mem::MaybeUninit, ptr};
+use core::{mem::MaybeUninit, ptr, slice};
 
 use super::simd::vectorized_to_256;
-use crate::storage::{BlankPlane, Plane, PlaneMut, Written};
+use crate::element::is_plain;
+use crate::storage::{Blank, BlankPlane, Plane, PlaneMut, Written};
 
 /// Writes every element of `dst` from the same position of `src`, whatever their strides.
 #[inline]
@@ -19,7 +20,6 @@ pub(crate) fn copy_plane<T: Copy>(src: Plane<'_, T>, dst: PlaneMut<'_, MaybeUnin
 
 /// Copies between planes of equal lengths and any strides. `exceeds_cache` is for [`copy_part`].
 #[inline]
-#[allow(dead_code)]
 pub(crate) fn write_plane<'a, T: Copy>(out: BlankPlane<'a, T>, src: Plane<'_, T>, exceeds_cache: bool) -> Written<'a> {
     // SAFETY: the copy checks that the lengths are equal, and writes every element.
     let (dst, written) = unsafe { out.assume_written() };
@@ -42,34 +42,17 @@ pub(crate) fn copy_part<T: Copy>(src: Plane<'_, T>, mut dst: PlaneMut<'_, MaybeU
         rows: Extent { len: src.rows(), from: src.row_stride(), to: dst.row_stride() },
         cols: Extent { len: src.cols(), from: src.col_stride(), to: dst.col_stride() },
     };
-    // SAFETY: the planes vouch for every position, and a number is as many initialised bytes as it is wide.
+    // SAFETY: the planes vouch for every position, and an element is as many initialised bytes as it is wide. Other
+    // types may hold padding or pointers, which must not pass through integer registers.
     unsafe {
         match size_of::<T>() {
-            1 if is_number::<T>() => copy_1(job.cast(), exceeds_cache),
-            2 if is_number::<T>() => copy_2(job.cast(), exceeds_cache),
-            4 if is_number::<T>() => copy_4(job.cast(), exceeds_cache),
-            8 if is_number::<T>() => copy_8(job.cast(), exceeds_cache),
+            1 if is_plain::<T>() => copy_1(job.cast(), exceeds_cache),
+            2 if is_plain::<T>() => copy_2(job.cast(), exceeds_cache),
+            4 if is_plain::<T>() => copy_4(job.cast(), exceeds_cache),
+            8 if is_plain::<T>() => copy_8(job.cast(), exceeds_cache),
             _ => job.normalized().copy_any(),
         }
     }
-}
-
-/// Other types may hold padding or pointers, which must not pass through integer registers.
-#[inline(always)]
-fn is_number<T>() -> bool {
-    let id = typeid::of::<T>();
-    macro_rules! among {
-        ($($number:ty),+) => { $(id == typeid::of::<$number>())||+ };
-    }
-    #[cfg(feature = "half")]
-    if among!(half::f16, half::bf16) {
-        return true;
-    }
-    #[cfg(feature = "complex")]
-    if among!(num_complex::Complex<f32>) {
-        return true;
-    }
-    among!(f32, f64, bool, u8, u16, u32, u64, usize, i8, i16, i32, i64, isize)
 }
 
 /// Entry points that are not generic, so that they are compiled once, in this crate.
@@ -226,7 +209,7 @@ impl<T: Copy> Transfer<T> {
                 len => {
                     for row in 0..self.rows.len {
                         let (from, to) = self.addresses(row, 0);
-                        core::slice::from_raw_parts_mut(to.cast(), len).fill(MaybeUninit::new(from.read()));
+                        slice::from_raw_parts_mut(to.cast(), len).fill(MaybeUninit::new(from.read()));
                     }
                 }
             }
@@ -259,10 +242,25 @@ impl<T: Copy> Transfer<T> {
     }
 }
 
+/// Panics unless the lengths are equal.
+#[inline]
+pub(crate) fn write_run<'a, T: Copy>(out: Blank<'a, T>, src: &[T]) -> Written<'a> {
+    assert!(out.len() == src.len());
+    // SAFETY: every byte of every element is copied.
+    unsafe {
+        let ((slots, written), bytes) = (out.assume_written(), size_of_val(src));
+        copy_bytes(
+            slice::from_raw_parts_mut(slots.as_mut_ptr().cast(), bytes),
+            slice::from_raw_parts(src.as_ptr().cast(), bytes),
+        );
+        written
+    }
+}
+
 /// `dst.copy_from_slice(src)`, but for one trap. glibc copies from about 2 KiB up with `rep movsb`, which on AMD's Zen runs
 /// over ten times slower where the destination is a few bytes further into its page than the source.
 #[inline]
-pub(crate) fn copy_bytes(dst: &mut [MaybeUninit<u8>], src: &[MaybeUninit<u8>]) {
+fn copy_bytes(dst: &mut [MaybeUninit<u8>], src: &[MaybeUninit<u8>]) {
     let lead = dst.as_ptr().addr().wrapping_sub(src.as_ptr().addr()) % 4096;
     if cfg!(target_arch = "x86_64") && src.len() > 2048 && (1..32).contains(&lead) {
         copy_bytes_by_vectors(dst, src);
@@ -294,7 +292,7 @@ unsafe fn copy_dense_rows(job: Transfer<MaybeUninit<u8>>, width: usize) {
         if rows.len == 1 || len > SHORT || len == 1 {
             for row in 0..rows.len {
                 let (from, to) = job.addresses(row, 0);
-                copy_bytes(core::slice::from_raw_parts_mut(to, len), core::slice::from_raw_parts(from, len));
+                copy_bytes(slice::from_raw_parts_mut(to, len), slice::from_raw_parts(from, len));
             }
         } else if rows.from == 0 && rows.to == len as isize && rows.len >= 64 && len < 32 {
             repeat_row(job);

@@ -1,8 +1,8 @@
 use core::{fmt::Debug, mem::MaybeUninit};
 use std::{vec, vec::Vec};
 
-use super::copy_part;
-use crate::storage::{Plane, PlaneMut};
+use super::{write_plane, write_run};
+use crate::storage::{BlankPlane, Plane, PlaneMut, write_into};
 
 /// The offset of the origin in a buffer that just holds the plane, and that buffer's length.
 fn span(dims: [usize; 2], strides: [isize; 2]) -> (isize, usize) {
@@ -31,11 +31,8 @@ fn check_part<T: Copy + PartialEq + Debug>(make: fn(usize) -> T, dims: [usize; 2
             // SAFETY: `span` sized the buffers, and no target has two positions at one address.
             unsafe {
                 let target = found.as_mut_ptr().offset(to_origin).cast::<MaybeUninit<T>>();
-                copy_part(
-                    Plane::new(source.as_ptr().offset(from_origin), dims, from),
-                    PlaneMut::new(target, dims, to),
-                    exceeds_cache,
-                );
+                let source = Plane::new(source.as_ptr().offset(from_origin), dims, from);
+                BlankPlane::write_into(PlaneMut::new(target, dims, to), |out| write_plane(out, source, exceeds_cache));
             }
             assert!(found == expected, "{dims:?} from {from:?} to {to:?}, {} bytes", size_of::<T>());
         }
@@ -69,13 +66,11 @@ fn planes_of_several_tiles_are_copied_with_any_strides() {
 
 #[test]
 fn bytes_are_copied_at_every_offset_within_a_page() {
-    let src: std::vec::Vec<_> = (0..3001).map(|at| core::mem::MaybeUninit::new((at % 251) as u8)).collect();
+    let src: std::vec::Vec<_> = (0..3001).map(|at| (at % 251) as u8).collect();
     let mut room = std::vec![core::mem::MaybeUninit::new(0u8); 4096 + 64 + src.len()];
     let level = src.as_ptr().addr().wrapping_sub(room.as_ptr().addr()) % 4096;
     for lead in 0..64 {
         let dst = &mut room[level + lead..][..src.len()];
-        super::copy_bytes(dst, &src);
-        // SAFETY: both buffers are initialised.
-        unsafe { assert_eq!(dst.assume_init_ref(), src.assume_init_ref()) };
+        assert_eq!(write_into(dst, |out| write_run(out, &src)), src);
     }
 }

@@ -5,8 +5,8 @@
 use core::mem::MaybeUninit;
 
 use super::{Extent, Transfer};
-use crate::kernel::simd::cache::{finish_streaming, prefetch_run, stream_line};
-use crate::kernel::simd::{Baseline, shuffle::Shuffle, vectorized_to_256};
+use crate::kernel::simd::shuffle::{Shuffle, finish_streaming, stream_line};
+use crate::kernel::simd::{Baseline, cache::prefetch_run, vectorized_to_256};
 
 const STAGE_ROWS: usize = 128;
 const RUN_BYTES: usize = 512;

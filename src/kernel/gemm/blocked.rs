@@ -1,17 +1,19 @@
 //! The general method. The right operand is packed a block at a time, to stay in the second-level cache while strips
 //! of the left operand pass over it.
 
+#![allow(unsafe_code)]
+
 use core::{mem::MaybeUninit, ops::Range};
 
 use super::{
-    Output,
-    scratch::{MAX_BYTES, STACK_BYTES, with_scratch},
-    strip::{Addend, Lookahead, MAX_ROWS, Rows, Strip, multiply_strip, next_height},
+    Product,
+    scratch::{MAX_BYTES, STACK_BYTES, has_large_room, with_packing_room},
+    strip::{Addend, Lookahead, MAX_ROWS, Output, Rows, Strip, multiply_strip, next_height},
 };
 use crate::element::Number;
 use crate::{
-    kernel::{copy::copy_plane, simd::vector::Vectors},
-    storage::{Plane, PlaneMut},
+    kernel::{copy::write_plane, simd::vector::Vectors},
+    storage::{BlankPlane, Plane, PlaneMut, Written},
 };
 
 /// The size of a packed block. Beside a left operand that is no larger it is halved, so that both stay in the cache.
@@ -87,7 +89,8 @@ unsafe impl<T: Number> Pack<T> for Plane<'_, T> {
                 }
                 for col in (0..cols).step_by(width) {
                     let panel = block.block(0..depth, col..cols.min(col + width));
-                    copy_plane(panel, PlaneMut::new(to.add(col * depth).cast(), panel.dims(), [width as isize, 1]));
+                    let room = PlaneMut::new(to.add(col * depth).cast(), panel.dims(), [width as isize, 1]);
+                    BlankPlane::write_into(room, |out| write_plane(out, panel, false));
                 }
             },
         );
@@ -112,9 +115,48 @@ fn block_depth<T: Number, I: Vectors<T>>(depth: usize) -> usize {
     even_part(depth, most.min((STACK_BYTES / row_bytes) & !15), 4).min(depth)
 }
 
+/// Copies a block of `b`, at most two vectors wide, to rows of that width.
+pub(super) fn copy_panel<T: Number, I: Vectors<T>>(
+    isa: I,
+    b: &impl Pack<T>,
+    [rows, cols]: [Range<usize>; 2],
+    to: &mut [T],
+) {
+    let ([depth, all_cols], width) = (b.dims(), 2 * I::LANES);
+    assert!(!rows.is_empty() && rows.end <= depth && !cols.is_empty() && cols.end <= all_cols);
+    assert!(cols.len() <= width && rows.len() <= to.len() / width);
+    // SAFETY: as just checked.
+    unsafe { b.pack(isa, rows, cols, to.as_mut_ptr()) }
+}
+
+#[inline(always)]
+pub(super) fn multiply<'c, T: Number, I: Vectors<T>>(isa: I, product: Product<'_, 'c, T, impl Pack<T>>) -> Written<'c> {
+    let [rows, depth, cols] = product.checked_dims();
+    if rows == 0 || depth == 0 || cols == 0 {
+        return product.of_no_terms();
+    }
+    // SAFETY: the lengths were checked, and the blocks cover `c`.
+    unsafe {
+        let (mut c, written) = product.c.assume_written();
+        let c = Rows { first: c.address(0, 0).cast(), stride: c.shared().row_stride() };
+        multiply_into(isa, product.a, &product.b, Output::new(c, product.bias));
+        written
+    }
+}
+
+/// `c += a * b`. The rows of `c` must be dense, and no length zero.
+#[inline(never)]
+pub(super) fn accumulate<T: Number, I: Vectors<T>>(isa: I, a: Plane<'_, T>, b: Plane<'_, T>, mut c: PlaneMut<'_, T>) {
+    assert!(a.cols() == b.rows() && c.shared().dims() == [a.rows(), b.cols()] && c.shared().has_dense_rows());
+    assert!(a.rows() > 0 && a.cols() > 0 && b.cols() > 0);
+    let c = Rows { first: c.address(0, 0), stride: c.shared().row_stride() };
+    // SAFETY: the lengths were checked, and `c` is borrowed mutably.
+    unsafe { multiply_into(isa, a, &b, Output { c, bias: Addend::Matrix(c) }) }
+}
+
 /// # Safety
 /// The lengths of `a`, `b` and `out` must agree, and none be zero.
-pub(super) unsafe fn multiply<T: Number, I: Vectors<T>>(isa: I, a: Plane<'_, T>, b: &impl Pack<T>, out: Output<T>) {
+unsafe fn multiply_into<T: Number, I: Vectors<T>>(isa: I, a: Plane<'_, T>, b: &impl Pack<T>, out: Output<T>) {
     let ([rows, depth], cols, width) = (a.dims(), b.dims()[1], 2 * I::LANES);
     let block_depth = block_depth::<T, I>(depth);
     let line_bytes = block_depth * size_of::<T>();
@@ -129,18 +171,25 @@ pub(super) unsafe fn multiply<T: Number, I: Vectors<T>>(isa: I, a: Plane<'_, T>,
         // SAFETY: the strip describes all of `b`, in whole vectors.
         return unsafe { pass_over(isa, a, strip, core::ptr::null_mut(), 0) };
     }
-    let most_bytes = if b.stays_on_stack() { STACK_BYTES } else { MAX_BYTES };
-    let most_copied = if most_bytes > STACK_BYTES { COPIED_ROWS } else { MAX_ROWS };
-    let copied_rows = if a.has_dense_rows() { 0 } else { rows.min(most_copied) };
-    let block_bytes = if rows.saturating_mul(line_bytes) <= BLOCK_BYTES { BLOCK_BYTES / 2 } else { BLOCK_BYTES };
-    let room = block_bytes.min(most_bytes - copied_rows * line_bytes);
-    let mut block_cols = (cols - first_packed).next_multiple_of(width);
-    if block_cols.saturating_mul(line_bytes) > room {
-        block_cols = even_part(block_cols, room / line_bytes / width * width, width);
+    // The columns of a block, and the rows of `a` that are copied at once, within so many bytes.
+    let plan = |most_bytes: usize| {
+        let most_copied = if most_bytes > STACK_BYTES { COPIED_ROWS } else { MAX_ROWS };
+        let copied_rows = if a.has_dense_rows() { 0 } else { rows.min(most_copied) };
+        let block_bytes = if rows.saturating_mul(line_bytes) <= BLOCK_BYTES { BLOCK_BYTES / 2 } else { BLOCK_BYTES };
+        let room = block_bytes.min(most_bytes - copied_rows * line_bytes);
+        let mut block_cols = (cols - first_packed).next_multiple_of(width);
+        if block_cols.saturating_mul(line_bytes) > room {
+            block_cols = even_part(block_cols, room / line_bytes / width * width, width);
+        }
+        (block_cols, copied_rows)
+    };
+    let (mut block_cols, mut copied_rows) = plan(if b.stays_on_stack() { STACK_BYTES } else { MAX_BYTES });
+    if (block_cols + copied_rows) * line_bytes > STACK_BYTES && !has_large_room() {
+        (block_cols, copied_rows) = plan(STACK_BYTES);
     }
 
-    with_scratch((block_cols + copied_rows) * line_bytes, &mut |scratch| {
-        let packed = scratch.cast::<T>();
+    with_packing_room::<T>((block_cols + copied_rows) * block_depth, &mut |scratch| {
+        let packed = scratch.as_mut_ptr().cast::<T>();
         let copies = packed.wrapping_add(block_cols * block_depth).cast();
         let mut col = 0;
         while col < cols {
@@ -189,7 +238,8 @@ unsafe fn pass_over<T: Number, I: Vectors<T>>(
         unsafe {
             if copied_rows != 0 {
                 strip.a = Rows { first: copies.cast(), stride: a.cols() as isize };
-                copy_plane(part, PlaneMut::new(copies, part.dims(), [strip.a.stride, 1]));
+                let room = PlaneMut::new(copies, part.dims(), [strip.a.stride, 1]);
+                BlankPlane::write_into(room, |out| write_plane(out, part, false));
             }
             while row < end {
                 let height = next_height(end - row);
@@ -219,13 +269,6 @@ fn lookahead<T>(block: Plane<'_, T>) -> Lookahead {
         Lookahead { grid, grid_dims: [4, lines], grid_col_bytes: 64, step, col: 0 }
     } else {
         Lookahead::NONE
-    }
-}
-
-impl<T> Rows<T> {
-    #[inline(always)]
-    pub(super) fn of(plane: Plane<'_, T>) -> Self {
-        Self { first: plane.address(0, 0), stride: plane.row_stride() }
     }
 }
 

@@ -2,42 +2,56 @@
 
 use core::mem::MaybeUninit;
 
+use crate::storage::slots_in;
+
 /// Holds one strip of the left operand and one panel of the right, which is the least that a product needs.
 pub(super) const STACK_BYTES: usize = 44 * 1024;
-/// The most that [`with_scratch`] lends.
+/// The most that [`with_packing_room`] lends.
 pub(super) const MAX_BYTES: usize = if cfg!(feature = "std") { 320 * 1024 } else { STACK_BYTES };
 const SMALL_BYTES: usize = 3 * 1024;
 
 #[repr(align(64))]
 struct Aligned<const BYTES: usize>([u8; BYTES]);
 
-/// Lends `bytes` uninitialised bytes, aligned to a cache line.
+/// Whether [`with_packing_room`] can lend more than [`STACK_BYTES`] on this thread.
 #[inline]
-pub(super) fn with_scratch(bytes: usize, work: &mut dyn FnMut(*mut u8)) {
-    assert!(bytes <= MAX_BYTES);
-    if bytes <= SMALL_BYTES {
-        on_stack::<SMALL_BYTES>(work);
-    } else if bytes <= STACK_BYTES {
-        on_stack::<STACK_BYTES>(work);
-    } else {
+pub(super) fn has_large_room() -> bool {
+    #[cfg(feature = "std")]
+    return kept::reserve();
+    #[cfg(not(feature = "std"))]
+    false
+}
+
+/// Lends room for `len` elements, aligned to a cache line. Above [`STACK_BYTES`], ask [`has_large_room`] first.
+#[inline]
+pub(super) fn with_packing_room<T>(len: usize, work: &mut dyn FnMut(&mut [MaybeUninit<T>])) {
+    match len.saturating_mul(size_of::<T>()) {
+        ..=SMALL_BYTES => on_stack::<T, SMALL_BYTES>(len, work),
         #[cfg(feature = "std")]
-        on_heap(work);
+        bytes if bytes > STACK_BYTES => kept::lend(&mut |room| work(slots_in(room, len))),
+        _ => on_stack::<T, STACK_BYTES>(len, work),
     }
 }
 
 #[inline(never)]
-fn on_stack<const BYTES: usize>(work: &mut dyn FnMut(*mut u8)) {
-    let mut buffer = MaybeUninit::<Aligned<BYTES>>::uninit();
-    work(buffer.as_mut_ptr().cast());
+fn on_stack<T, const BYTES: usize>(len: usize, work: &mut dyn FnMut(&mut [MaybeUninit<T>])) {
+    work(slots_in(&mut MaybeUninit::<Aligned<BYTES>>::uninit(), len));
 }
 
 #[cfg(feature = "std")]
-fn on_heap(work: &mut dyn FnMut(*mut u8)) {
-    use std::{boxed::Box, cell::Cell};
-    std::thread_local!(static KEPT: Cell<Option<Box<MaybeUninit<Aligned<MAX_BYTES>>>>> = const { Cell::new(None) });
+mod kept {
+    use std::{cell::RefCell, mem::MaybeUninit, vec::Vec};
 
-    // A product may run in another thread-local's destructor, after this one's.
-    let mut buffer = KEPT.try_with(Cell::take).ok().flatten().unwrap_or_else(Box::new_uninit);
-    work(buffer.as_mut_ptr().cast());
-    let _ = KEPT.try_with(|kept| kept.set(Some(buffer)));
+    use super::{Aligned, MAX_BYTES};
+
+    std::thread_local!(static KEPT: RefCell<Vec<Aligned<MAX_BYTES>>> = const { RefCell::new(Vec::new()) });
+
+    /// Fails if there is no memory, or in another thread-local's destructor, after this one's.
+    pub(super) fn reserve() -> bool {
+        KEPT.try_with(|kept| kept.try_borrow_mut().is_ok_and(|mut kept| kept.try_reserve_exact(1).is_ok())) == Ok(true)
+    }
+
+    pub(super) fn lend(work: &mut dyn FnMut(&mut MaybeUninit<Aligned<MAX_BYTES>>)) {
+        KEPT.with_borrow_mut(|kept| work(&mut kept.spare_capacity_mut()[0]));
+    }
 }

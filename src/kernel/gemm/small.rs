@@ -1,12 +1,13 @@
 //! Products of small, dense matrices whose lengths are constants, compiled for each shape.
 
-use core::mem::MaybeUninit;
+#![allow(unsafe_code)]
 
 use crate::element::{Arithmetic, DType, Number, cast};
 use crate::kernel::simd::{Baseline, Level, vector::Vectors, vectorized_to_256};
+use crate::storage::{Blank, Written};
 
 /// The lengths of a product.
-pub(crate) trait Lengths {
+pub(crate) trait ProductDims {
     const ROWS: usize;
     const DEPTH: usize;
     const COLS: usize;
@@ -24,7 +25,7 @@ pub(crate) struct SmallKernel(Level);
 impl SmallKernel {
     /// Runs `body` inline, or else compiled for wider vectors where they pay.
     #[inline(always)]
-    pub(crate) fn with<T: Number, L: Lengths, R>(body: impl FnOnce(Self) -> R) -> R {
+    pub(crate) fn with<T: Number, L: ProductDims, R>(body: impl FnOnce(Self) -> R) -> R {
         if const { is_wide::<T, L>() } {
             vectorized_to_256!(isa => body(Self(isa.into())))
         } else {
@@ -32,9 +33,8 @@ impl SmallKernel {
         }
     }
 
-    /// Writes all of `c`.
     #[inline(always)]
-    pub(crate) fn multiply<T: Number, L: Lengths>(self, a: &[T], b: &[T], c: &mut [MaybeUninit<T>]) {
+    pub(crate) fn multiply<'c, T: Number, L: ProductDims>(self, a: &[T], b: &[T], c: Blank<'c, T>) -> Written<'c> {
         assert!(
             L::DEPTH > 0
                 && a.len() == L::ROWS * L::DEPTH
@@ -43,12 +43,13 @@ impl SmallKernel {
         );
         macro_rules! in_vectors {
             ($float:ty) => {{
-                let (a, b, c) = (a.as_ptr().cast::<$float>(), b.as_ptr().cast(), c.as_mut_ptr().cast());
-                // SAFETY: `T` is this type, and the lengths were checked.
+                // SAFETY: `T` is this type, the lengths were checked, and the tiles cover `c`.
                 unsafe {
+                    let (c, written) = c.assume_written();
+                    let (a, b, c) = (a.as_ptr().cast::<$float>(), b.as_ptr().cast(), c.as_mut_ptr().cast());
                     if const { is_wide::<T, L>() } {
                         match self.0 {
-                            #[cfg(target_arch = "x86_64")]
+                            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
                             Level::Avx2(isa) if const { prefers_halves::<T, L>() } => {
                                 // Two tiles and no loop, so that the result is stored in its place and not copied there.
                                 let (isa, upper) = (crate::kernel::simd::vector::HalfAvx2(isa), L::ROWS / 2);
@@ -56,46 +57,48 @@ impl SmallKernel {
                                 let (a, c) = (a.add(upper * L::DEPTH), c.add(upper * L::COLS));
                                 tile::<_, _, L, 3, true>(isa, a, b, c, L::ROWS - upper, 0);
                             }
-                            #[cfg(target_arch = "x86_64")]
+                            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
                             Level::Avx2(isa) => tiles::<_, _, L, true>(isa, a, b, c),
                             _ => tiles::<_, _, L, true>(Baseline, a, b, c),
                         }
                     } else {
                         tiles::<_, _, L, false>(Baseline, a, b, c);
                     }
+                    written
                 }
             }};
         }
         if const { matches!(T::DTYPE, DType::F32) && L::COLS > 1 } {
-            in_vectors!(f32);
+            in_vectors!(f32)
         } else if const { matches!(T::DTYPE, DType::F64) && L::COLS > 1 } {
-            in_vectors!(f64);
+            in_vectors!(f64)
         } else {
-            for row in 0..L::ROWS {
-                for col in 0..L::COLS {
+            c.plane(L::ROWS, L::COLS).each(
+                #[inline(always)]
+                |row, col| {
                     let term = |k: usize| T::Acc::times(cast(a[row * L::DEPTH + k]), cast(b[k * L::COLS + col]));
-                    c[row * L::COLS + col].write(cast((1..L::DEPTH).map(term).fold(term(0), T::Acc::plus)));
-                }
-            }
+                    cast((1..L::DEPTH).map(term).fold(term(0), T::Acc::plus))
+                },
+            )
         }
     }
 }
 
-const fn is_wide<T: Number, L: Lengths>() -> bool {
+const fn is_wide<T: Number, L: ProductDims>() -> bool {
     let row_bytes = L::COLS * size_of::<T>();
     matches!(T::DTYPE, DType::F32 | DType::F64) && row_bytes >= 32 && L::ROWS * L::DEPTH * row_bytes > 16 * MOST_INLINED
 }
 
 /// Whether a short product's rows are one and a half wide vectors. Those would overlap, and a load that spans two
 /// recent stores waits for both to reach the cache, which stalls a chain of products for longer than width saves.
-#[cfg(target_arch = "x86_64")]
-const fn prefers_halves<T, L: Lengths>() -> bool {
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+const fn prefers_halves<T, L: ProductDims>() -> bool {
     L::COLS * size_of::<T>() == 48 && L::ROWS <= 8 && L::DEPTH <= 8
 }
 
-/// `SETTLED` keeps the compiler from reordering the work, which helps only when registers are short.
+/// `IN_ORDER` keeps the compiler from reordering the work, which helps only when registers are short.
 #[inline(always)]
-unsafe fn tiles<T: Number, I: Vectors<T>, L: Lengths, const SETTLED: bool>(
+unsafe fn tiles<T: Number, I: Vectors<T>, L: ProductDims, const IN_ORDER: bool>(
     isa: I,
     a: *const T,
     b: *const T,
@@ -104,17 +107,17 @@ unsafe fn tiles<T: Number, I: Vectors<T>, L: Lengths, const SETTLED: bool>(
     // SAFETY: the caller vouches for the matrices, and each band is part of them.
     unsafe {
         for pair in 0..L::COLS.div_ceil(I::LANES) / 2 {
-            band::<T, I, L, 2, SETTLED>(isa, a, b, c, pair * 2 * I::LANES);
+            band::<T, I, L, 2, IN_ORDER>(isa, a, b, c, pair * 2 * I::LANES);
         }
         if const { L::COLS.div_ceil(I::LANES) % 2 == 1 } {
-            band::<T, I, L, 1, SETTLED>(isa, a, b, c, (L::COLS - 1) / I::LANES * I::LANES);
+            band::<T, I, L, 1, IN_ORDER>(isa, a, b, c, (L::COLS - 1) / I::LANES * I::LANES);
         }
     }
 }
 
 /// All rows of `V` vectors of columns.
 #[inline(always)]
-unsafe fn band<T: Number, I: Vectors<T>, L: Lengths, const V: usize, const SETTLED: bool>(
+unsafe fn band<T: Number, I: Vectors<T>, L: ProductDims, const V: usize, const IN_ORDER: bool>(
     isa: I,
     a: *const T,
     b: *const T,
@@ -126,17 +129,17 @@ unsafe fn band<T: Number, I: Vectors<T>, L: Lengths, const V: usize, const SETTL
     // SAFETY: the caller vouches for the matrices, and each tile is part of them.
     unsafe {
         while row < L::ROWS && row + height <= L::ROWS {
-            tile::<T, I, L, V, SETTLED>(isa, a.add(row * L::DEPTH), b, c.add(row * L::COLS), height, col);
+            tile::<T, I, L, V, IN_ORDER>(isa, a.add(row * L::DEPTH), b, c.add(row * L::COLS), height, col);
             row += height;
         }
         if row < L::ROWS {
-            tile::<T, I, L, V, SETTLED>(isa, a.add(row * L::DEPTH), b, c.add(row * L::COLS), L::ROWS - row, col);
+            tile::<T, I, L, V, IN_ORDER>(isa, a.add(row * L::DEPTH), b, c.add(row * L::COLS), L::ROWS - row, col);
         }
     }
 }
 
 #[inline(always)]
-unsafe fn tile<T: Number, I: Vectors<T>, L: Lengths, const V: usize, const SETTLED: bool>(
+unsafe fn tile<T: Number, I: Vectors<T>, L: ProductDims, const V: usize, const IN_ORDER: bool>(
     isa: I,
     a: *const T,
     b: *const T,
@@ -146,7 +149,7 @@ unsafe fn tile<T: Number, I: Vectors<T>, L: Lengths, const V: usize, const SETTL
 ) {
     // A long row's last vector overlaps the one before. In inlined code it is cut short instead, so that the compiler
     // can keep the result in registers.
-    let last_start = if SETTLED { L::COLS.saturating_sub(I::LANES) } else { usize::MAX };
+    let last_start = if IN_ORDER { L::COLS.saturating_sub(I::LANES) } else { usize::MAX };
     let starts: [usize; V] = core::array::from_fn(|v| (col + v * I::LANES).min(last_start));
     let (is_cut, rest) = (|v: usize| starts[v] + I::LANES > L::COLS, L::COLS % I::LANES);
     let mut right = [isa.splat(T::zero()); V];
@@ -163,7 +166,7 @@ unsafe fn tile<T: Number, I: Vectors<T>, L: Lengths, const V: usize, const SETTL
                 let left = isa.splat(a.add(row * L::DEPTH + k).read());
                 for v in 0..V {
                     let sum = isa.mul_add(left, right[v], sums[row][v]);
-                    sums[row][v] = if SETTLED { isa.settle(sum) } else { sum };
+                    sums[row][v] = if IN_ORDER { isa.in_register(sum) } else { sum };
                 }
             }
         }

@@ -1,16 +1,18 @@
 //! Products of few rows with a large matrix that has dense rows. That is read once, in place, as four long streams,
 //! and multiples of its rows are added to sums that stay in the first-level cache.
 
+#![allow(unsafe_code)]
+
 use super::{
-    Output,
+    Product,
     blocked::even_part,
-    scratch::with_scratch,
-    strip::{Addend, Rows},
+    scratch::with_packing_room,
+    strip::{Addend, Output, Rows},
 };
 use crate::element::Number;
 use crate::{
     kernel::simd::{cache::prefetch, vector::Vectors},
-    storage::Plane,
+    storage::{Plane, Written},
 };
 
 pub(super) const MAX_ROWS: usize = 12;
@@ -19,16 +21,26 @@ const SUMS_BYTES: usize = 24 * 1024;
 /// The most terms that are added one after another, which bounds the rounding error.
 const BLOCK_DEPTH: usize = 1024;
 
-/// # Safety
-/// The lengths must agree and none be zero. `a` may have at most [`MAX_ROWS`], and `b` must have dense rows.
-pub(super) unsafe fn multiply<T: Number, I: Vectors<T>>(isa: I, a: Plane<'_, T>, b: Plane<'_, T>, out: Output<T>) {
-    let ([rows, depth], cols, width) = (a.dims(), b.cols(), 2 * I::LANES);
+/// `a` may have at most [`MAX_ROWS`], and `b` must have dense rows.
+pub(super) fn multiply<'c, T: Number, I: Vectors<T>>(isa: I, product: Product<'_, 'c, T>) -> Written<'c> {
+    let ([rows, depth, cols], width) = (product.checked_dims(), 2 * I::LANES);
+    if rows == 0 || depth == 0 || cols == 0 {
+        return product.of_no_terms();
+    }
+    let Product { a, b, bias, c } = product;
+    assert!(rows <= MAX_ROWS && b.has_dense_rows());
+    // SAFETY: the blocks of columns cover `c`.
+    let (mut c, written) = unsafe { c.assume_written() };
+    let out = Output::new(Rows { first: c.address(0, 0).cast(), stride: c.shared().row_stride() }, bias);
     let block_cols = even_part(cols, SUMS_BYTES / size_of::<T>() / rows / width * width, width);
     let block_depth = even_part(depth, BLOCK_DEPTH, STREAMS);
     // Of the two extra vectors, the first is for the head. They also keep rows of sums from sharing cache sets.
     let pitch = block_cols + width;
-    with_scratch(rows * pitch * size_of::<T>(), &mut |scratch| {
-        let sums = Rows { first: scratch.cast::<T>().cast_const().wrapping_add(I::LANES), stride: pitch as isize };
+    with_packing_room::<T>(rows * pitch, &mut |scratch| {
+        let sums = Rows {
+            first: scratch.as_mut_ptr().cast::<T>().cast_const().wrapping_add(I::LANES),
+            stride: pitch as isize,
+        };
         for col in (0..cols).step_by(block_cols) {
             let c = out.c.starting_at(0, col);
             for k in (0..depth).step_by(block_depth) {
@@ -51,6 +63,7 @@ pub(super) unsafe fn multiply<T: Number, I: Vectors<T>>(isa: I, a: Plane<'_, T>,
             }
         }
     });
+    written
 }
 
 /// The sums of the first `head` columns go in the vector before each row of `sums`.
@@ -170,7 +183,7 @@ unsafe fn step<T: Number, I: Vectors<T>, const R: usize, const S: usize>(
         for stream in 0..S {
             let right = load(lines[stream].add(col));
             for row in 0..R {
-                values[row] = isa.settle(isa.mul_add(factors[row][stream], right, values[row]));
+                values[row] = isa.in_register(isa.mul_add(factors[row][stream], right, values[row]));
             }
         }
         for row in 0..R {

@@ -1,8 +1,11 @@
 //! The innermost loops: a few rows of the left operand against panels of the right, summed in registers.
 
+#![allow(unsafe_code)]
+
 use crate::element::Number;
 use crate::kernel::simd::cache::prefetch;
 use crate::kernel::simd::vector::{Vectors, opaque};
+use crate::storage::Plane;
 
 /// With two vectors a row, this many rows of sums leave four of sixteen registers for the operands.
 pub(super) const MAX_ROWS: usize = 6;
@@ -16,6 +19,11 @@ pub(super) struct Rows<T> {
 }
 
 impl<T> Rows<T> {
+    #[inline(always)]
+    pub(super) fn of(plane: Plane<'_, T>) -> Self {
+        Self { first: plane.address(0, 0), stride: plane.row_stride() }
+    }
+
     #[inline(always)]
     pub(super) fn at(&self, row: usize, col: usize) -> *const T {
         self.first.wrapping_offset((row as isize).wrapping_mul(self.stride)).wrapping_add(col)
@@ -44,6 +52,26 @@ impl<T> Addend<T> {
             Self::Column(rows) => Self::Column(rows.starting_at(row, 0)),
             Self::Matrix(rows) => Self::Matrix(rows.starting_at(row, col)),
         }
+    }
+}
+
+/// Where results go, and what is added to them.
+#[derive(Clone, Copy)]
+pub(super) struct Output<T> {
+    pub(super) c: Rows<T>,
+    pub(super) bias: Addend<T>,
+}
+
+impl<T> Output<T> {
+    /// The rows of `bias` are dense, or one repeated element.
+    #[inline(always)]
+    pub(super) fn new(c: Rows<T>, bias: Option<Plane<'_, T>>) -> Self {
+        let bias = match bias {
+            None => Addend::Nothing,
+            Some(bias) if bias.has_dense_rows() => Addend::Matrix(Rows::of(bias)),
+            Some(bias) => Addend::Column(Rows::of(bias)),
+        };
+        Self { c, bias }
     }
 }
 
@@ -205,7 +233,7 @@ unsafe fn step<T: Number, I: Vectors<T>, const R: usize, const V: usize>(
         for row in 0..R {
             let left = isa.splat(a[row].add(*k).read());
             for v in 0..V {
-                sums[row][v] = isa.settle(isa.mul_add(left, right[v], sums[row][v]));
+                sums[row][v] = isa.in_register(isa.mul_add(left, right[v], sums[row][v]));
             }
         }
     }

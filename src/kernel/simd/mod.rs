@@ -33,16 +33,16 @@ impl Baseline {
 
 macro_rules! x86_isa {
     ($name:ident, $($feature:tt),+) => {
-        #[cfg(target_arch = "x86_64")]
+        #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
         #[derive(Clone, Copy)]
         pub(crate) struct $name(());
 
-        #[cfg(target_arch = "x86_64")]
+        #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
         impl Isa for $name {
             const FMA: bool = true;
         }
 
-        #[cfg(target_arch = "x86_64")]
+        #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
         impl $name {
             fn is_present() -> bool {
                 #[cfg(feature = "std")]
@@ -66,7 +66,7 @@ macro_rules! x86_isa {
 x86_isa!(Avx2, "avx2", "fma");
 x86_isa!(Avx512, "avx2", "fma", "avx512f", "avx512bw", "avx512dq", "avx512vl");
 
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 impl From<Avx512> for Avx2 {
     #[inline(always)]
     fn from(_: Avx512) -> Self {
@@ -74,7 +74,7 @@ impl From<Avx512> for Avx2 {
     }
 }
 
-#[cfg(all(target_arch = "x86_64", target_pointer_width = "64"))]
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2", target_pointer_width = "64"))]
 impl Avx2 {
     /// The token, if the chosen instruction set is this or a wider one.
     #[inline(always)]
@@ -90,9 +90,9 @@ impl Avx2 {
 #[derive(Clone, Copy)]
 pub(crate) enum Level {
     Baseline(Baseline),
-    #[cfg(target_arch = "x86_64")]
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
     Avx2(Avx2),
-    #[cfg(target_arch = "x86_64")]
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
     Avx512(Avx512),
 }
 
@@ -103,7 +103,7 @@ impl From<Baseline> for Level {
     }
 }
 
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 impl From<Avx2> for Level {
     #[inline(always)]
     fn from(token: Avx2) -> Self {
@@ -111,14 +111,14 @@ impl From<Avx2> for Level {
     }
 }
 
-#[cfg(not(target_arch = "x86_64"))]
+#[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
 #[inline(always)]
 pub(crate) fn level() -> Level {
     Level::Baseline(Baseline)
 }
 
 /// The widest instruction set that the processor has and `SHAPEBOUND_SIMD` allows.
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 #[inline(always)]
 pub(crate) fn level() -> Level {
     use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
@@ -160,9 +160,9 @@ macro_rules! vectorized {
     ($isa:pat => $body:expr) => {
         match $crate::kernel::simd::level() {
             $crate::kernel::simd::Level::Baseline(token) => $crate::kernel::simd::vectorized!(@ token, $isa, $body),
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             $crate::kernel::simd::Level::Avx2(token) => $crate::kernel::simd::vectorized!(@ token, $isa, $body),
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             $crate::kernel::simd::Level::Avx512(token) => $crate::kernel::simd::vectorized!(@ token, $isa, $body),
         }
     };
@@ -184,7 +184,7 @@ macro_rules! vectorized_to_256 {
         use $crate::kernel::simd::{self, Level};
         match simd::level() {
             Level::Baseline(token) => simd::vectorized!(@ token, $isa, $body),
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             wide => {
                 let token = match wide {
                     Level::Avx2(token) => token,

@@ -1,10 +1,10 @@
-//! Registers of raw bytes that can be interleaved, which is all that a transposition needs.
+//! What a transposition needs: registers of raw bytes that can be interleaved, and stores that pass the cache.
 
 #![allow(unsafe_code)]
 
 #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
 use core::arch::aarch64::*;
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 use core::arch::x86_64::*;
 
 /// An instruction set whose registers are made of 16-byte lanes.
@@ -38,7 +38,7 @@ pub(crate) trait Shuffle: Copy {
     }
 }
 
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 impl Shuffle for super::Avx2 {
     type Register = __m256i;
     const LANES: usize = 2;
@@ -115,5 +115,33 @@ impl Shuffle for super::Baseline {
         };
         let byte = |at: usize| [a, b][at / W % 2][at / W / 2 * W + at % W];
         [core::array::from_fn(byte), core::array::from_fn(|at| byte(16 + at))]
+    }
+}
+
+/// Copies 64 bytes straight to memory.
+///
+/// # Safety
+/// `from` must start 64 initialised bytes, and `to` a writable cache line. Nothing may use that line until this thread has
+/// called [`finish_streaming`].
+#[inline(always)]
+pub(crate) unsafe fn stream_line(to: *mut u8, from: *const u8) {
+    // SAFETY: the target has SSE2, and the caller vouches for the rest.
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+    unsafe {
+        (0..4).for_each(|part| _mm_stream_si128(to.add(16 * part).cast(), _mm_loadu_si128(from.add(16 * part).cast())));
+    }
+    // SAFETY: the caller vouches for both sides.
+    #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
+    unsafe {
+        to.copy_from_nonoverlapping(from, 64);
+    }
+}
+
+#[inline(always)]
+pub(crate) fn finish_streaming() {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+    // SAFETY: the target has SSE2.
+    unsafe {
+        _mm_sfence();
     }
 }

@@ -4,21 +4,30 @@
 
 #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
 use core::arch::aarch64::*;
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 use core::arch::x86_64::*;
 
 use super::Baseline;
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 use super::{Avx2, Avx512};
 use crate::element::Number;
+use crate::storage::{Blank, Written};
+
+/// A vector that lies among other elements.
+#[derive(Clone, Copy)]
+#[repr(C, packed)]
+pub(crate) struct Unaligned<V>(pub(crate) V);
 
 /// An instruction set's vectors of `T`.
-pub(crate) trait Vectors<T: Number>: Copy {
+///
+/// # Safety
+/// A vector must be `LANES` elements and nothing else.
+pub(crate) unsafe trait Vectors<T: Number>: Copy {
     type Vector: Copy;
     const LANES: usize;
 
     /// Runs `kernel` as a function of its own, compiled for this instruction set.
-    fn outlined(self, kernel: impl FnOnce());
+    fn outlined<R>(self, kernel: impl FnOnce() -> R) -> R;
     fn splat(self, value: T) -> Self::Vector;
     fn add(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     /// `a * b + c`, rounded once where the processor can.
@@ -27,7 +36,7 @@ pub(crate) trait Vectors<T: Number>: Copy {
     /// The same value, which must be in a register before any later load. Without this the compiler hoists the loads
     /// of an unrolled loop above its arithmetic, runs out of registers, and halves the speed.
     #[inline(always)]
-    fn settle(self, value: Self::Vector) -> Self::Vector {
+    fn in_register(self, value: Self::Vector) -> Self::Vector {
         value
     }
 
@@ -71,6 +80,33 @@ pub(crate) trait Vectors<T: Number>: Copy {
         }
     }
 
+    /// The first `count` pairs of vectors in `values`.
+    #[inline(always)]
+    fn pairs(self, values: &[T], count: usize) -> &[[Unaligned<Self::Vector>; 2]] {
+        assert!(count <= values.len() / (2 * Self::LANES));
+        // SAFETY: a vector is `LANES` elements, and these need no alignment.
+        unsafe { core::slice::from_raw_parts(values.as_ptr().cast(), count) }
+    }
+
+    /// As many of `values` as fit, and then zeros.
+    #[inline(always)]
+    fn read_short(self, values: &[T]) -> Self::Vector {
+        // SAFETY: no more is read than the slice and the vector have.
+        unsafe { self.load_first(values.as_ptr(), values.len().min(Self::LANES)) }
+    }
+
+    /// Writes the first lanes. Panics if `out` is longer than a vector.
+    #[inline(always)]
+    fn write_short<'a>(self, out: Blank<'a, T>, value: Self::Vector) -> Written<'a> {
+        assert!(out.len() <= Self::LANES);
+        // SAFETY: every slot gets its lane.
+        unsafe {
+            let (slots, written) = out.assume_written();
+            self.store_first(slots.as_mut_ptr().cast(), slots.len(), value);
+            written
+        }
+    }
+
     /// Adds up the lanes of each vector, all in one order.
     #[inline(always)]
     fn totals(self, vectors: [Self::Vector; 4]) -> [T; 4] {
@@ -82,17 +118,28 @@ pub(crate) trait Vectors<T: Number>: Copy {
     }
 }
 
+/// Asks for the cache line at `address`, which need not be valid.
+#[inline(always)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+    // SAFETY: the target has SSE, and a prefetch never faults.
+    unsafe {
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    }
+    let _ = address;
+}
+
 /// The same pointer, which the compiler then keeps in a register rather than derives from another in every loop.
 #[inline(always)]
 pub(crate) fn opaque<T>(pointer: *const T) -> *const T {
-    #[cfg(all(target_arch = "x86_64", not(miri)))]
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2", not(miri)))]
     {
         let mut address = pointer.addr();
         // SAFETY: the assembly is empty.
         unsafe { core::arch::asm!("/* {} */", inout(reg) address, options(pure, nomem, nostack, preserves_flags)) };
         pointer.with_addr(address)
     }
-    #[cfg(not(all(target_arch = "x86_64", not(miri))))]
+    #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2", not(miri))))]
     pointer
 }
 
@@ -102,13 +149,14 @@ pub(crate) struct Arrays<I, const L: usize>(pub(crate) I);
 
 macro_rules! arrays {
     ($isa:ty) => {
-        impl<T: Number, const L: usize> Vectors<T> for Arrays<$isa, L> {
+        // SAFETY: an array is its elements.
+        unsafe impl<T: Number, const L: usize> Vectors<T> for Arrays<$isa, L> {
             type Vector = [T; L];
             const LANES: usize = L;
 
             #[inline(always)]
-            fn outlined(self, kernel: impl FnOnce()) {
-                self.0.enter(kernel);
+            fn outlined<R>(self, kernel: impl FnOnce() -> R) -> R {
+                self.0.enter(kernel)
             }
 
             #[inline(always)]
@@ -135,24 +183,25 @@ macro_rules! arrays {
     };
 }
 arrays!(Baseline);
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 arrays!(Avx2);
 
 /// One row of the table below. Every body may assume the instruction set.
 macro_rules! vectors {
     (
         $isa:ty, $elem:ty, $vector:ty, splat($x:ident) $splat:expr, add($a:ident, $b:ident) $add:expr,
-        mul_add($c:ident) $mul_add:expr $(, settle ($feature:literal, $class:ident, $v:ident: $($part:expr),+))?
+        mul_add($c:ident) $mul_add:expr $(, in_register ($feature:literal, $class:ident, $v:ident: $($part:expr),+))?
         $(, first($at:ident, $count:ident) $load:expr, $store:expr, totals($four:ident) $totals:expr)?
     ) => {
+        // SAFETY: each row names a register, or an array, of its element type.
         #[allow(unused_unsafe)]
-        impl Vectors<$elem> for $isa {
+        unsafe impl Vectors<$elem> for $isa {
             type Vector = $vector;
             const LANES: usize = size_of::<$vector>() / size_of::<$elem>();
 
             #[inline(always)]
-            fn outlined(self, kernel: impl FnOnce()) {
-                self.enter(kernel);
+            fn outlined<R>(self, kernel: impl FnOnce() -> R) -> R {
+                self.enter(kernel)
             }
 
             #[inline(always)]
@@ -176,7 +225,7 @@ macro_rules! vectors {
             $(
                 #[cfg(not(miri))]
                 #[inline(always)]
-                fn settle(self, value: $vector) -> $vector {
+                fn in_register(self, value: $vector) -> $vector {
                     #[inline]
                     #[target_feature(enable = $feature)]
                     #[allow(asm_sub_register)]
@@ -214,11 +263,11 @@ macro_rules! vectors {
 }
 
 /// AVX2's fused arithmetic, on vectors of 16 bytes.
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 #[derive(Clone, Copy)]
 pub(crate) struct HalfAvx2(pub(crate) Avx2);
 
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 mod x86 {
     use core::mem::transmute;
 
@@ -256,14 +305,14 @@ mod x86 {
     }
 
     vectors!(Avx2, f32, __m256, splat(x) _mm256_set1_ps(x), add(a, b) _mm256_add_ps(a, b),
-        mul_add(c) _mm256_fmadd_ps(a, b, c), settle("avx", ymm_reg, v: v),
+        mul_add(c) _mm256_fmadd_ps(a, b, c), in_register("avx", ymm_reg, v: v),
         first(at, n) _mm256_maskload_ps(at, mask(n)), store_words(at, n, x),
     totals(v) {
         let halves = _mm256_hadd_ps(_mm256_hadd_ps(v[0], v[1]), _mm256_hadd_ps(v[2], v[3]));
         transmute::<__m128, [f32; 4]>(_mm_add_ps(_mm256_castps256_ps128(halves), _mm256_extractf128_ps::<1>(halves)))
     });
     vectors!(Avx2, f64, __m256d, splat(x) _mm256_set1_pd(x), add(a, b) _mm256_add_pd(a, b),
-        mul_add(c) _mm256_fmadd_pd(a, b, c), settle("avx", ymm_reg, v: v),
+        mul_add(c) _mm256_fmadd_pd(a, b, c), in_register("avx", ymm_reg, v: v),
         first(at, n) _mm256_maskload_pd(at, mask(2 * n)), store_words(at.cast(), 2 * n, _mm256_castpd_ps(x)),
     totals(v) {
         let (front, back) = (_mm256_hadd_pd(v[0], v[1]), _mm256_hadd_pd(v[2], v[3]));
@@ -272,21 +321,21 @@ mod x86 {
     });
     impl HalfAvx2 {
         #[inline(always)]
-        fn enter(self, kernel: impl FnOnce()) {
-            self.0.enter(kernel);
+        fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
+            self.0.enter(kernel)
         }
     }
     vectors!(HalfAvx2, f32, __m128, splat(x) _mm_set1_ps(x), add(a, b) _mm_add_ps(a, b),
-        mul_add(c) _mm_fmadd_ps(a, b, c), settle("avx", xmm_reg, v: v));
+        mul_add(c) _mm_fmadd_ps(a, b, c), in_register("avx", xmm_reg, v: v));
     vectors!(HalfAvx2, f64, __m128d, splat(x) _mm_set1_pd(x), add(a, b) _mm_add_pd(a, b),
-        mul_add(c) _mm_fmadd_pd(a, b, c), settle("avx", xmm_reg, v: v));
+        mul_add(c) _mm_fmadd_pd(a, b, c), in_register("avx", xmm_reg, v: v));
     vectors!(Avx512, f32, __m512, splat(x) _mm512_set1_ps(x), add(a, b) _mm512_add_ps(a, b),
-        mul_add(c) _mm512_fmadd_ps(a, b, c), settle("avx512f", zmm_reg, v: v),
+        mul_add(c) _mm512_fmadd_ps(a, b, c), in_register("avx512f", zmm_reg, v: v),
         first(at, n) _mm512_maskz_loadu_ps(((1u32 << n) - 1) as u16, at),
         _mm512_mask_storeu_ps(at, ((1u32 << n) - 1) as u16, x),
         totals(v) [_mm512_reduce_add_ps(v[0]), _mm512_reduce_add_ps(v[1]), _mm512_reduce_add_ps(v[2]), _mm512_reduce_add_ps(v[3])]);
     vectors!(Avx512, f64, __m512d, splat(x) _mm512_set1_pd(x), add(a, b) _mm512_add_pd(a, b),
-        mul_add(c) _mm512_fmadd_pd(a, b, c), settle("avx512f", zmm_reg, v: v),
+        mul_add(c) _mm512_fmadd_pd(a, b, c), in_register("avx512f", zmm_reg, v: v),
         first(at, n) _mm512_maskz_loadu_pd(((1u32 << n) - 1) as u8, at),
         _mm512_mask_storeu_pd(at, ((1u32 << n) - 1) as u8, x),
         totals(v) [_mm512_reduce_add_pd(v[0]), _mm512_reduce_add_pd(v[1]), _mm512_reduce_add_pd(v[2]), _mm512_reduce_add_pd(v[3])]);
@@ -297,9 +346,9 @@ mod baseline {
     use super::*;
 
     vectors!(Baseline, f32, __m128, splat(x) _mm_set1_ps(x), add(a, b) _mm_add_ps(a, b),
-        mul_add(c) _mm_add_ps(_mm_mul_ps(a, b), c), settle("sse2", xmm_reg, v: v));
+        mul_add(c) _mm_add_ps(_mm_mul_ps(a, b), c), in_register("sse2", xmm_reg, v: v));
     vectors!(Baseline, f64, __m128d, splat(x) _mm_set1_pd(x), add(a, b) _mm_add_pd(a, b),
-        mul_add(c) _mm_add_pd(_mm_mul_pd(a, b), c), settle("sse2", xmm_reg, v: v));
+        mul_add(c) _mm_add_pd(_mm_mul_pd(a, b), c), in_register("sse2", xmm_reg, v: v));
 }
 
 /// NEON has twice as many registers as AVX2, of half the width, so a vector is a pair.
@@ -309,10 +358,10 @@ mod baseline {
 
     vectors!(Baseline, f32, [float32x4_t; 2], splat(x) [vdupq_n_f32(x); 2],
         add(a, b) [vaddq_f32(a[0], b[0]), vaddq_f32(a[1], b[1])],
-        mul_add(c) [vfmaq_f32(c[0], a[0], b[0]), vfmaq_f32(c[1], a[1], b[1])], settle("neon", vreg, v: v[0], v[1]));
+        mul_add(c) [vfmaq_f32(c[0], a[0], b[0]), vfmaq_f32(c[1], a[1], b[1])], in_register("neon", vreg, v: v[0], v[1]));
     vectors!(Baseline, f64, [float64x2_t; 2], splat(x) [vdupq_n_f64(x); 2],
         add(a, b) [vaddq_f64(a[0], b[0]), vaddq_f64(a[1], b[1])],
-        mul_add(c) [vfmaq_f64(c[0], a[0], b[0]), vfmaq_f64(c[1], a[1], b[1])], settle("neon", vreg, v: v[0], v[1]));
+        mul_add(c) [vfmaq_f64(c[0], a[0], b[0]), vfmaq_f64(c[1], a[1], b[1])], in_register("neon", vreg, v: v[0], v[1]));
 }
 
 #[cfg(not(any(

@@ -1,11 +1,11 @@
 //! Folds each window of one plane into one value: pooling, and convolution of a single channel.
 
-use core::{mem::MaybeUninit, ops::Range};
+use core::ops::Range;
 
 use super::Slide;
 use crate::element::{Arithmetic, Number, Real, cast};
 use crate::kernel::simd::vectorized_to_256;
-use crate::storage::{Plane, Scratch, TILE_BYTES};
+use crate::storage::{Blank, Plane, Scratch, TILE_BYTES, Written};
 
 /// Taps are taken in row-major order, and those in the padding are skipped.
 pub(crate) trait WindowFold<T>: Copy {
@@ -96,31 +96,30 @@ impl<T: Number> WindowFold<T> for Weighted<'_, T> {
     }
 }
 
-/// Writes all of `out`, which is whole rows of the result, from `first_row` on.
-pub(crate) fn fold_windows<T: Copy, F: WindowFold<T>>(
+/// `out` is whole rows of the result, from `first_row` on.
+pub(crate) fn fold_windows<'o, T: Copy, F: WindowFold<T>>(
     fold: F,
     input: Plane<'_, T>,
     slides: &[Slide; 2],
     first_row: usize,
-    out: &mut [MaybeUninit<T>],
-) {
+    out: Blank<'o, T>,
+) -> Written<'o> {
     let (capacity, width) = (Scratch::<F::State, TILE_BYTES>::CAPACITY, slides[1].output);
     let band = (capacity / width).max(1);
     let mut scratch = Scratch::<F::State, TILE_BYTES>::new();
     let scratch = &mut scratch;
     vectorized_to_256!(_ => {
-        for (row, out) in (first_row..).step_by(band).zip(out.chunks_mut(band * width)) {
-            let rows = row..row + out.len() / width;
+        let (mut out, mut row, mut col) = (out.writer(), first_row, 0);
+        while out.room() > 0 {
             // A tile is whole rows, or else part of one.
-            for (col, out) in (0..).step_by(capacity).zip(out.chunks_mut(capacity)) {
-                let states = scratch.filled(out.len(), fold.start());
-                fold_tile(fold, input, slides, [rows.clone(), col..col + out.len().min(width)], states);
-                for (out, &state) in out.iter_mut().zip(&*states) {
-                    out.write(fold.finish(state));
-                }
-            }
+            let (rows, cols) = (row..row + band.min(out.room().div_ceil(width)), col..width.min(col + capacity));
+            (row, col) = if cols.end == width { (rows.end, 0) } else { (row, cols.end) };
+            let states = scratch.filled(rows.len() * cols.len(), fold.start());
+            fold_tile(fold, input, slides, [rows, cols], states);
+            out.map(&*states, #[inline(always)] |&state| fold.finish(state));
         }
-    });
+        out.finish()
+    })
 }
 
 #[inline(always)]

@@ -8,7 +8,7 @@ use core::ops::Range;
 use super::Slide;
 use crate::element::Number;
 use crate::kernel::{gemm::Pack, simd::vector::Vectors};
-use crate::storage::Planes;
+use crate::storage::{Alike, Planes};
 
 /// The most lanes that two vectors have.
 const MAX_WIDTH: usize = 32;
@@ -59,6 +59,7 @@ unsafe impl<T: Number> Pack<T> for Patches<'_, T> {
     unsafe fn pack<I: Vectors<T>>(&self, isa: I, rows: Range<usize>, cols: Range<usize>, to: *mut T) {
         const { assert!(2 * I::LANES <= MAX_WIDTH) };
         let ([down, across], width) = (self.slides, 2 * I::LANES);
+        assert!(self.image.dims()[1..] == [down.input, across.input]);
         let taps = down.taps * across.taps;
         let first_tap = (rows.start / taps, rows.start % taps / across.taps, rows.start % across.taps);
         let (passes, extra_rows) = (rows.len() / taps, rows.len() % taps);
@@ -98,7 +99,13 @@ unsafe impl<T: Number> Pack<T> for Patches<'_, T> {
     }
 }
 
-impl<T: Number> Patches<'_, T> {
+impl<'a, T: Number> Patches<'a, T> {
+    #[inline(always)]
+    pub(crate) fn cast<E: Number>(alike: &Alike<T, E>, patches: Self) -> Patches<'a, E> {
+        let Self { image, slides, windows, stays_on_stack } = patches;
+        Patches { image: alike.planes(image), slides, windows, stays_on_stack }
+    }
+
     #[inline(always)]
     fn offset(&self, row: usize, col: usize) -> isize {
         let [_, row_stride, col_stride] = self.image.strides();

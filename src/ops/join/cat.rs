@@ -3,7 +3,7 @@
 use super::parts::Operands;
 use crate::TensorBase;
 use crate::error::{OrPanic, Result};
-use crate::exec::{job, join};
+use crate::exec::join;
 #[cfg(feature = "alloc")]
 use crate::kinds::DynStorage;
 use crate::kinds::{Joint, Owned, OwnedStorage, Storage};
@@ -28,9 +28,7 @@ fn joined<T: Clone, Out: Shape, K: OwnedStorage<T, Out>>(
     axis: usize,
 ) -> Result<TensorBase<T, Out, K>> {
     if <TensorBase<T, Out, K>>::TINY {
-        let dims = Out::with_lens(Default::default()).dims();
-        let rounds = dims.as_ref()[..axis].iter().product();
-        return Target::build(job(op, dims, |out| join::interleave(out, parts.inline().as_ref(), rounds)));
+        return Target::build(join::tiny(op, const { <TensorBase<T, Out, K>>::FIXED }, parts.inline().as_ref(), axis));
     }
     match along {
         Along::OldAxis => Target::build(join::cat(op, parts.strided(), axis as isize)?),

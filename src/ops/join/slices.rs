@@ -5,15 +5,18 @@ use alloc::vec::Vec;
 use crate::error::Result;
 use crate::exec::join;
 use crate::shape::{Axis, Dyn, NewAxis};
-use crate::storage::Strided;
+use crate::storage::{NoMemory, Strided, fresh};
 use crate::tensor::{Operand, Target};
 use crate::{DynTensor, Tensor};
 
 type Replaced<S, const AXIS: isize, Name> = <S as Axis<AXIS>>::With<Dyn<Name>>;
 type Inserted<S, const AXIS: isize, Name> = <S as NewAxis<AXIS>>::With<Dyn<Name>>;
 
-fn erased<T, P: Operand<T>>(parts: &[P]) -> Vec<Strided<'_, T>> {
-    parts.iter().map(P::strided).collect()
+fn erased<'a, T, P: Operand<T>>(op: &'static str, parts: &'a [P]) -> Result<Vec<Strided<'a, T>>> {
+    let lacking = NoMemory(parts.len().saturating_mul(size_of::<Strided<'a, T>>()));
+    let mut list = fresh::with_capacity(parts.len()).ok_or_else(|| lacking.in_op(op))?;
+    list.extend(parts.iter().map(P::strided));
+    Ok(list)
 }
 
 /// Joins a slice or a `Vec` of fixed-shape tensors. The joined axis is `Dyn<Name>`. This trait is in the prelude.
@@ -41,7 +44,7 @@ pub trait JoinSlice<T: Clone, P: Operand<T>>: AsRef<[P]> + sealed::Slice {
     where
         P::Shape: Axis<AXIS>,
     {
-        Target::build(join::cat("cat_slice", erased(self.as_ref()), AXIS)?)
+        Target::build(join::cat("cat_slice", erased("cat_slice", self.as_ref())?, AXIS)?)
     }
 
     /// Joins the parts along a new axis, at position `AXIS` of the result.
@@ -59,7 +62,7 @@ pub trait JoinSlice<T: Clone, P: Operand<T>>: AsRef<[P]> + sealed::Slice {
     where
         P::Shape: NewAxis<AXIS>,
     {
-        Target::build(join::stack("stack_slice", erased(self.as_ref()), AXIS)?)
+        Target::build(join::stack("stack_slice", erased("stack_slice", self.as_ref())?, AXIS)?)
     }
 }
 
@@ -83,7 +86,7 @@ impl<T: Clone> DynTensor<T> {
     /// # Ok::<(), shapebound::Error>(())
     /// ```
     pub fn cat_all(axis: isize, parts: &[impl Operand<T>]) -> Result<Self> {
-        Target::build(join::cat("cat_all", erased(parts), axis)?)
+        Target::build(join::cat("cat_all", erased("cat_all", parts)?, axis)?)
     }
 
     /// Joins tensors of one shape along a new axis, at position `axis` of the result.
@@ -98,6 +101,6 @@ impl<T: Clone> DynTensor<T> {
     /// # Ok::<(), shapebound::Error>(())
     /// ```
     pub fn stack(axis: isize, parts: &[impl Operand<T>]) -> Result<Self> {
-        Target::build(join::stack("stack", erased(parts), axis)?)
+        Target::build(join::stack("stack", erased("stack", parts)?, axis)?)
     }
 }

@@ -11,6 +11,8 @@ use crate::kinds::{Lent, Reshaped, Retyped, Viewed};
 use crate::layout::rules;
 use crate::shape::Shape;
 use crate::storage::Strided;
+#[cfg(feature = "alloc")]
+use crate::storage::fresh::Elements;
 
 impl<T, S: Shape> Parts<T, S> for Heap<T> {
     const OWNS_HEAP: bool = true;
@@ -83,7 +85,7 @@ impl<T, S: Shape> Parts<T, S> for Heap<T> {
     #[cfg(feature = "alloc")]
     #[inline(always)]
     fn into_buffer(tensor: TensorBase<T, S, Self>) -> Vec<T> {
-        tensor.data.0
+        tensor.data.0.into_vec()
     }
 }
 
@@ -100,16 +102,15 @@ impl<T, S: Shape> Build<T, S> for Heap<T> {
 
     #[inline]
     fn build(job: impl Job<T>) -> Result<TensorBase<T, S, Self>> {
-        let (op, shape) = (job.op(), shape_from::<S>(job.op(), job.dims())?);
-        let elements = crate::storage::fresh::written_vec(op, shape.dims().as_ref(), |out| job.write(out))?;
-        Ok(TensorBase::from_parts(Self(elements), shape))
+        let shape = shape_from::<S>(job.op(), job.dims())?;
+        Ok(TensorBase::from_parts(Self(Elements::new(job.into_vec(shape.dims().as_ref())?)), shape))
     }
 
     #[inline]
     fn adopt(elements: Vec<T>, shape: S) -> TensorBase<T, S, Self> {
         assert!(rules::holds("from_vec", shape.dims().as_ref(), elements.len()).is_ok());
         assert!(S::from_dims(shape.dims().as_ref()).is_some());
-        TensorBase::from_parts(Self(elements), shape)
+        TensorBase::from_parts(Self(Elements::new(elements)), shape)
     }
 }
 

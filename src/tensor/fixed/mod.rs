@@ -9,16 +9,15 @@ mod nested;
 mod traits;
 mod views;
 
-#[cfg(feature = "alloc")]
-use alloc::vec::Vec;
-use core::{marker::PhantomData, slice};
+use core::{marker::PhantomData, mem::MaybeUninit, slice};
 
 pub use traits::{Build, Keep, OwnedStorage, Parts, Storage, StorageMut};
 
-use crate::error::{Result, error};
-use crate::layout::{self, Layout};
+use crate::error::{OrPanic, Result, error};
+use crate::exec::Job;
+use crate::layout::{self, Layout, rules};
 use crate::shape::Shape;
-use crate::storage::{Strided, StridedMut};
+use crate::storage::{Strided, StridedMut, slots_in, try_write_into};
 
 /// Elements of type `T` in the shape `S`. Use it through [`Tensor`], [`View`], [`ViewMut`] and [`Inline`], which choose
 /// the storage `K`; this page has the methods of all four, and the [front page](crate#methods) lists them by family.
@@ -87,10 +86,9 @@ pub type Inline<T, S> = TensorBase<T, S, Nested<T, S>>;
 /// # use shapebound::{kinds::*, prelude::*};
 /// let _: shapebound::TensorBase<i32, shape![1], Heap<i32>> = tensor![1];
 /// ```
-#[derive(Clone)]
 pub struct Heap<T>(Buffer<T>);
 #[cfg(feature = "alloc")]
-type Buffer<T> = Vec<T>;
+type Buffer<T> = crate::storage::fresh::Elements<T>;
 #[cfg(not(feature = "alloc"))]
 type Buffer<T> = [T; 0];
 
@@ -135,6 +133,14 @@ unsafe impl<T: Copy + Send, S: Shape> Send for Nested<T, S> {}
 // SAFETY: as above.
 unsafe impl<T: Copy + Sync, S: Shape> Sync for Nested<T, S> {}
 
+impl<T: Clone> Clone for Heap<T> {
+    #[inline]
+    #[track_caller]
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
 impl<T, S: Shape> Clone for Borrowed<'_, T, S> {
     fn clone(&self) -> Self {
         *self
@@ -143,6 +149,7 @@ impl<T, S: Shape> Clone for Borrowed<'_, T, S> {
 impl<T, S: Shape> Copy for Borrowed<'_, T, S> {}
 
 impl<T, S: Copy, K: Clone> Clone for TensorBase<T, S, K> {
+    #[track_caller]
     fn clone(&self) -> Self {
         Self { data: self.data.clone(), ..*self }
     }
@@ -173,6 +180,42 @@ fn misfit(op: &'static str, dims: &[usize], lens: &[Option<usize>]) -> crate::Er
 }
 
 /// # The shape, and views of the whole
+impl<T: Copy, S: Shape> Nested<T, S> {
+    #[inline(always)]
+    fn of_job(job: impl Job<T>) -> Result<Inline<T, S>> {
+        let (shape, mut room) = (shape_from(job.op(), job.dims())?, MaybeUninit::uninit());
+        Self::write(&mut room, shape, job)?;
+        // SAFETY: `write` succeeded.
+        Ok(TensorBase::from_parts(unsafe { room.assume_init() }, shape))
+    }
+
+    /// Keeps the result out of a `Result`.
+    #[inline(always)]
+    fn of_job_or_panic(job: impl Job<T>) -> Inline<T, S> {
+        let (shape, mut room) = (shape_from(job.op(), job.dims()).or_panic(), MaybeUninit::uninit());
+        Self::write(&mut room, shape, job).or_panic();
+        // SAFETY: `write` succeeded.
+        TensorBase::from_parts(unsafe { room.assume_init() }, shape)
+    }
+
+    /// Initialises all of `room`, unless it fails.
+    #[inline(always)]
+    fn write(room: &mut MaybeUninit<Self>, shape: S, job: impl Job<T>) -> Result<()> {
+        let (op, len) = (job.op(), rules::count(job.op(), shape.dims().as_ref()).or_panic());
+        assert!(size_of::<S::DynLens>() == 0 && size_of::<Self>() == len * size_of::<T>());
+        if len > 0
+            && let Err(lack) = try_write_into(
+                slots_in(room, len),
+                #[inline(always)]
+                |out| job.write(out),
+            )
+        {
+            return Err(lack.in_op(op));
+        }
+        Ok(())
+    }
+}
+
 impl<T, S: Shape, K> TensorBase<T, S, K> {
     #[inline(always)]
     const fn from_parts(data: K, shape: S) -> Self {

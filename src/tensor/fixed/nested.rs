@@ -1,15 +1,15 @@
 //! The storage of `Inline`.
 
-use core::{mem::MaybeUninit, ptr, slice};
+use core::ptr;
 
 use super::traits::{Build, Parts, PartsMut};
-use super::{Borrowed, Inline, Nested, TensorBase, lend_view, row_major, shape_from};
-use crate::error::{OrPanic, Result};
-use crate::exec::{Job, copy, copy::tabulate, job};
+use super::{Borrowed, Inline, Nested, TensorBase, lend_view, row_major};
+use crate::error::Result;
+use crate::exec::{Job, copy, make};
 use crate::kinds::{Lent, Reshaped, Retyped, Viewed};
 use crate::layout::rules;
 use crate::shape::{ConstText, FixedShape, Shape};
-use crate::storage::{Strided, fresh, try_write_into};
+use crate::storage::{Strided, fresh};
 
 /// # Arrays as inline tensors
 impl<T: Copy, S: FixedShape> Inline<T, S> {
@@ -45,12 +45,7 @@ impl<T: Copy, S: Shape> Nested<T, S> {
     #[inline(always)]
     fn tabulated(op: &'static str, element: impl FnMut(S::Index) -> T) -> Result<Inline<T, S>> {
         let dims = S::with_lens(Default::default()).dims();
-        Self::build(job(
-            op,
-            dims,
-            #[inline(always)]
-            |out| tabulate(out, dims, element),
-        ))
+        Self::build(make::tabulated(op, dims, element))
     }
 }
 
@@ -89,7 +84,7 @@ impl<T: Copy, S: Shape> Parts<T, S> for Nested<T, S> {
     ) -> Result<Lent<'s, T, To, S, Self>> {
         let mut strided = tensor.erased();
         change(&mut strided)?;
-        Nested::build(job(op, strided.dims(), |out| copy::clone_into(out, &strided)))
+        Nested::build(copy::cloned_in(op, &strided, strided.dims()))
     }
 
     #[inline]
@@ -143,12 +138,7 @@ impl<T: Copy, S: Shape> Parts<T, S> for Nested<T, S> {
         if const { size_of::<Self>() != size_of::<Nested<T, To>>() || size_of::<T>() == 0 } {
             rules::reshape(op, tensor.shape.dims().as_ref(), dims)?;
         }
-        Nested::build(job(
-            op,
-            dims,
-            #[inline(always)]
-            |out| _ = out.write_copy_of_slice(tensor.erased_dense().unwrap_or_default()),
-        ))
+        Nested::build(make::copied(op, dims, tensor.erased_dense().unwrap_or_default()))
     }
 }
 
@@ -177,10 +167,7 @@ impl<T: Copy, S: Shape> Build<T, S> for Nested<T, S> {
     #[inline(always)]
     fn build(job: impl Job<T>) -> Result<TensorBase<T, S, Self>> {
         let () = Self::FITS;
-        let (shape, mut room) = (shape_from(job.op(), job.dims())?, MaybeUninit::uninit());
-        Self::write(&mut room, shape, job)?;
-        // SAFETY: `write` succeeded.
-        Ok(TensorBase::from_parts(unsafe { room.assume_init() }, shape))
+        Self::of_job(job)
     }
 
     #[inline(always)]
@@ -191,31 +178,6 @@ impl<T: Copy, S: Shape> Build<T, S> for Nested<T, S> {
 
     #[inline(always)]
     fn build_fitting(job: impl Job<T>) -> TensorBase<T, S, Self> {
-        let (shape, mut room) = (shape_from(job.op(), job.dims()).or_panic(), MaybeUninit::uninit());
-        Self::write(&mut room, shape, job).or_panic();
-        // SAFETY: `write` succeeded.
-        TensorBase::from_parts(unsafe { room.assume_init() }, shape)
-    }
-}
-
-impl<T: Copy, S: Shape> Nested<T, S> {
-    /// Initialises all of `room`, unless it fails.
-    #[inline(always)]
-    fn write(room: &mut MaybeUninit<Self>, shape: S, job: impl Job<T>) -> Result<()> {
-        assert!(size_of::<S::DynLens>() == 0);
-        let (op, len) = (job.op(), rules::count(job.op(), shape.dims().as_ref()).or_panic());
-        if len > 0 {
-            // SAFETY: with every length fixed, the nested arrays are exactly `len` elements.
-            let slots = unsafe { slice::from_raw_parts_mut(room.as_mut_ptr().cast(), len) };
-            let written = try_write_into(
-                slots,
-                #[inline(always)]
-                |out| job.write(out),
-            );
-            if let Err(lack) = written {
-                return Err(lack.in_op(op));
-            }
-        }
-        Ok(())
+        Self::of_job_or_panic(job)
     }
 }

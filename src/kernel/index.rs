@@ -1,0 +1,84 @@
+//! Reads and writes elements at a block of listed positions. A position outside its axis panics.
+
+use super::copy::write_plane;
+use super::elementwise::Binary;
+use super::simd::cache::prefetch_run;
+use crate::element::{Element, cast};
+use crate::storage::{AxisSlices, Blank, Targets, TargetsMut, Written};
+
+/// The start of a listed slice is fetched early, and the processor finds the rest.
+const PREFETCHED_BYTES: usize = 2048;
+
+/// Copies what lies at each position of the axis, at one turn of the axes before it.
+#[inline]
+pub(crate) fn copy_slices<'o, T: Element>(
+    out: Blank<'o, T>,
+    slices: &AxisSlices<'_, T>,
+    turn: usize,
+    block: &[usize],
+) -> Written<'o> {
+    let ([count, rows, cols], first) = (slices.slice_dims(), slices.planes(turn, 0));
+    let slice_len = count * rows * cols;
+    if slice_len == 1 {
+        return out.map(block, |&at| *first.plane(at).at(0, 0));
+    }
+    let out = out.plane(block.len(), slice_len);
+    if slice_len == cols && first.strides()[2] == 1 {
+        let bytes = slice_len * size_of::<T>();
+        let ahead = (PREFETCHED_BYTES / bytes).clamp(2, 16);
+        return out.by_rows(|number, out| {
+            if let Some(&later) = block.get(number + ahead) {
+                prefetch_run(first.plane(later).address(0, 0), bytes.min(PREFETCHED_BYTES) + 1);
+            }
+            out.copy_from(first.plane(block[number]).row(0))
+        });
+    }
+    out.by_rows(|number, out| {
+        out.chunks(rows * cols, |plane, out| {
+            let planes = if plane == 0 { first } else { slices.planes(turn, plane) };
+            write_plane(out.plane(rows, cols), planes.plane(block[number]), false)
+        })
+    })
+}
+
+#[inline]
+pub(crate) fn take_dense<'o, T: Element>(out: Blank<'o, T>, elements: &[T], block: &[usize]) -> Written<'o> {
+    out.map(block, |&at| elements[at])
+}
+
+/// Each turn of `elements` is one element.
+#[inline]
+pub(crate) fn take<'o, T: Element>(out: Blank<'o, T>, elements: &AxisSlices<'_, T>, block: &[usize]) -> Written<'o> {
+    out.map(block, |&at| *elements.element(at))
+}
+
+/// The block starts at the index's row-major place `first`.
+#[inline]
+pub(crate) fn gather<'o, T: Element>(
+    out: Blank<'o, T>,
+    targets: &Targets<'_, T>,
+    first: usize,
+    block: &[usize],
+) -> Written<'o> {
+    let mut out = out.writer();
+    targets.each(first, block, |&element| out.push(element));
+    out.finish()
+}
+
+/// Replaces each target by `f` of it and of the value for its place.
+#[inline]
+pub(crate) fn spread<T: Element, F: Binary<T, Out = T>>(
+    f: F,
+    targets: &mut TargetsMut<'_, T>,
+    first: usize,
+    block: &[usize],
+    mut value: impl FnMut(usize) -> T,
+) {
+    targets.each(first, block, |place, target| *target = f.apply(*target, value(place)));
+}
+
+/// Sets one element of each row to one.
+#[inline]
+pub(crate) fn mark<T: Element>(rows: &mut [T], width: usize, block: &[usize]) {
+    rows.chunks_exact_mut(width).zip(block).for_each(|(row, &at)| row[at] = cast(true));
+}
