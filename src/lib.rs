@@ -112,10 +112,13 @@ pub mod io;
 
 pub use element::{Bits, DType, Element, Float, Inexact, Integer, Number, Ordered, Real};
 pub use error::{Error, ErrorKind, Rejected, Result};
-pub use ops::ByIndex;
 #[cfg(feature = "alloc")]
 pub use ops::JoinSlice;
+#[cfg(feature = "alloc")]
+pub use ops::fuse::DynFused;
+pub use ops::fuse::Fused;
 pub use ops::subscript::Subscripts;
+pub use ops::{Assignable, ByIndex};
 pub use ops::{Concat, Join};
 pub use ops::{ConvOptions, Convolve, PoolOptions};
 #[doc(no_inline)]
@@ -123,6 +126,12 @@ pub use shape::{Axis, Dim, Dyn, Fixed, FixedShape, Shape, Unit};
 #[cfg(feature = "alloc")]
 pub use tensor::{DynBase, DynTensor, DynView, DynViewMut, Growing, Tensor};
 pub use tensor::{Inline, Operand, Scalar, TensorBase, View, ViewMut, kinds};
+
+/// What the macros expand to.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::ops::fuse::{Borrow, Start};
+}
 
 /// The iterators that tensors return.
 pub mod iter {
@@ -145,7 +154,7 @@ pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{DynTensor, DynView, DynViewMut, Growing, Tensor, tensor};
     #[doc(no_inline)]
-    pub use crate::{axes, inline, ix, shape};
+    pub use crate::{axes, fuse, fuse_mut, inline, ix, shape};
 }
 
 #[cfg(all(doctest, feature = "alloc"))]

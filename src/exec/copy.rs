@@ -79,9 +79,9 @@ pub(super) fn write_elements<'a, T>(out: BlankStrided<'a, T>, src: &Strided<'_, 
         (4, _) => through(copy_4, out, src),
         (8, align) if align == align_of::<u64>() => through(copy_8, out, src),
         #[cfg(feature = "complex")]
-        (8, _) => through(tiles_copy::<num_complex::Complex<f32>>, out, src),
+        (8, _) => through(tiles::copy::<num_complex::Complex<f32>>, out, src),
         #[cfg(feature = "complex")]
-        (16, _) => through(tiles_copy::<num_complex::Complex<f64>>, out, src),
+        (16, _) => through(tiles::copy::<num_complex::Complex<f64>>, out, src),
         _ => unreachable!("an element type"),
     }
 }
@@ -91,7 +91,7 @@ macro_rules! widths {
     ($($name:ident $word:ty),+) => {$(
         #[inline(never)]
         fn $name<'a>(out: BlankStrided<'a, $word>, src: &Strided<'_, $word>) -> Written<'a> {
-            tiles_copy(out, src)
+            tiles::copy(out, src)
         }
     )+};
 }
@@ -145,15 +145,6 @@ pub(crate) fn assign<T: Clone>(op: &'static str, dst: StridedMut<'_, T>, mut src
         dst.into_elements().zip(src.iter()).for_each(|(old, new)| old.clone_from(new));
     }
     Ok(())
-}
-
-// OLD
-#[allow(unsafe_code)]
-fn tiles_copy<'a, T: Element>(out: BlankStrided<'a, T>, src: &Strided<'_, T>) -> Written<'a> {
-    // SAFETY: the copy writes every element.
-    let (slots, written) = unsafe { out.assume_written() };
-    tiles::copy(slots, src);
-    written
 }
 
 #[allow(dead_code)]

@@ -1,162 +1,154 @@
-//! Element-wise operations. Sources must already be known to broadcast to the destination.
+//! Element-wise operations on any number of operands, which must already be known to broadcast to the result.
 //!
-//! The `_small` forms are for operands that need no loop planning and no threads.
+//! Operands that are small and fold into one plane go straight to the kernel. The others go through [`tiles`].
 
-use core::hint::select_unpredictable;
 use core::mem::MaybeUninit;
 
-use super::parallel::{PARALLEL_FROM, shares_in_a_streak};
-use super::tiles::{self, Sources};
-use super::{Job, job};
-use crate::element::{Element, Number};
-use crate::error::Result;
-use crate::kernel::elementwise as kernel;
-pub(crate) use crate::kernel::elementwise::{Binary, Unary};
-use crate::layout::{per_axis, rules};
-use crate::storage::{Plane, PlaneMut, Strided, StridedMut};
+use super::job::{Job, job};
+use super::tiles;
+pub(crate) use super::tiles::StridedSet;
+use crate::element::Element;
+pub(crate) use crate::kernel::each::{Body, Each, Kernel, Movable, PlaneSet, Read, Roles, Update};
+use crate::kernel::elementwise::{self as kernel, Select};
+pub(crate) use crate::kernel::elementwise::{Applied, Binary, Mapped, ScaleShift, Unary};
+use crate::storage::{Blank, Plane, PlaneMut, Strided, Written, write_into};
 
-/// The bound keeps every inline tensor, of at most 16,384 elements, off the thread pool.
-const fn work_per_element(bytes: usize, cost: usize) -> usize {
-    if bytes * cost < 96 { bytes * cost } else { 96 }
+/// Operands that can lend themselves in either form. The methods are inlined, so that constant lengths fold.
+pub trait Zipped {
+    type Roles: Roles;
+
+    /// Broadcast to `dims`, if every operand folds into a plane whose rows are the axes before `split`.
+    fn plane_set(&mut self, dims: &[usize], split: usize) -> Option<PlaneSet<'_, Self::Roles>>;
+    fn strided_set(&mut self) -> StridedSet<'_, Self::Roles>;
 }
 
-const fn unary_work<T: Element, F: Unary<T>>() -> usize {
-    work_per_element(size_of::<T>() + size_of::<F::Out>(), F::COST)
-}
+impl<A: Zipped, B: Zipped> Zipped for (A, B) {
+    type Roles = (A::Roles, B::Roles);
 
-const fn binary_work<T: Element, F: Binary<T>>() -> usize {
-    work_per_element(2 * size_of::<T>() + size_of::<F::Out>(), F::COST)
-}
-
-/// Whether [`map_small`] suits this many elements.
-#[inline]
-pub(crate) fn is_small_map<T: Element, F: Unary<T>>(len: usize) -> bool {
-    len < const { PARALLEL_FROM / unary_work::<T, F>() }
-        && !shares_in_a_streak(len * (size_of::<T>() + size_of::<F::Out>()))
-}
-
-/// A dense operand as a plane over a dense result of the lengths `dims`, if that is small, and the operand is a whole
-/// tensor, a scalar, a row or a column. These need no loop planning.
-#[inline(always)]
-pub(crate) fn small_operand<'a, T: Element, F: Binary<T>>(
-    (elements, own_dims): (&'a [T], &[usize]),
-    dims: &[usize],
-) -> Option<Plane<'a, T>> {
-    let len: usize = dims.iter().product();
-    if F::DIVIDES_INTEGERS
-        || len >= const { PARALLEL_FROM / binary_work::<T, F>() }
-        || !rules::stretches(own_dims, dims)
-    {
-        return None;
+    #[inline(always)]
+    fn plane_set(&mut self, dims: &[usize], split: usize) -> Option<PlaneSet<'_, Self::Roles>> {
+        Some(self.0.plane_set(dims, split)?.and(self.1.plane_set(dims, split)?))
     }
-    let trailing = |matches: fn(usize, usize) -> bool| -> usize {
-        own_dims
-            .iter()
-            .rev()
-            .zip(dims.iter().rev())
-            .take_while(|&(&own, &len)| matches(own, len))
-            .map(|(_, len)| len)
-            .product()
-    };
-    let plane = match elements.len() {
-        own if own == len => Plane::from_slice(elements, 1, len),
-        1 => Plane::repeated_row(elements, len).t(),
-        _ if len == 0 => return None,
-        own if own == trailing(|own, len| own == len) => Plane::repeated_row(elements, len / own),
-        own if own * trailing(|own, _| own == 1) == len => Plane::repeated_row(elements, len / own).t(),
-        _ => return None,
-    };
-    let has_long_rows = plane.rows() <= tiles::SHORT_ROW || plane.cols() >= tiles::SHORT_ROW;
-    (has_long_rows && !shares_in_a_streak(len * (size_of::<T>() + size_of::<F::Out>()))).then_some(plane)
+    #[inline(always)]
+    fn strided_set(&mut self) -> StridedSet<'_, Self::Roles> {
+        self.0.strided_set().and(self.1.strided_set())
+    }
 }
 
-#[inline]
-pub(crate) fn map_small<T: Element, F: Unary<T>>(f: F, out: &mut [MaybeUninit<F::Out>], src: &[T]) {
-    kernel::map(f, PlaneMut::from_slice(out, 1, out.len()), Plane::from_slice(src, 1, src.len()));
+impl<T: Movable> Zipped for &Strided<'_, T> {
+    type Roles = Read<T>;
+
+    #[inline]
+    fn plane_set(&mut self, dims: &[usize], split: usize) -> Option<PlaneSet<'_, Read<T>>> {
+        self.folded(dims, split).map(PlaneSet::read)
+    }
+    #[inline]
+    fn strided_set(&mut self) -> StridedSet<'_, Read<T>> {
+        StridedSet::read(self)
+    }
 }
 
-/// `other` comes from [`small_operand`], and is the left operand if `swapped`.
+/// Row-major elements of these lengths, which are updated.
+#[cfg(feature = "alloc")]
+pub(crate) struct RowMajor<'a, T>(pub(crate) &'a mut [T], pub(crate) &'a [usize]);
+
+#[cfg(feature = "alloc")]
+impl<T: Movable> Zipped for RowMajor<'_, T> {
+    type Roles = Update<T>;
+
+    #[inline(always)]
+    fn plane_set(&mut self, _: &[usize], split: usize) -> Option<PlaneSet<'_, Update<T>>> {
+        let (rows, cols) = self.1.split_at(split);
+        Some(PlaneSet::update(PlaneMut::from_slice(self.0, rows.iter().product(), cols.iter().product())))
+    }
+    #[inline]
+    fn strided_set(&mut self) -> StridedSet<'_, Update<T>> {
+        StridedSet::update(crate::storage::StridedMut::from_slice(self.0, self.1))
+    }
+}
+
+/// `is_tiny` says that the lengths are small constants, for which an inlined loop beats a call.
 #[inline(always)]
-pub(crate) fn zip_small<T: Element, F: Binary<T>>(
-    f: F,
-    out: &mut [MaybeUninit<F::Out>],
-    whole: &[T],
-    other: Plane<'_, T>,
-    swapped: bool,
-) {
-    let (out, whole) =
-        (PlaneMut::from_slice(out, other.rows(), other.cols()), Plane::from_slice(whole, other.rows(), other.cols()));
-    if swapped { kernel::zip(f, out, other, whole) } else { kernel::zip(f, out, whole, other) }
+pub(crate) fn write<'a, Z: Zipped, K: Kernel<Z::Roles>>(
+    out: Blank<'a, K::Out>,
+    (dims, is_tiny): (&[usize], bool),
+    mut operands: Z,
+    kernel: &K,
+) -> Written<'a> {
+    let mut split = dims.len().saturating_sub(1);
+    loop {
+        match operands.plane_set(dims, split) {
+            Some(planes) => {
+                let mut planes = planes.joined();
+                let [rows, cols] = planes.dims();
+                if is_tiny {
+                    return kernel.run_inlined(out.plane(rows, cols), &mut planes);
+                } else if tiles::needs_no_plan::<_, K>(&planes) {
+                    return kernel.run(out.plane(rows, cols), &mut planes);
+                }
+                break;
+            }
+            None if split > 1 => split -= 1,
+            None => break,
+        }
+    }
+    tiles::run(out, dims, operands.strided_set(), kernel)
 }
 
-/// `src` comes from [`small_operand`].
+/// The kernel's result at each position of `dims`.
 #[inline(always)]
-pub(crate) fn update_small<T: Element, F: Binary<T, Out = T>>(f: F, dst: &mut [T], src: Plane<'_, T>) {
-    kernel::update(f, PlaneMut::from_slice(dst, src.rows(), src.cols()), src);
+pub(crate) fn each<Z: Zipped, K: Kernel<Z::Roles>>(
+    op: &'static str,
+    (dims, is_tiny): (&[usize], bool),
+    operands: Z,
+    kernel: K,
+) -> impl Job<K::Out> {
+    job(
+        op,
+        dims,
+        #[inline(always)]
+        move |out| write(out, (dims, is_tiny), operands, &kernel),
+    )
 }
 
-pub(crate) fn map<T: Element, F: Unary<T>>(f: F, out: &mut [MaybeUninit<F::Out>], src: &Strided<'_, T>) {
-    let none = &Strided::scalar(&());
-    let sources = Sources { a: src, b: none, c: none, may_repeat: false, work_per_element: unary_work::<T, F>() };
-    tiles::write(StridedMut::from_slice(out, src.dims()), sources, &|out, src, _, _| kernel::map(f, out, src));
-}
-
-pub(crate) fn zip<T: Element, F: Binary<T>>(
-    f: F,
-    out: StridedMut<'_, MaybeUninit<F::Out>>,
-    a: &Strided<'_, T>,
-    b: &Strided<'_, T>,
-) {
-    let sources = Sources { a, b, c: &Strided::scalar(&()), may_repeat: true, work_per_element: binary_work::<T, F>() };
-    tiles::write(out, sources, &|out, a, b, _| kernel::zip(f, out, a, b));
-}
-
-pub(crate) fn update<T: Element, F: Binary<T, Out = T>>(f: F, dst: StridedMut<'_, T>, src: &Strided<'_, T>) {
-    let none = &Strided::scalar(&());
-    let sources = Sources { a: src, b: none, c: none, may_repeat: true, work_per_element: binary_work::<T, F>() };
-    tiles::update(dst, sources, &|dst, src, _, _| kernel::update(f, dst, src));
-}
-
-fn zip3<A: Element, T: Element>(
-    f: impl Fn(A, T, T) -> T + Copy + Sync,
-    out: StridedMut<'_, MaybeUninit<T>>,
-    a: &Strided<'_, A>,
-    [b, c]: [&Strided<'_, T>; 2],
-) {
-    let sources = Sources { a, b, c, may_repeat: false, work_per_element: size_of::<A>() + 3 * size_of::<T>() };
-    tiles::write(out, sources, &|out, a, b, c| kernel::zip3(f, out, a, [b, c]));
+/// Runs a kernel that only updates operands, each of which has the lengths `dims`.
+#[inline(always)]
+pub(crate) fn update<Z: Zipped>(dims: (&[usize], bool), operands: Z, kernel: &impl Kernel<Z::Roles, Out = ()>) {
+    let mut nothing = [MaybeUninit::uninit(); isize::MAX as usize];
+    if let len @ 1.. = dims.0.iter().product() {
+        write_into(
+            &mut nothing[..len],
+            #[inline(always)]
+            |out| write(out, dims, operands, kernel),
+        );
+    }
 }
 
 /// Takes from the first choice where `test` holds of the condition, and else from the second.
-pub(crate) fn select<C: Element, T: Element, F: Unary<C, Out = bool>>(
+pub(crate) fn select<'a, C: Element, T: Element, F: Unary<C, Out = bool>>(
     test: F,
-    out: StridedMut<'_, MaybeUninit<T>>,
+    (out, dims): (Blank<'a, T>, &[usize]),
     condition: &Strided<'_, C>,
-    choices: [&Strided<'_, T>; 2],
-) {
-    zip3(
-        #[inline(always)]
-        move |condition, yes, no| select_unpredictable(test.apply::<false>(condition), yes, no),
-        out,
-        condition,
-        choices,
-    );
+    [yes, no]: [&Strided<'_, T>; 2],
+) -> Written<'a> {
+    write(out, (dims, false), ((condition, yes), no), &Each(Select(test)))
 }
 
-pub(crate) fn scale_shift<'a, T: Number>(
-    x: Strided<'a, T>,
-    [factor, term]: [Strided<'a, T>; 2],
-) -> Result<impl Job<T>> {
-    rules::broadcast_into("scale_shift", factor.dims(), x.dims())?;
-    rules::broadcast_into("scale_shift", term.dims(), x.dims())?;
-    Ok(job("scale_shift", per_axis(x.dims()), move |out| {
-        let out = StridedMut::from_slice(out, x.dims());
-        zip3(
-            #[inline(always)]
-            |x, factor, term| T::plus(T::times(x, factor), term),
-            out,
-            &x,
-            [&factor, &term],
-        );
-    }))
+/// Overwrites `to` with clones, unless that is better planned. `is_tiny` is as for [`write`]. Gives whether it did.
+#[inline(always)]
+pub(crate) fn assign_if_small<T: Clone>(to: PlaneMut<'_, T>, from: Plane<'_, T>, is_tiny: bool) -> bool {
+    /// Planning takes about as long as copying this many elements one by one, and sixteen times as many in dense rows.
+    const FEW: usize = 256;
+    let [rows, cols] = from.dims();
+    let has_runs = to.shared().has_dense_rows() && matches!(from.col_stride(), 0 | 1);
+    if is_tiny {
+        kernel::clone_elements(to, from);
+    } else if has_runs && rows <= FEW / 8 && rows * cols <= 16 * FEW {
+        kernel::clone_rows(to, from);
+    } else if rows * cols <= FEW {
+        kernel::clone_elements(to, from);
+    } else {
+        return false;
+    }
+    true
 }

@@ -6,7 +6,7 @@ use super::{copy, split};
 use crate::element::{Element, cast};
 use crate::error::Result;
 use crate::layout::{per_axis, rules};
-use crate::storage::{Strided, StridedMut};
+use crate::storage::Strided;
 
 /// All three operands broadcast together.
 pub(crate) fn select<'a, C: Element, T: Element, F: Unary<C, Out = bool>>(
@@ -19,9 +19,7 @@ pub(crate) fn select<'a, C: Element, T: Element, F: Unary<C, Out = bool>>(
     rules::broadcast(op, condition.dims(), no.dims())?;
     rules::broadcast(op, yes.dims(), no.dims())?;
     let dims = rules::broadcast(op, &rules::broadcast(op, condition.dims(), yes.dims())?, no.dims())?;
-    Ok(super::job(op, dims.clone(), move |out| {
-        elementwise::select(test, StridedMut::from_slice(out, &dims), &condition, [&yes, &no]);
-    }))
+    Ok(job(op, dims.clone(), move |out| elementwise::select(test, (out, &dims), &condition, [&yes, &no])))
 }
 
 #[derive(Clone, Copy)]

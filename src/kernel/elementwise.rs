@@ -1,15 +1,15 @@
-//! Element-wise loops, which the compiler vectorises for each instruction set.
-//!
-//! Destinations have dense rows. A source's rows are dense too, unless a function says that they may repeat one element.
+//! What a built-in element-wise function is, and the kernels that apply one.
 
-use core::mem::MaybeUninit;
+use core::hint::select_unpredictable;
 
+use super::each::{Body, Kernel, Movable, Needs, PlaneSet, Read, Update};
 use super::simd::{Isa, cache::prefetch_run, vectorized};
-use crate::storage::{Plane, PlaneMut};
+use crate::element::Number;
+use crate::storage::{Blank, BlankPlane, Plane, PlaneMut, Written};
 
 /// A function of one element. It is a type of its own, not a closure, so that it does not depend on any shape.
 pub(crate) trait Unary<T: Copy>: Copy + Sync {
-    type Out: Copy + Send + Sync;
+    type Out: Movable;
     /// Its time, as a multiple of a copy's.
     const COST: usize = 1;
     /// Whether it is a few instructions, with one result on every instruction set, so that it may be inlined anywhere.
@@ -42,8 +42,8 @@ pub(crate) trait Unary<T: Copy>: Copy + Sync {
 }
 
 /// A function of two elements.
-pub(crate) trait Binary<A: Copy, B: Copy = A>: Copy + Sync {
-    type Out: Copy + Send + Sync;
+pub trait Binary<A: Copy, B: Copy = A>: Copy + Sync {
+    type Out: Movable;
     /// Its time, as a multiple of an addition's.
     const COST: usize = 1;
     /// Whether a zero on the right must be refused.
@@ -52,146 +52,160 @@ pub(crate) trait Binary<A: Copy, B: Copy = A>: Copy + Sync {
     fn apply(self, a: A, b: B) -> Self::Out;
 }
 
-pub(crate) fn map<T: Copy, F: Unary<T>>(f: F, mut out: PlaneMut<'_, MaybeUninit<F::Out>>, src: Plane<'_, T>) {
-    vectorized!(isa => {
-        for row in 0..src.rows() {
+/// Applies a [`Unary::SIMPLE`] function, or a function of two elements.
+pub(crate) struct Applied<F>(pub(crate) F);
+
+impl<T: Movable, F: Unary<T>> Body<Read<T>> for Applied<F> {
+    type Out = F::Out;
+    const COST: usize = F::COST;
+
+    #[inline(always)]
+    fn call(&self, x: T) -> F::Out {
+        self.0.apply::<false>(x)
+    }
+}
+
+impl<T: Movable, F: Binary<T>> Body<(Read<T>, Read<T>)> for Applied<F> {
+    type Out = F::Out;
+    const REPEATING: [u32; 3] = [0, 0b01, 0b10];
+    const COST: usize = F::COST;
+
+    #[inline(always)]
+    fn call(&self, (a, b): (T, T)) -> F::Out {
+        self.0.apply(a, b)
+    }
+}
+
+impl<T: Movable, F: Binary<T, Out = T>> Body<(Update<T>, Read<T>)> for Applied<F> {
+    type Out = ();
+    const REPEATING: [u32; 3] = [0, 0b10, 0b10];
+    const COST: usize = F::COST;
+
+    #[inline(always)]
+    fn call(&self, (target, b): (&mut T, T)) {
+        *target = self.0.apply(*target, b);
+    }
+}
+
+/// Takes the second operand where a test holds of the first, and else the third.
+pub(crate) struct Select<F>(pub(crate) F);
+
+impl<C: Movable, T: Movable, F: Unary<C, Out = bool>> Body<((Read<C>, Read<T>), Read<T>)> for Select<F> {
+    type Out = T;
+
+    #[inline(always)]
+    fn call(&self, ((condition, yes), no): ((C, T), T)) -> T {
+        select_unpredictable(self.0.apply::<false>(condition), yes, no)
+    }
+}
+
+pub(crate) struct ScaleShift;
+
+impl<T: Number> Body<((Read<T>, Read<T>), Read<T>)> for ScaleShift {
+    type Out = T;
+
+    #[inline(always)]
+    fn call(&self, ((x, factor), term): ((T, T), T)) -> T {
+        T::plus(T::times(x, factor), term)
+    }
+}
+
+/// Applies any function of one element, with its shortcut, its special cases and fused multiply-add. Rows must be dense.
+pub(crate) struct Mapped<F>(pub(crate) F);
+
+impl<T: Movable, F: Unary<T>> Kernel<Read<T>> for Mapped<F> {
+    type Out = F::Out;
+    const NEEDS: Needs = Needs { repeating: [0; 3], takes_strides: false, cost: F::COST };
+
+    #[inline(never)]
+    fn run<'a>(&self, out: BlankPlane<'a, F::Out>, src: &mut PlaneSet<'_, Read<T>>) -> Written<'a> {
+        let (f, src) = (self.0, src.plane());
+        vectorized!(isa => out.by_rows(#[inline(always)] |row, out| {
             if const { F::HAS_SHORTCUT } {
-                map_row_by_shortcut(isa, f, out.row(row), src.row(row));
+                map_row_by_shortcut(isa, f, out, src.row(row))
             } else {
-                map_row(isa, f, out.row(row), src.row(row));
+                map_row(isa, f, out, src.row(row))
             }
-        }
-    })
+        }))
+    }
 }
 
 /// Takes the shortcut for each block whose inputs are all usual.
 #[inline(always)]
-fn map_row_by_shortcut<I: Isa, T: Copy, F: Unary<T>>(isa: I, f: F, out: &mut [MaybeUninit<F::Out>], src: &[T]) {
+fn map_row_by_shortcut<'a, I: Isa, T: Copy, F: Unary<T>>(
+    isa: I,
+    f: F,
+    out: Blank<'a, F::Out>,
+    src: &[T],
+) -> Written<'a> {
     const BLOCK: usize = 256;
-    assert!(out.len() == src.len());
-    for (out, src) in out.chunks_mut(BLOCK).zip(src.chunks(BLOCK)) {
-        prefetch_run(src.as_ptr().wrapping_add(2 * BLOCK), BLOCK * size_of::<T>());
-        // Counting vectorises better than `all` does.
-        let mut unusual = 0u32;
-        for &x in src {
-            unusual = unusual.wrapping_add(u32::from(!F::is_usual(x)));
-        }
-        if unusual > 0 {
-            map_row(isa, f, out, src);
-            continue;
-        }
-        for (out, &x) in out.iter_mut().zip(src) {
-            out.write(if I::FMA { f.apply_usual::<true>(x) } else { f.apply_usual::<false>(x) });
-        }
-    }
+    out.chunks(
+        BLOCK,
+        #[inline(always)]
+        |number, out| {
+            let src = &src[number * BLOCK..][..out.len()];
+            prefetch_run(src.as_ptr().wrapping_add(2 * BLOCK), BLOCK * size_of::<T>());
+            // Counting vectorises better than `all` does.
+            let mut unusual = 0u32;
+            for &x in src {
+                unusual = unusual.wrapping_add(u32::from(!F::is_usual(x)));
+            }
+            if unusual > 0 {
+                return map_row(isa, f, out, src);
+            }
+            out.map(
+                src,
+                #[inline(always)]
+                |&x| if I::FMA { f.apply_usual::<true>(x) } else { f.apply_usual::<false>(x) },
+            )
+        },
+    )
 }
 
 #[inline(always)]
-fn map_row<I: Isa, T: Copy, F: Unary<T>>(_: I, f: F, out: &mut [MaybeUninit<F::Out>], src: &[T]) {
-    assert!(out.len() == src.len());
+fn map_row<'a, I: Isa, T: Copy, F: Unary<T>>(_: I, f: F, out: Blank<'a, F::Out>, src: &[T]) -> Written<'a> {
     let mut any_special = false;
-    for (out, &x) in out.iter_mut().zip(src) {
-        out.write(if I::FMA { f.apply::<true>(x) } else { f.apply::<false>(x) });
-        any_special |= F::is_special(x);
-    }
+    let (out, written) = out.lend(
+        #[inline(always)]
+        |out| {
+            out.map(
+                src,
+                #[inline(always)]
+                |&x| {
+                    any_special |= F::is_special(x);
+                    if I::FMA { f.apply::<true>(x) } else { f.apply::<false>(x) }
+                },
+            )
+        },
+    );
     if any_special {
         for (out, &x) in out.iter_mut().zip(src).filter(|(_, x)| F::is_special(**x)) {
-            out.write(f.apply_slowly(x));
+            *out = f.apply_slowly(x);
         }
     }
-}
-
-/// The rows of `a` or of `b` may repeat.
-pub(crate) fn zip<A: Copy, B: Copy, F: Binary<A, B>>(
-    f: F,
-    mut out: PlaneMut<'_, MaybeUninit<F::Out>>,
-    a: Plane<'_, A>,
-    b: Plane<'_, B>,
-) {
-    assert!(a.cols() == out.shared().cols() && b.cols() == a.cols());
-    // Moving the planes would read back what the caller has just written, in wider pieces, and stall.
-    let (out, a, b) = (&mut out, &a, &b);
-    vectorized!(_ => {
-        let (mut out, a, b) = (out.reborrow(), *a, *b);
-        for row in 0..out.shared().rows() {
-            if !b.has_dense_rows() {
-                let b = *b.at(row, 0);
-                each(out.row(row), a.row(row), #[inline(always)] |out, a| _ = out.write(f.apply(a, b)));
-            } else if !a.has_dense_rows() {
-                let a = *a.at(row, 0);
-                each(out.row(row), b.row(row), #[inline(always)] |out, b| _ = out.write(f.apply(a, b)));
-            } else {
-                zip_aligned(f, out.row(row), a.row(row), b.row(row));
-            }
-        }
-    })
-}
-
-/// The allocator aligns to 16 bytes, so every other 32-byte store could straddle two cache lines. Writing the first
-/// elements apart lets the rest start on a boundary.
-#[inline(always)]
-fn zip_aligned<A: Copy, B: Copy, F: Binary<A, B>>(f: F, out: &mut [MaybeUninit<F::Out>], a: &[A], b: &[B]) {
-    const END: usize = 32;
-    let mut body = 0..out.len();
-    if const { F::COST == 1 } && size_of_val(out) >= 2048 && out.len() >= 2 * END {
-        // Likewise the last elements, which the shift would otherwise leave to scalar code.
-        for at in [0, out.len() - END] {
-            // Through an array, since the compiler cannot tell that `out` overlaps no operand.
-            let mut end = [MaybeUninit::uninit(); END];
-            zip_row(f, &mut end, &a[at..][..END], &b[at..][..END]);
-            out[at..][..END].copy_from_slice(&end);
-        }
-        let start = out.as_ptr().addr().wrapping_neg() % 32 / size_of::<F::Out>();
-        body = start..out.len() - (out.len() - start) % END;
-    }
-    zip_row(f, &mut out[body.clone()], &a[body.clone()], &b[body]);
+    written
 }
 
 #[inline(always)]
-fn zip_row<A: Copy, B: Copy, F: Binary<A, B>>(f: F, out: &mut [MaybeUninit<F::Out>], a: &[A], b: &[B]) {
-    for ((out, &a), &b) in out.iter_mut().zip(a).zip(b) {
-        out.write(f.apply(a, b));
+pub(crate) fn clone_elements<T: Clone>(mut to: PlaneMut<'_, T>, from: Plane<'_, T>) {
+    for row in 0..from.rows() {
+        for col in 0..from.cols() {
+            to.at(row, col).clone_from(from.at(row, col));
+        }
     }
 }
 
-/// Replaces each element of `dst` by `f` of it and the source's. The source's rows may repeat.
-pub(crate) fn update<T: Copy, B: Copy, F: Binary<T, B, Out = T>>(f: F, mut dst: PlaneMut<'_, T>, src: Plane<'_, B>) {
-    vectorized!(_ => {
-        for row in 0..src.rows() {
-            if src.has_dense_rows() {
-                each(dst.row(row), src.row(row), #[inline(always)] |dst, src| *dst = f.apply(*dst, src));
-            } else {
-                let src = *src.at(row, 0);
-                for dst in dst.row(row) {
-                    *dst = f.apply(*dst, src);
-                }
-            }
+/// The rows of `to` must be dense, and those of `from` dense or one repeated element.
+#[inline]
+pub(crate) fn clone_rows<T: Clone>(mut to: PlaneMut<'_, T>, from: Plane<'_, T>) {
+    for row in 0..from.rows() {
+        if from.has_dense_rows() {
+            to.row(row).clone_from_slice(from.row(row));
+        } else {
+            let value = from.at(row, 0);
+            to.row(row).iter_mut().for_each(|element| element.clone_from(value));
         }
-    })
-}
-
-#[inline(always)]
-fn each<D, T: Copy>(dst: &mut [D], src: &[T], f: impl Fn(&mut D, T)) {
-    for (dst, &src) in dst.iter_mut().zip(src) {
-        f(dst, src);
     }
-}
-
-/// `f` must not depend on any shape, even through its type.
-pub(crate) fn zip3<A: Copy, T: Copy>(
-    f: impl Fn(A, T, T) -> T,
-    mut out: PlaneMut<'_, MaybeUninit<T>>,
-    a: Plane<'_, A>,
-    [b, c]: [Plane<'_, T>; 2],
-) {
-    assert!([a.cols(), b.cols(), c.cols()] == [out.shared().cols(); 3]);
-    vectorized!(_ => {
-        for row in 0..out.shared().rows() {
-            for (((out, &a), &b), &c) in out.row(row).iter_mut().zip(a.row(row)).zip(b.row(row)).zip(c.row(row)) {
-                out.write(f(a, b, c));
-            }
-        }
-    })
 }
 
 #[cfg(test)]
@@ -200,13 +214,13 @@ mod tests {
 
     use super::*;
     use crate::kernel::functions::{Exp, Ln};
+    use crate::storage::write_into;
 
     fn mapped<F: Unary<f32, Out = f32>>(f: F, src: &[f32]) -> Vec<u32> {
-        let mut out = std::vec![MaybeUninit::new(0.0); src.len()];
-        map(f, PlaneMut::from_slice(&mut out, 1, src.len()), Plane::from_slice(src, 1, src.len()));
-        // SAFETY: the vector was filled when it was made.
-        #[allow(unsafe_code)]
-        out.iter().map(|x| unsafe { x.assume_init() }.to_bits()).collect()
+        let (mut room, src) =
+            (std::vec![core::mem::MaybeUninit::uninit(); src.len()], Plane::from_slice(src, 1, src.len()));
+        let out = write_into(&mut room, |out| Mapped(f).run(out.plane(1, src.cols()), &mut PlaneSet::read(src)));
+        out.iter().map(|x| x.to_bits()).collect()
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! Run-time lengths and strides, and the rules on them.
 
+mod fold;
 mod nest;
 mod offsets;
 pub(crate) mod rules;
@@ -7,7 +8,8 @@ pub(crate) mod subscript;
 pub(crate) mod views;
 mod window;
 
-pub(crate) use nest::{Loop, Nest};
+pub(crate) use fold::{fold_into_plane, row_major_axes};
+pub(crate) use nest::{Loop, LoopOf, Nest, NestOf};
 pub(crate) use offsets::Offsets;
 pub(crate) use window::Window;
 

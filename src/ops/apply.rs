@@ -1,14 +1,15 @@
-//! Runs an element-wise function on any kinds of operand.
+//! Runs a built-in element-wise function on any kinds of operand.
 //!
-//! These are compiled for each shape, so they only choose: an inlined loop for tiny inline tensors, a direct call to the
-//! kernel for small dense ones, and else the erased path.
+//! These are compiled for each shape, so they only check and choose.
 
+use super::zipped::{reading, updating};
 use crate::element::Element;
 use crate::error::{Result, error};
-use crate::exec::elementwise::{self as exec, Binary, Unary};
-use crate::exec::{Job, job};
-use crate::layout::rules;
-use crate::storage::{Plane, Strided, StridedMut};
+use crate::exec::elementwise::{self as exec, Applied, Binary, Each, Mapped, ScaleShift, Unary};
+use crate::layout::{PerAxis, per_axis_with, rules};
+use crate::storage::Strided;
+pub(super) use crate::tensor::tiny::FixedDims;
+use crate::tensor::tiny::{self, TINY_LEN};
 use crate::tensor::{Source, SourceMut, Target, same_named_lengths};
 
 #[inline(always)]
@@ -17,13 +18,21 @@ pub(super) fn map<T: Element, F: Unary<T>, Out: Target<F::Out>>(
     f: F,
     src: &impl Source<T>,
 ) -> Result<Out> {
-    Out::build(job(op, src.lengths(), |out| match src.dense() {
-        Some(dense) if const { Out::TINY && F::SIMPLE } => {
-            out.iter_mut().enumerate().for_each(|(at, out)| _ = out.write(f.apply::<false>(dense[at])));
-        }
-        Some(dense) if exec::is_small_map::<T, F>(dense.len()) => exec::map_small(f, out, dense),
-        _ => exec::map(f, out, &src.strided()),
-    }))
+    if const { Out::TINY && F::SIMPLE }
+        && let Some(dense) = src.dense()
+    {
+        return tiny::build(
+            op,
+            #[inline(always)]
+            |at| f.apply::<false>(dense[at]),
+        );
+    }
+    let dims = src.lengths();
+    if const { F::SIMPLE } {
+        Out::build(exec::each(op, (dims.as_ref(), false), reading(src), Each(Applied(f))))
+    } else {
+        Out::build(exec::each(op, (dims.as_ref(), false), reading(src), Mapped(f)))
+    }
 }
 
 /// As [`map`], in the operand's own buffer if it has one.
@@ -47,52 +56,40 @@ pub(super) fn zip<T: Element, F: Binary<T>, A: Source<T>, B: Source<T>, Out: Tar
     a: &A,
     b: &B,
 ) -> Result<Out> {
-    if const { Out::TINY || (Out::INLINE && is_flat_zip::<T, A, B>(fixed_count(Out::LENS))) } {
-        let (left, right) = (a.dense().unwrap_or_default(), b.dense().unwrap_or_default());
-        if const { F::DIVIDES_INTEGERS && fixed_count(Out::LENS) > 0 } {
+    if const { Out::TINY || (Out::INLINE && is_flat_zip::<T, A, B>(Out::FIXED.count())) } {
+        let (left, right) = (tiny::elements(a), tiny::elements(b));
+        if const { F::DIVIDES_INTEGERS && Out::FIXED.count() > 0 } {
             refuse_zero(op, b)?;
         }
-        return Out::build(job(
+        return tiny::build(
             op,
-            const { FixedDims::of(Out::LENS) },
             #[inline(always)]
-            |out| {
-                for (at, out) in out.iter_mut().enumerate() {
-                    out.write(f.apply(left[position::<T, A>(at, Out::LENS)], right[position::<T, B>(at, Out::LENS)]));
-                }
-            },
-        ));
+            |at| f.apply(left[position::<T, A>(at, Out::LENS)], right[position::<T, B>(at, Out::LENS)]),
+        );
     }
     let (a_dims, b_dims) = (a.lengths(), b.lengths());
-    let (a_dims, b_dims) = (a_dims.as_ref(), b_dims.as_ref());
-    same_named_lengths(op, (A::LENS, a_dims), (B::LENS, b_dims))?;
-    if let (Some(left), Some(right)) = (a.dense(), b.dense()) {
-        let swapped = (left.len(), a_dims.len()) < (right.len(), b_dims.len());
-        let [(whole, dims), other] =
-            if swapped { [(right, b_dims), (left, a_dims)] } else { [(left, a_dims), (right, b_dims)] };
-        if let Some(other) = exec::small_operand::<T, F>(other, dims) {
-            return Out::build(job(op, dims, |out| exec::zip_small(f, out, whole, other, swapped)));
-        }
+    same_named_lengths(op, (A::LENS, a_dims.as_ref()), (B::LENS, b_dims.as_ref()))?;
+    let dims = broadcast(op, a_dims.as_ref(), b_dims.as_ref())?;
+    if F::DIVIDES_INTEGERS && !dims.contains(&0) {
+        refuse_zero(op, b)?;
     }
-    Out::build(zip_erased(op, f, &a.strided(), &b.strided())?)
+    Out::build(exec::each(op, (&dims, false), (reading(a), reading(b)), Each(Applied(f))))
+}
+
+/// [`rules::broadcast`], inlined, so that the rank of a fixed shape stays a constant.
+#[inline(always)]
+fn broadcast(op: &'static str, a: &[usize], b: &[usize]) -> Result<PerAxis<usize>> {
+    let rank = a.len().max(b.len());
+    let len = |dims: &[usize], axis: usize| (axis + dims.len()).checked_sub(rank).map_or(1, |own| dims[own]);
+    if (0..rank).any(|axis| len(a, axis) != len(b, axis) && len(a, axis) != 1 && len(b, axis) != 1) {
+        return Err(rules::broadcast(op, a, b).expect_err("lengths that differ"));
+    }
+    Ok(per_axis_with(rank, |axis| if len(a, axis) == 1 { len(b, axis) } else { len(a, axis) }))
 }
 
 /// Whether operands that are not broadcast still take a plain loop faster than a call and the copy of its result.
 const fn is_flat_zip<T, A: Source<T>, B: Source<T>>(len: usize) -> bool {
-    len <= 2 * crate::tensor::TINY_LEN && fixed_count(A::LENS) == len && fixed_count(B::LENS) == len
-}
-
-fn zip_erased<'a, T: Element, F: Binary<T>>(
-    op: &'static str,
-    f: F,
-    a: &'a Strided<'a, T>,
-    b: &'a Strided<'a, T>,
-) -> Result<impl Job<F::Out>> {
-    let dims = rules::broadcast(op, a.dims(), b.dims())?;
-    if F::DIVIDES_INTEGERS && !dims.contains(&0) {
-        refuse_zero_erased(op, b)?;
-    }
-    Ok(job(op, dims.clone(), move |out| exec::zip(f, StridedMut::from_slice(out, &dims), a, b)))
+    len <= 2 * TINY_LEN && A::FIXED.count() == len && B::FIXED.count() == len
 }
 
 /// As [`zip`], in the buffer of an operand that owns one of the result's size.
@@ -128,11 +125,12 @@ fn reuse<T: Element, F: Binary<T, Out = T>, Out: Target<T>>(
     other: &impl Source<T>,
 ) -> Result<Out> {
     let dims = crate::layout::per_axis(owner.lengths().as_ref());
-    let mut elements = owner.into_buffer();
-    match small_operand::<T, F>(&dims, other) {
-        Some(dense) => exec::update_small(f, &mut elements, dense),
-        None => update_erased(op, f, StridedMut::from_slice(&mut elements, &dims), &other.strided())?,
+    if F::DIVIDES_INTEGERS && !dims.contains(&0) {
+        refuse_zero(op, other)?;
     }
+    let mut elements = owner.into_buffer();
+    let target = exec::RowMajor(&mut elements, &dims);
+    exec::update((&dims, false), (target, reading(other)), &Each(Applied(f)));
     Out::adopt(op, elements, &dims)
 }
 
@@ -144,42 +142,47 @@ pub(super) fn update<T: Element, F: Binary<T, Out = T>, D: SourceMut<T>, B: Sour
     dst: &mut D,
     src: &B,
 ) -> Result<()> {
-    if const { D::INLINE && B::INLINE && fixed_count(D::LENS) <= crate::tensor::TINY_LEN } {
-        if const { F::DIVIDES_INTEGERS && fixed_count(D::LENS) > 0 } {
+    if const { D::TINY && B::INLINE } {
+        if const { F::DIVIDES_INTEGERS && D::FIXED.count() > 0 } {
             refuse_zero(op, src)?;
         }
-        let src = src.dense().unwrap_or_default();
+        let src = tiny::elements(src);
         for (at, dst) in dst.dense_mut().unwrap_or_default().iter_mut().enumerate() {
             *dst = f.apply(*dst, src[position::<T, B>(at, D::LENS)]);
         }
         return Ok(());
     }
-    same_named_lengths(op, (D::LENS, dst.lengths().as_ref()), (B::LENS, src.lengths().as_ref()))?;
-    let small = small_operand::<T, F>(dst.lengths().as_ref(), src);
-    if let (Some(dense), Some(dst)) = (small, dst.dense_mut()) {
-        exec::update_small(f, dst, dense);
-        return Ok(());
+    let dims = target_lengths(op, dst, (B::LENS, src.lengths().as_ref()))?;
+    if F::DIVIDES_INTEGERS && !dims.contains(&0) {
+        refuse_zero(op, src)?;
     }
-    update_erased(op, f, dst.strided_mut(), &src.strided())
-}
-
-fn update_erased<T: Element, F: Binary<T, Out = T>>(
-    op: &'static str,
-    f: F,
-    dst: StridedMut<'_, T>,
-    src: &Strided<'_, T>,
-) -> Result<()> {
-    rules::broadcast_into(op, src.dims(), dst.dims())?;
-    if F::DIVIDES_INTEGERS && !dst.dims().contains(&0) {
-        refuse_zero_erased(op, src)?;
-    }
-    exec::update(f, dst, src);
+    exec::update((&dims, false), (updating(dst), reading(src)), &Each(Applied(f)));
     Ok(())
 }
 
+/// The lengths of `target`, if an operand with these fixed and actual lengths broadcasts to them.
 #[inline(always)]
-fn small_operand<'s, T: Element, F: Binary<T>>(dims: &[usize], src: &'s impl Source<T>) -> Option<Plane<'s, T>> {
-    exec::small_operand::<T, F>((src.dense()?, src.lengths().as_ref()), dims)
+pub(super) fn target_lengths<T, D: Source<T>>(
+    op: &'static str,
+    target: &D,
+    operand: (&[Option<usize>], &[usize]),
+) -> Result<PerAxis<usize>> {
+    let dims = target.lengths();
+    same_named_lengths(op, (D::LENS, dims.as_ref()), operand)?;
+    rules::broadcast_into(op, operand.1, dims.as_ref())?;
+    Ok(crate::layout::per_axis(dims.as_ref()))
+}
+
+#[inline]
+pub(super) fn scale_shift<T: crate::Number, A: Source<T>, B: Source<T>, Out: Target<T>>(
+    x: &impl Source<T>,
+    factor: &A,
+    term: &B,
+) -> Result<Out> {
+    const OP: &str = "scale_shift";
+    target_lengths(OP, x, (A::LENS, factor.lengths().as_ref()))?;
+    let dims = target_lengths(OP, x, (B::LENS, term.lengths().as_ref()))?;
+    Out::build(exec::each(OP, (&dims, false), ((reading(x), reading(factor)), reading(term)), Each(ScaleShift)))
 }
 
 #[inline(always)]
@@ -205,29 +208,6 @@ pub(super) const fn fixed_count(lens: &[Option<usize>]) -> usize {
         [] => 1,
         [Some(len), rest @ ..] => len.saturating_mul(fixed_count(rest)),
         [None, ..] => usize::MAX,
-    }
-}
-
-/// The lengths of a shape that has no `Dyn` axis.
-pub(super) struct FixedDims([usize; 6], usize);
-
-impl FixedDims {
-    pub(super) const fn of(lens: &[Option<usize>]) -> Self {
-        let (mut dims, mut axis) = ([0; 6], 0);
-        while axis < lens.len() {
-            if let Some(len) = lens[axis] {
-                dims[axis] = len;
-            }
-            axis += 1;
-        }
-        Self(dims, lens.len())
-    }
-}
-
-impl AsRef<[usize]> for FixedDims {
-    #[inline(always)]
-    fn as_ref(&self) -> &[usize] {
-        &self.0[..self.1]
     }
 }
 

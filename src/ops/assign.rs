@@ -1,16 +1,80 @@
 //! Writing one tensor into another.
 
-use super::apply::fixed_count;
-use crate::error::OrPanic;
+use super::apply;
+use crate::element::Element;
+use crate::error::{OrPanic, Result};
 use crate::exec::copy;
+use crate::exec::elementwise::{Binary, assign_if_small};
 use crate::kinds::StorageMut;
-use crate::layout::advance;
 use crate::shape::{BroadcastInto, Shape};
-use crate::tensor::TINY_LEN;
-use crate::tensor::{SourceMut, same_named_lengths};
+use crate::tensor::tiny::TINY_LEN;
+use crate::tensor::{SourceMut, Stored};
 #[cfg(feature = "alloc")]
-use crate::{DynBase, Result, kinds::DynStorageMut};
+use crate::{DynBase, kinds::DynStorageMut};
 use crate::{Operand, TensorBase};
+
+/// What `assign` and the assign operators take: any [`Operand`], or a [`Fused`](crate::Fused) expression, by value or by
+/// reference. This trait is sealed.
+///
+/// ```
+/// # use shapebound::prelude::*;
+/// let (mut a, b) = (tensor![0, 0], tensor![1, 2]);
+/// a.assign(&b);
+/// a += fuse!(b => b * 10);
+/// assert_eq!(a, tensor![11, 22]);
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "expected `{T}` or a tensor of `{T}`, found `{Self}`",
+    label = "element types must be equal",
+    note = "convert a tensor with `cast`; in code that is generic over the element type, write a literal as `T::lit(0.5)`",
+    note = "a `Result` needs its `?` first, and an array is written `tensor![..]`"
+)]
+pub trait Assignable<T>: Assign<T> {
+    /// As [`Operand::Shape`].
+    type Shape;
+}
+
+pub trait Assign<T> {
+    fn assign_to<D: SourceMut<T>>(&self, target: &mut D) -> Result<()>
+    where
+        T: Clone;
+
+    /// Replaces each element of `target` by `f` of it and of this one's, or fails and changes nothing.
+    fn update<D: SourceMut<T>, F: Binary<T, Out = T>>(&self, op: &'static str, f: F, target: &mut D) -> Result<()>
+    where
+        T: Element;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, R: Operand<T> + Stored> Assignable<T> for R {
+    type Shape = R::Shape;
+}
+
+impl<T, R: Operand<T> + Stored> Assign<T> for R {
+    #[inline(always)]
+    fn assign_to<D: SourceMut<T>>(&self, target: &mut D) -> Result<()>
+    where
+        T: Clone,
+    {
+        let dims = apply::target_lengths("assign", target, (R::LENS, self.lengths().as_ref()))?;
+        let (split, is_tiny) =
+            (dims.len().saturating_sub(1), const { D::HAS_FIXED_RANK && D::FIXED.count() <= TINY_LEN });
+        if let (Some(to), Some(from)) = (target.plane_mut(split), self.plane(&dims, split))
+            && assign_if_small(to, from, is_tiny)
+        {
+            return Ok(());
+        }
+        copy::assign("assign", target.strided_mut(), self.strided())
+    }
+
+    #[inline(always)]
+    fn update<D: SourceMut<T>, F: Binary<T, Out = T>>(&self, op: &'static str, f: F, target: &mut D) -> Result<()>
+    where
+        T: Element,
+    {
+        apply::update(op, f, target, self)
+    }
+}
 
 /// # Assigning
 impl<T: Clone, S: Shape, K: StorageMut<T, S>> TensorBase<T, S, K> {
@@ -28,18 +92,8 @@ impl<T: Clone, S: Shape, K: StorageMut<T, S>> TensorBase<T, S, K> {
     #[inline]
     #[track_caller]
     #[doc(alias = "copy_")]
-    pub fn assign<R: Operand<T, Shape: BroadcastInto<S>>>(&mut self, source: R) {
-        same_named_lengths("assign", (S::LENS, self.dims().as_ref()), (R::LENS, source.lengths().as_ref())).or_panic();
-        match source.dense() {
-            Some(dense) if const { fixed_count(S::LENS) <= TINY_LEN } && dense.len() == self.len() => {
-                let (dims, mut at) = (self.dims(), S::Index::default());
-                for element in dense {
-                    self.get_mut(at).expect("inside the shape").clone_from(element);
-                    advance(at.as_mut(), dims.as_ref());
-                }
-            }
-            _ => copy::assign("assign", self.strided_mut(), source.strided()).or_panic(),
-        }
+    pub fn assign<R: Assignable<T, Shape: BroadcastInto<S>>>(&mut self, source: R) {
+        source.assign_to(self).or_panic()
     }
 }
 
@@ -58,7 +112,7 @@ impl<T: Clone, K: DynStorageMut<T>> DynBase<T, K> {
     /// assert_eq!(a.to_vec(), [1, 2, 1, 2]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn assign(&mut self, source: impl Operand<T>) -> Result<()> {
-        copy::assign("assign", self.strided_mut(), source.strided())
+    pub fn assign(&mut self, source: impl Assignable<T>) -> Result<()> {
+        source.assign_to(self)
     }
 }

@@ -3,11 +3,10 @@
 use super::apply;
 use crate::element::*;
 use crate::error::OrPanic;
-use crate::exec::elementwise::scale_shift;
 use crate::kernel::functions;
 use crate::kinds::{Joint, Storage, StorageOf};
 use crate::shape::{Broadcast, BroadcastInto, Broadcasted, Shape};
-use crate::tensor::{Keep, Source, Target, same_named_lengths};
+use crate::tensor::Keep;
 #[cfg(feature = "alloc")]
 use crate::{DynBase, DynTensor, Result, kinds::DynStorage};
 use crate::{Operand, TensorBase};
@@ -116,10 +115,7 @@ impl<T: Number, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
         A: Operand<T, Shape: BroadcastInto<S>>,
         B: Operand<T, Shape: BroadcastInto<S>>,
     {
-        let (x, factor, term) = (self.strided(), factor.strided(), term.strided());
-        same_named_lengths("scale_shift", (S::LENS, x.dims()), (A::LENS, factor.dims())).or_panic();
-        same_named_lengths("scale_shift", (S::LENS, x.dims()), (B::LENS, term.dims())).or_panic();
-        scale_shift(x, [factor, term]).and_then(Target::build).or_panic()
+        apply::scale_shift(self, &factor, &term).or_panic()
     }
 }
 
@@ -136,6 +132,6 @@ impl<T: Number, K: DynStorage<T>> DynBase<T, K> {
     /// # Ok::<(), shapebound::Error>(())
     /// ```
     pub fn scale_shift(&self, factor: impl Operand<T>, term: impl Operand<T>) -> Result<DynTensor<T>> {
-        Target::build(scale_shift(self.strided(), [factor.strided(), term.strided()])?)
+        apply::scale_shift(self, &factor, &term)
     }
 }

@@ -3,6 +3,7 @@
 // The docs list methods in the order of their modules.
 mod apply;
 mod sequence;
+mod zipped;
 
 #[cfg(feature = "rand")]
 mod random;
@@ -19,6 +20,7 @@ mod unary;
 mod binary;
 #[cfg(feature = "complex")]
 mod complex;
+pub(crate) mod fuse;
 mod map;
 mod mask;
 mod reduce;
@@ -39,6 +41,7 @@ mod linalg;
 mod convolve;
 mod pool;
 
+pub use assign::Assignable;
 pub use convolve::{ConvOptions, Convolve};
 pub use index::ByIndex;
 #[cfg(feature = "alloc")]

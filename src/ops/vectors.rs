@@ -3,12 +3,12 @@
 use super::apply::fixed_count;
 use crate::element::{Arithmetic, Number, cast};
 use crate::error::{OrPanic, Result};
+use crate::exec::elementwise::{Applied, Each};
 use crate::exec::linalg::vectors;
 use crate::exec::{elementwise, job, matmul};
 use crate::kernel::functions::Mul;
 use crate::kinds::{Joint, Storage};
 use crate::shape::{Cross, Dot, Outer, Shape};
-use crate::storage::StridedMut;
 use crate::tensor::{Source, TINY_LEN, Target};
 #[cfg(feature = "alloc")]
 use crate::{DynBase, DynTensor, kinds::DynStorage};
@@ -129,23 +129,17 @@ fn dot<T: Number, A: Source<T>, B: Source<T>>(a: &A, b: &B) -> Result<T> {
 #[inline(always)]
 fn outer<T: Number, Out: Target<T>>(a: &impl Source<T>, b: &impl Source<T>) -> Result<Out> {
     let dims = vectors("outer", (a.lengths().as_ref(), b.lengths().as_ref()), "two vectors", |_, _| true)?;
-    Out::build(job(
-        "outer",
-        dims,
-        #[inline(always)]
-        |out| {
-            if const { Out::TINY } {
-                let (a, b) = (a.dense().unwrap_or_default(), b.dense().unwrap_or_default());
-                for (at, out) in out.iter_mut().enumerate() {
-                    out.write(T::times(a[at / dims[1]], b[at % dims[1]]));
-                }
-            } else {
-                let mut column = a.strided();
-                column.window().insert_axis(1);
-                elementwise::zip(Mul, StridedMut::from_slice(out, &dims), &column, &b.strided());
-            }
-        },
-    ))
+    if const { Out::TINY } {
+        let (a, b) = (crate::tensor::tiny::elements(a), crate::tensor::tiny::elements(b));
+        return crate::tensor::tiny::build(
+            "outer",
+            #[inline(always)]
+            |at| T::times(a[at / dims[1]], b[at % dims[1]]),
+        );
+    }
+    let mut column = a.strided();
+    column.window().insert_axis(1);
+    Out::build(elementwise::each("outer", (&dims, false), (&column, &b.strided()), Each(Applied(Mul))))
 }
 
 #[inline(always)]

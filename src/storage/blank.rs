@@ -310,7 +310,7 @@ impl<T> Drop for Writer<'_, T> {
 }
 
 /// Rows and columns of elements that have no values yet.
-pub(crate) struct BlankPlane<'a, T>(PlaneMut<'a, MaybeUninit<T>>, Brand<'a>);
+pub struct BlankPlane<'a, T>(PlaneMut<'a, MaybeUninit<T>>, Brand<'a>);
 
 impl<'a, T> BlankPlane<'a, T> {
     /// Has `write` give every element of `room` a value.

@@ -4,8 +4,10 @@
 
 use core::{marker::PhantomData, ops::Range, slice};
 
+use crate::layout::{fold_into_plane, row_major_axes};
+
 /// Rows and columns of borrowed elements. Strides count elements, and may be zero or negative.
-pub(crate) struct Plane<'a, T> {
+pub struct Plane<'a, T> {
     origin: *const T,
     rows: usize,
     cols: usize,
@@ -39,6 +41,15 @@ impl<'a, T> Plane<'a, T> {
         assert!(rows.checked_mul(cols).is_some_and(|len| len <= data.len()));
         // SAFETY: the assertion keeps every position inside `data`.
         unsafe { Self::new(data.as_ptr(), [rows, cols], [cols as isize, 1]) }
+    }
+
+    /// Row-major elements of the lengths `own`, broadcast to `dims`. See [`fold_into_plane`].
+    #[inline(always)]
+    pub(crate) fn folded(data: &'a [T], own: &[usize], dims: &[usize], split: usize) -> Option<Self> {
+        assert!(own.iter().try_fold(1usize, |count, &len| count.checked_mul(len)) == Some(data.len()));
+        let (dims, strides) = fold_into_plane(row_major_axes(own), dims, split)?;
+        // SAFETY: each position is a row-major one, and the assertion keeps those inside `data`.
+        Some(unsafe { Self::new(data.as_ptr(), dims, strides) })
     }
 
     /// The same row, `rows` times.
@@ -123,14 +134,6 @@ impl<'a, T> Plane<'a, T> {
         unsafe { slice::from_raw_parts(self.start_of(row), self.cols) }
     }
 
-    /// A dense plane as one row.
-    #[inline]
-    pub(crate) fn flattened(self) -> Option<Self> {
-        let repeats = self.row_stride == 0 && self.col_stride == 0;
-        let col_stride = isize::from(!repeats);
-        (repeats || self.is_dense()).then(|| Self { rows: 1, cols: self.rows * self.cols, col_stride, ..self })
-    }
-
     /// An empty plane's origin may be anywhere, even null, which no slice may start at.
     #[inline]
     fn start_of(&self, row: usize) -> *const T {
@@ -139,7 +142,7 @@ impl<'a, T> Plane<'a, T> {
 }
 
 /// A [`Plane`] that may be written. No two of its positions share an address.
-pub(crate) struct PlaneMut<'a, T> {
+pub struct PlaneMut<'a, T> {
     plane: Plane<'a, T>,
     borrow: PhantomData<&'a mut T>,
 }

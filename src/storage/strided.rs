@@ -114,6 +114,15 @@ impl<'a, T> Strided<'a, T> {
         Some((position, element))
     }
 
+    /// These elements, broadcast to `dims`. See [`layout::fold_into_plane`].
+    #[inline]
+    pub(crate) fn folded(&self, dims: &[usize], split: usize) -> Option<Plane<'a, T>> {
+        let own = self.dims().iter().copied().zip(self.layout.strides().iter().copied()).rev();
+        // SAFETY: each position of the plane is one of the layout's.
+        layout::fold_into_plane(own, dims, split)
+            .map(|(dims, strides)| unsafe { Plane::new(self.origin(), dims, strides) })
+    }
+
     /// The last two axes, at a row-major position of the axes before them.
     #[inline]
     pub(crate) fn plane(&self, mut position: usize) -> Plane<'a, T> {
@@ -203,6 +212,17 @@ impl<'a, T> StridedMut<'a, T> {
         let offset = layout::offset_of(self.dims(), self.strided.layout.strides(), index)?;
         // SAFETY: the index is inside the layout, and `self` gives up its claim.
         Some(unsafe { &mut *self.strided.origin().offset(offset).cast_mut() })
+    }
+
+    /// See [`layout::fold_into_plane`].
+    #[cfg(feature = "alloc")]
+    #[inline]
+    pub(crate) fn into_folded(self, split: usize) -> Option<PlaneMut<'a, T>> {
+        let plane = self.strided.folded(self.dims(), split)?;
+        // SAFETY: nothing is broadcast, so the positions are distinct, and `self` gives up its claim.
+        Some(unsafe {
+            PlaneMut::new(plane.address(0, 0).cast_mut(), plane.dims(), [plane.row_stride(), plane.col_stride()])
+        })
     }
 
     pub(crate) fn into_elements(self) -> IterMut<'a, T> {

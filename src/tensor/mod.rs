@@ -46,8 +46,8 @@ pub use fixed::{Inline, TensorBase, View, ViewMut};
 pub use growing::Growing;
 pub use operand::{Operand, Scalar};
 pub(crate) use {
-    fixed::{Build, Keep, Parts, shape_from},
-    operand::{Source, SourceMut, Target, same_named_lengths},
+    fixed::{Build, Keep, Parts, Residence, shape_from},
+    operand::{Source, SourceMut, Stored, Target, same_named_lengths},
     print::Lens,
     tiny::TINY_LEN,
 };

@@ -14,7 +14,7 @@ use crate::element::Element;
 use crate::error::{Result, error};
 use crate::exec::Job;
 use crate::shape::Shape;
-use crate::storage::{Strided, StridedMut};
+use crate::storage::{Plane, PlaneMut, Strided, StridedMut};
 
 /// What an operation takes beside its receiver: any kind of tensor with elements of type `T`, by value or by reference,
 /// or one `T`, which counts as a tensor of rank 0. This trait is sealed.
@@ -51,7 +51,13 @@ pub trait Operand<T>: Source<T> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Scalar<T>(pub T);
 
-pub trait Source<T>: Sized {
+/// An operand whose elements are in memory. It has no parameter, so the compiler can tell that a fused expression is none.
+pub trait Stored {}
+
+impl<T: Element> Stored for T {}
+
+pub trait Source<T>: Stored + Sized {
+    const HAS_FIXED_RANK: bool = true;
     /// The lengths that the type fixes. It is empty where the type says nothing.
     const LENS: &'static [Option<usize>] = &[];
     const INLINE: bool = false;
@@ -65,6 +71,15 @@ pub trait Source<T>: Sized {
     /// The elements, if they lie in row-major order with no gaps.
     fn dense(&self) -> Option<&[T]>;
 
+    /// The elements broadcast to `dims`, if the axes before `split` fold into rows and the rest into columns.
+    #[inline(always)]
+    fn plane(&self, dims: &[usize], split: usize) -> Option<Plane<'_, T>> {
+        match self.dense() {
+            Some(dense) => Plane::folded(dense, self.lengths().as_ref(), dims, split),
+            None => self.strided().folded(dims, split),
+        }
+    }
+
     /// Only for a source that [`Self::OWNS_HEAP`].
     #[cfg(feature = "alloc")]
     fn into_buffer(self) -> Vec<T> {
@@ -75,6 +90,8 @@ pub trait Source<T>: Sized {
 pub trait SourceMut<T>: Source<T> {
     fn strided_mut(&mut self) -> StridedMut<'_, T>;
     fn dense_mut(&mut self) -> Option<&mut [T]>;
+    /// As [`Source::plane`], with the tensor's own lengths.
+    fn plane_mut(&mut self, split: usize) -> Option<PlaneMut<'_, T>>;
 }
 
 /// A tensor that owns its elements.
@@ -151,6 +168,10 @@ impl<T, S: Shape, K: Storage<T, S>> Source<T> for TensorBase<T, S, K> {
     fn dense(&self) -> Option<&[T]> {
         self.erased_dense()
     }
+    #[inline(always)]
+    fn plane(&self, dims: &[usize], split: usize) -> Option<Plane<'_, T>> {
+        self.erased_plane(dims, split)
+    }
     #[cfg(feature = "alloc")]
     #[inline(always)]
     fn into_buffer(self) -> Vec<T> {
@@ -166,6 +187,10 @@ impl<T, S: Shape, K: StorageMut<T, S>> SourceMut<T> for TensorBase<T, S, K> {
     #[inline(always)]
     fn dense_mut(&mut self) -> Option<&mut [T]> {
         self.erased_dense_mut()
+    }
+    #[inline(always)]
+    fn plane_mut(&mut self, split: usize) -> Option<PlaneMut<'_, T>> {
+        self.erased_plane_mut(split)
     }
 }
 
@@ -187,6 +212,7 @@ impl<T, S: Shape, K: OwnedStorage<T, S>> Target<T> for TensorBase<T, S, K> {
 
 #[cfg(feature = "alloc")]
 impl<T, K: DynStorage<T>> Source<T> for DynBase<T, K> {
+    const HAS_FIXED_RANK: bool = false;
     const OWNS_HEAP: bool = K::OWNS_HEAP;
 
     #[inline]
@@ -217,6 +243,15 @@ impl<T, K: DynStorageMut<T>> SourceMut<T> for DynBase<T, K> {
     fn dense_mut(&mut self) -> Option<&mut [T]> {
         self.data_mut().dense_mut()
     }
+    #[inline]
+    fn plane_mut(&mut self, split: usize) -> Option<PlaneMut<'_, T>> {
+        if const { !K::OWNS_HEAP } {
+            return self.strided_mut().into_folded(split);
+        }
+        let (rows, cols) = self.data().dims().split_at(split);
+        let (rows, cols) = (rows.iter().product(), cols.iter().product());
+        Some(PlaneMut::from_slice(self.dense_mut()?, rows, cols))
+    }
 }
 
 #[cfg(feature = "alloc")]
@@ -240,6 +275,8 @@ macro_rules! operands {
         operands!(@reference $generics &&$tensor => $tensor: $shape, $storage);
     };
     (@operand [$($generics:tt)*] $operand:ty: $shape:ty, $storage:ty) => {
+        impl<$($generics)*> Stored for $operand {}
+
         #[diagnostic::do_not_recommend]
         impl<$($generics)*> Operand<T> for $operand {
             type Shape = $shape;
@@ -250,6 +287,7 @@ macro_rules! operands {
         operands!(@operand [$($generics)*] $reference: $shape, $storage);
 
         impl<$($generics)*> Source<T> for $reference {
+            const HAS_FIXED_RANK: bool = <$tensor as Source<T>>::HAS_FIXED_RANK;
             const LENS: &'static [Option<usize>] = <$tensor as Source<T>>::LENS;
             const INLINE: bool = <$tensor as Source<T>>::INLINE;
 
@@ -264,6 +302,10 @@ macro_rules! operands {
             #[inline(always)]
             fn dense(&self) -> Option<&[T]> {
                 <$tensor as Source<T>>::dense(self)
+            }
+            #[inline(always)]
+            fn plane(&self, dims: &[usize], split: usize) -> Option<Plane<'_, T>> {
+                <$tensor as Source<T>>::plane(self, dims, split)
             }
         }
     };

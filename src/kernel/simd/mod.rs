@@ -10,9 +10,16 @@ pub(crate) mod shuffle;
 pub(crate) mod vector;
 
 /// An instruction set. Holding a value proves that the processor has it.
-pub(crate) trait Isa: Copy {
+pub trait Isa: Copy {
     /// Whether `mul_add` is one instruction, rather than a slow library call.
     const FMA: bool;
+
+    /// Calls `body`. The compiler knows that a `&mut` overlaps nothing else only where it is an argument of a call that
+    /// LLVM itself inlines, which is why this is not `inline(always)`.
+    #[inline]
+    fn with_unaliased<T>(self, slice: &mut [T], body: impl FnOnce(&mut [T])) {
+        body(slice);
+    }
 }
 
 /// What every processor of the target has: SSE2 on x86-64, NEON on AArch64.
@@ -40,6 +47,17 @@ macro_rules! x86_isa {
         #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
         impl Isa for $name {
             const FMA: bool = true;
+
+            #[inline(always)]
+            fn with_unaliased<T>(self, slice: &mut [T], body: impl FnOnce(&mut [T])) {
+                #[inline]
+                $(#[target_feature(enable = $feature)])+
+                fn enabled<T>(slice: &mut [T], body: impl FnOnce(&mut [T])) {
+                    body(slice);
+                }
+                // SAFETY: as in `enter`.
+                unsafe { enabled(slice, body) }
+            }
         }
 
         #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]

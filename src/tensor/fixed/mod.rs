@@ -11,13 +11,13 @@ mod views;
 
 use core::{marker::PhantomData, mem::MaybeUninit, slice};
 
-pub use traits::{Build, Keep, OwnedStorage, Parts, Storage, StorageMut};
+pub use traits::{Build, Keep, OwnedStorage, Parts, Residence, Storage, StorageMut};
 
 use crate::error::{OrPanic, Result, error};
 use crate::exec::Job;
 use crate::layout::{self, Layout, rules};
 use crate::shape::Shape;
-use crate::storage::{Strided, StridedMut, slots_in, try_write_into};
+use crate::storage::{Plane, PlaneMut, Strided, StridedMut, slots_in, try_write_into};
 
 /// Elements of type `T` in the shape `S`. Use it through [`Tensor`], [`View`], [`ViewMut`] and [`Inline`], which choose
 /// the storage `K`; this page has the methods of all four, and the [front page](crate#methods) lists them by family.
@@ -258,6 +258,19 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     }
 
     #[inline(always)]
+    fn folded_axes(&self, dims: &[usize], split: usize) -> Option<([usize; 2], [isize; 2])> {
+        let (own, strides) = (self.shape.dims(), K::raw(self).1);
+        layout::fold_into_plane((0..S::RANK).rev().map(|axis| (own[axis], strides[axis])), dims, split)
+    }
+
+    #[inline(always)]
+    pub(super) fn erased_plane(&self, dims: &[usize], split: usize) -> Option<Plane<'_, T>> {
+        let (dims, strides) = self.folded_axes(dims, split)?;
+        // SAFETY: each position of the plane is one of the tensor's, and `self` is borrowed.
+        Some(unsafe { Plane::new(K::raw(self).0, dims, strides) })
+    }
+
+    #[inline(always)]
     pub(super) fn element(&self, index: &[usize]) -> Option<&T> {
         let (origin, strides) = K::raw(self);
         // SAFETY: the index is inside the shape.
@@ -290,6 +303,13 @@ impl<T, S: Shape, K: StorageMut<T, S>> TensorBase<T, S, K> {
         let len = self.dense_len()?;
         // SAFETY: as in `erased_dense`, and `self` is borrowed mutably.
         Some(if len == 0 { &mut [] } else { unsafe { slice::from_raw_parts_mut(K::origin_mut(self), len) } })
+    }
+
+    #[inline(always)]
+    pub(super) fn erased_plane_mut(&mut self, split: usize) -> Option<PlaneMut<'_, T>> {
+        let (dims, strides) = self.folded_axes(self.shape.dims().as_ref(), split)?;
+        // SAFETY: the plane has each position of the tensor once, and `self` is borrowed mutably.
+        Some(unsafe { PlaneMut::new(K::origin_mut(self), dims, strides) })
     }
 
     #[inline(always)]

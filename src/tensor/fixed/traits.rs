@@ -69,6 +69,28 @@ pub trait Keep<U> {
     /// The same, where another operand has the storage `Other`.
     #[doc(hidden)]
     type Both<Other: Keep<U>, To: Shape>: OwnedStorage<U, To>;
+    #[doc(hidden)]
+    type Residence: Residence;
+}
+
+/// Where results live, as [`Keep`] says, but for every element type at once.
+pub trait Residence {
+    /// On the stack only if both are.
+    type With<Other: Residence>: Residence;
+    type Storage<U: Copy, To: Shape>: OwnedStorage<U, To>;
+}
+
+pub struct OnHeap;
+pub struct OnStack;
+
+impl Residence for OnHeap {
+    type With<Other: Residence> = Self;
+    type Storage<U: Copy, To: Shape> = Heap<U>;
+}
+
+impl Residence for OnStack {
+    type With<Other: Residence> = Other;
+    type Storage<U: Copy, To: Shape> = Nested<U, To>;
 }
 
 // These take whole tensors, so that a user who reaches them through a bound cannot pair storage with another shape.
@@ -179,6 +201,7 @@ macro_rules! keeps_on_the_heap {
             const SEALED: Sealed = Sealed;
             type Own<To: Shape> = Heap<U>;
             type Both<Other: Keep<U>, To: Shape> = Heap<U>;
+            type Residence = OnHeap;
         }
     )+};
 }
@@ -193,6 +216,7 @@ impl<T: Copy, S: Shape, U: Copy> Keep<U> for Nested<T, S> {
     const SEALED: Sealed = Sealed;
     type Own<To: Shape> = Nested<U, To>;
     type Both<Other: Keep<U>, To: Shape> = Other::Own<To>;
+    type Residence = OnStack;
 }
 
 impl<T, S: Shape> Storage<T, S> for Heap<T> {}

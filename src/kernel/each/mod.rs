@@ -1,0 +1,185 @@
+//! The loop over the elements of any number of operands, which the compiler vectorises for each instruction set.
+
+#![allow(unsafe_code)]
+
+mod roles;
+
+pub use roles::{Movable, Place, PlaneSet, Read, Roles, Update};
+
+use super::simd::{Isa, vectorized};
+use crate::storage::{BlankPlane, Written};
+
+/// What a driver must know of a kernel, to give it planes that it is fast on.
+#[derive(Clone, Copy)]
+pub struct Needs {
+    /// Sets of operands whose rows may each repeat one element. The rows of all others should be dense.
+    pub(crate) repeating: [u32; 3],
+    /// Whether the kernel is cheap enough that a scalar loop over wide strides beats gathering them.
+    pub(crate) takes_strides: bool,
+    /// Its time, as a multiple of that of moving its elements.
+    pub(crate) cost: usize,
+}
+
+impl Needs {
+    /// The set among [`Self::repeating`] that has most of these operands, and no other.
+    #[inline(always)]
+    pub(crate) fn best_repeating(&self, repeating: u32) -> u32 {
+        let [first, second, third] = self.repeating.map(|set| if set & !repeating == 0 { set } else { 0 });
+        first.max(second).max(third)
+    }
+}
+
+/// Computes planes of a result from planes of its operands. A kernel that only updates has the result `()`.
+pub trait Kernel<R: Roles>: Sync {
+    type Out: Movable;
+    const NEEDS: Needs;
+
+    fn run<'a>(&self, out: BlankPlane<'a, Self::Out>, operands: &mut PlaneSet<'_, R>) -> Written<'a>;
+
+    /// As `run`, for planes whose lengths are small constants.
+    #[inline(always)]
+    fn run_inlined<'a>(&self, out: BlankPlane<'a, Self::Out>, operands: &mut PlaneSet<'_, R>) -> Written<'a> {
+        self.run(out, operands)
+    }
+}
+
+/// What happens at one position. Each is a [`Kernel`] that takes any strides.
+pub trait Body<R: Roles>: Sync {
+    type Out: Movable;
+    /// See [`Needs::repeating`]. Each set is one more copy of the loop.
+    const REPEATING: [u32; 3] = [0; 3];
+    /// See [`Needs::cost`].
+    const COST: usize = 1;
+
+    fn call(&self, elements: R::Elements<'_>) -> Self::Out;
+}
+
+/// The kernel that calls a body at each position.
+pub struct Each<B>(pub(crate) B);
+
+impl<R: Roles, B: Body<R>> Kernel<R> for Each<B> {
+    type Out = B::Out;
+    const NEEDS: Needs = Needs { repeating: B::REPEATING, takes_strides: B::COST == 1, cost: B::COST };
+
+    #[inline(never)]
+    fn run<'a>(&self, out: BlankPlane<'a, B::Out>, operands: &mut PlaneSet<'_, R>) -> Written<'a> {
+        let has_dense_out = size_of::<B::Out>() == 0 || out.has_dense_rows();
+        let (dense, repeating) = (operands.those(|[_, step], _| step == 1), operands.those(|[_, step], _| step == 0));
+        let fits = |set: u32| has_dense_out && set & !repeating == 0 && dense | set == (1 << R::COUNT) - 1;
+        if fits(B::REPEATING[0]) {
+            dense_rows::<R, B, 0>(&self.0, out, operands)
+        } else if const { B::REPEATING[1] != B::REPEATING[0] } && fits(B::REPEATING[1]) {
+            dense_rows::<R, B, 1>(&self.0, out, operands)
+        } else if const { B::REPEATING[2] != B::REPEATING[1] } && fits(B::REPEATING[2]) {
+            dense_rows::<R, B, 2>(&self.0, out, operands)
+        } else {
+            any_strides(&self.0, out, operands)
+        }
+    }
+
+    #[inline(always)]
+    fn run_inlined<'a>(&self, out: BlankPlane<'a, B::Out>, operands: &mut PlaneSet<'_, R>) -> Written<'a> {
+        any_strides(&self.0, out, operands)
+    }
+}
+
+/// Calls `row` with the places of the result and the operands at the start of each row, unless the rows are empty.
+///
+/// # Safety
+/// `row` must write that row of the result.
+#[inline(always)]
+unsafe fn each_row<'a, U, R: Roles>(
+    out: BlankPlane<'a, U>,
+    operands: &PlaneSet<'_, R>,
+    mut row: impl FnMut(Place, R::Each<Place>),
+) -> Written<'a> {
+    let [rows, cols] = operands.dims();
+    assert!(out.rows() == rows && out.cols() == cols);
+    // SAFETY: as the caller promises.
+    let (out, written) = unsafe { out.assume_written() };
+    let out = Place::of(&out.shared());
+    for at in 0..if cols == 0 { 0 } else { rows } {
+        let places = R::map(operands.places(), &mut |place: &Place, size| place.moved([at, 0], size));
+        row(out.moved([at, 0], size_of::<U>()), places);
+    }
+    written
+}
+
+/// # Safety
+/// As for [`Roles::load`], of the result too.
+#[inline(always)]
+unsafe fn one_row<R: Roles, B: Body<R>, const STRIDED: bool>(
+    body: &B,
+    (out, places): (Place, R::Each<Place>),
+    cols: usize,
+    repeating: u32,
+) {
+    let mut col = 0;
+    while col < cols {
+        // SAFETY: as the caller promises.
+        unsafe {
+            let mut values = R::load::<STRIDED>(&places, col, repeating);
+            let result = body.call(R::lend(&mut values));
+            R::store::<STRIDED>(&places, col, values);
+            Update::<B::Out>::store::<STRIDED>(&out, col, result);
+        }
+        col += 1;
+    }
+}
+
+/// For the strides that `run` has checked against this set of repeating operands.
+#[inline(always)]
+fn dense_rows<'a, R: Roles, B: Body<R>, const SET: usize>(
+    body: &B,
+    out: BlankPlane<'a, B::Out>,
+    operands: &mut PlaneSet<'_, R>,
+) -> Written<'a> {
+    #[inline(always)]
+    fn rows<'a, I: Isa, R: Roles, B: Body<R>, const SET: usize>(
+        isa: I,
+        body: &B,
+        out: BlankPlane<'a, B::Out>,
+        operands: &PlaneSet<'_, R>,
+    ) -> Written<'a> {
+        let cols = operands.dims()[1];
+        // SAFETY: each row is dense or in the set, which no updated operand with two columns can be, and is written whole.
+        unsafe {
+            each_row(
+                out,
+                operands,
+                #[inline(always)]
+                |out, places| {
+                    <(Update<B::Out>, R)>::with_rows(
+                        isa,
+                        (out, places),
+                        cols,
+                        #[inline(always)]
+                        |places| {
+                            one_row::<R, B, false>(body, places, cols, const { B::REPEATING[SET] });
+                        },
+                    );
+                },
+            )
+        }
+    }
+    vectorized!(isa => rows::<_, R, B, SET>(isa, body, out, operands))
+}
+
+/// The scalar loop. Where lengths and strides are constants, it unrolls.
+#[inline(always)]
+fn any_strides<'a, R: Roles, B: Body<R>>(
+    body: &B,
+    out: BlankPlane<'a, B::Out>,
+    operands: &mut PlaneSet<'_, R>,
+) -> Written<'a> {
+    let cols = operands.dims()[1];
+    // SAFETY: each row is inside its plane, and is written whole.
+    unsafe {
+        each_row(
+            out,
+            operands,
+            #[inline(always)]
+            |out, places| one_row::<R, B, true>(body, (out, places), cols, 0),
+        )
+    }
+}
