@@ -21,9 +21,14 @@
 //!
 //! What stays one element at a time:
 //!
-//! - [`sin`] and [`cos`] of an angle beyond 2^15 (`f32`) or 2^26 (`f64`). Its neighbours are not held up.
+//! - [`sin`] and [`cos`] of an `f32` beyond 2^15, which std computes. The other elements stay on vectors.
 //! - [`pow`] of integers, `magnitude`, and the conversions to and from `f32` that every function of an `f16` makes.
-//! - Without the feature `std`, a loop that calls [`sqrt`], [`sin`] or [`cos`].
+//! - [`cast`] between floats and 64-bit integers, on x86 without AVX-512.
+//! - Without the feature `std`, a loop that calls [`sqrt`], or [`sin`] or [`cos`] of an `f32`.
+//!
+//! A loop of your own has the vectors that your build allows, which on x86-64 are by default half as wide as a fused
+//! loop's. At that width `f64`'s [`sin`], [`cos`] and [`ln`] are no faster than std's, and [`pow`] is slower. The first two
+//! read a table, so give such a loop a function that takes its output as `&mut [f64]`, which cannot overlap the table.
 
 #[cfg(feature = "complex")]
 use num_complex::Complex;

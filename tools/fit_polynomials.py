@@ -169,10 +169,18 @@ def power_tables() -> str:
     )
 
 
+def two_over_pi() -> str:
+    count = 19  # Words up to the end of the largest f64's window.
+    with mp.workprec(64 * (count + 1)):
+        bits = int(mp.ldexp(2 / mp.pi, 64 * count))
+    words = ", ".join(f"{bits >> (64 * at) & (2**64 - 1):#018x}" for at in reversed(range(count)))
+    return f"/// The bits of 2 / pi after the point.\npub(super) const TWO_OVER_PI: [u64; {count}] = [{words}];\n"
+
+
 def main() -> None:
     head = "//! Written by tools/fit_polynomials.py.\n\n#![allow(clippy::approx_constant)]\n\nuse super::format::Tables;\n"
     path = Path(__file__).resolve().parent.parent / "src/element/math/tables.rs"
-    path.write_text("\n".join([head, *map(tables, FORMATS), power_tables()]))
+    path.write_text("\n".join([head, *map(tables, FORMATS), power_tables(), two_over_pi()]))
     subprocess.run(["rustfmt", path], check=True)
 
 

@@ -1,5 +1,7 @@
 //! What the maths functions need to know about `f32` and `f64`, so that each function is written once.
 
+use core::hint::select_unpredictable;
+
 use num_traits::{Float, PrimInt, WrappingAdd, WrappingSub};
 
 /// Fitted constants. Polynomials are listed from the constant term up.
@@ -118,4 +120,10 @@ pub(super) fn at_most<T: Format>(x: T, high: T) -> T {
 #[inline(always)]
 pub(super) fn flip_sign<T: Format>(x: T, sign: T::Bits) -> T {
     T::with_bits(x.bits() ^ (sign & T::of(-0.0).bits()))
+}
+
+/// Zero if `condition` holds, and else `x`: one instruction, where SSE2 takes three to choose between two values.
+#[inline(always)]
+pub(super) fn unless<T: Format>(condition: bool, x: T) -> T {
+    select_unpredictable(condition, T::of(0.0), x)
 }

@@ -12,6 +12,7 @@ mod tables;
 #[cfg(test)]
 mod tests;
 mod trigonometric;
+mod turns;
 
 /// The maths functions of `f32` and `f64`. NaN gives NaN, but for the powers that C defines as 1.
 pub trait Math: Copy {
@@ -54,9 +55,9 @@ pub trait Math: Copy {
     fn sin_far_of(x: Self) -> Self;
     /// The cosine of any angle, by a library call.
     fn cos_far_of(x: Self) -> Self;
-    /// `sin_of`, or a library call beyond `TRIG_LIMIT`, for loops that cannot make a second pass.
+    /// Within 3 ULP for any angle, and slower than `sin_of`: for loops that cannot make a second pass.
     fn sin_anywhere_of<const FMA: bool>(x: Self) -> Self;
-    /// `cos_of`, likewise.
+    /// Likewise.
     fn cos_anywhere_of<const FMA: bool>(x: Self) -> Self;
     /// Within 2 ULP.
     fn atan2_of<const FMA: bool>(y: Self, x: Self) -> Self;
@@ -139,11 +140,11 @@ macro_rules! impl_math {
             }
             #[inline(always)]
             fn sin_anywhere_of<const FMA: bool>(x: Self) -> Self {
-                trigonometric::or_far(Self::sin_of::<FMA>(x), x, num_traits::Float::sin)
+                trigonometric::AnyAngle::sin::<FMA>(x)
             }
             #[inline(always)]
             fn cos_anywhere_of<const FMA: bool>(x: Self) -> Self {
-                trigonometric::or_far(Self::cos_of::<FMA>(x), x, num_traits::Float::cos)
+                trigonometric::AnyAngle::cos::<FMA>(x)
             }
             #[inline(always)]
             fn atan2_of<const FMA: bool>(y: Self, x: Self) -> Self {

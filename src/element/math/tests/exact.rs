@@ -122,12 +122,24 @@ pub fn gelu_tanh(x: Wide) -> Wide {
     x * sigmoid(wide(2.0) * TWO_OVER_ROOT_PI * ROOT_HALF * (x + x * x * x * wide(44715.0) / wide(1e6)))
 }
 
-/// The sine of `x` plus `extra` quarter turns.
+/// The sine of `x` plus `extra` quarter turns. Where three parts of pi / 2 are too few, it is `libm`'s, within 1 ULP.
 pub fn turned_sine(x: Wide, extra: i64) -> Wide {
+    if x.0.abs() > 1e11 {
+        return wide(if extra == 0 { libm::sin(x.0) } else { libm::cos(x.0) });
+    }
     let quarters = (x.0 / HALF_PI[0]).round();
     let r = HALF_PI.iter().fold(x, |r, &part| r - wide(quarters) * wide(part));
     let quadrant = quarters as i64 + extra;
     let (first, odd) = if quadrant & 1 == 0 { (r, 1.0) } else { (ONE, -1.0) };
     let value = series(first, |k| -r * r / wide(2.0 * k * (2.0 * k + odd)));
     if quadrant & 2 == 0 { value } else { -value }
+}
+
+/// `libm`'s angle, plus the tangent of what is left once the point is turned back by it.
+pub fn atan2(y: f64, x: f64) -> Wide {
+    let (rough, scale) = (wide(libm::atan2(y, x)), -libm::ilogb(y.abs().max(x.abs())));
+    // Far from both ends of the range, so that the smaller coordinate keeps its bits.
+    let (y, x) = (wide(libm::scalbn(y, scale + 500)), wide(libm::scalbn(x, scale + 500)));
+    let (sine, cosine) = (turned_sine(rough, 0), turned_sine(rough, 1));
+    rough + (y * cosine - x * sine) / (x * cosine + y * sine)
 }

@@ -1,6 +1,7 @@
 //! Holds each function to the bound that it states. `SHAPEBOUND_SWEEP=N` takes `N` arguments a function.
 
 mod exact;
+mod pairs;
 
 use core::f64::consts::{FRAC_PI_2, LN_2};
 use std::vec::Vec;
@@ -8,6 +9,7 @@ use std::vec::Vec;
 use self::exact::{Wide, wide};
 use super::Math;
 use super::format::Format;
+use super::turns::window;
 
 trait Tested: Math + Format + Into<f64> + core::fmt::Debug {}
 impl Tested for f32 {}
@@ -37,14 +39,19 @@ fn arguments<T: Tested>(low: f64, high: f64) -> Vec<T> {
     spread.chain([low, high]).filter(|x| (low..=high).contains(x)).map(T::of).collect()
 }
 
+/// The distance in units in the last place of `want`.
+fn ulps<T: Tested>(got: T, want: Wide) -> f64 {
+    let binade = libm::ilogb(want.0.abs().max(T::min_positive_value().into()));
+    (wide(got.into()) - want).0.abs() / libm::scalbn(1.0, binade - T::FRACTION as i32)
+}
+
 fn hold<T: Tested>((name, forms): Both<T>, arguments: &[T], exact: fn(Wide) -> Wide, bound: impl Fn(f64) -> f64) {
     let mut worst = (0.0, 0.0, 0.0);
     for &argument in arguments {
         let x: f64 = argument.into();
         let want = exact(wide(x));
-        let binade = libm::ilogb(want.0.abs().max(T::min_positive_value().into()));
         for form in forms {
-            let error = (wide(form(argument).into()) - want).0.abs() / libm::scalbn(1.0, binade - T::FRACTION as i32);
+            let error = ulps(form(argument), want);
             assert!(error.is_finite(), "{name}({argument:?}) is {:?}, not {want:?}", form(argument));
             if error / bound(x) > worst.0 {
                 worst = (error / bound(x), error, x);
@@ -54,6 +61,24 @@ fn hold<T: Tested>((name, forms): Both<T>, arguments: &[T], exact: fn(Wide) -> W
     let (share, error, x) = worst;
     std::println!("f{} {name}: {error:.2} ULP at {x:e}, {share:.2} of the bound", T::WIDTH);
     assert!(share <= 1.0, "{name}({x:e}) is {error} ULP off");
+}
+
+/// In every binade, the floats that come nearest to a multiple of pi / 2, and their doubles. Their digits are the
+/// denominators of the continued fraction of the quarter turns in a unit, which Euclid's algorithm finds.
+fn nearest_to_quarter_turns<T: Tested>() -> Vec<T> {
+    let mut angles = Vec::new();
+    for exponent in 0..=T::BIAS as i32 - T::FRACTION as i32 {
+        let unit = u128::from(window(exponent)) << 64 | u128::from(window(exponent + 64));
+        let (mut rests, mut digits) = ((u128::MAX, unit), (0, 1));
+        while digits.1 < 2 << T::FRACTION {
+            (rests, digits) = ((rests.1, rests.0 % rests.1), (digits.1, rests.0 / rests.1 * digits.1 + digits.0));
+        }
+        angles.extend([0, 1].map(|double| T::of(libm::scalbn(digits.0 as f64, exponent + double))));
+    }
+    angles.retain(|x| x.is_finite());
+    let (digits, exponent) = if T::WIDTH == 32 { (16367173.0, 72) } else { (6381956970095103.0, 797) };
+    assert!(angles.contains(&T::of(libm::scalbn(digits, exponent))), "the hardest of all is missing");
+    angles
 }
 
 fn bounds_hold<T: Tested>() {
@@ -81,6 +106,11 @@ fn bounds_hold<T: Tested>() {
     angles.extend(hardest);
     hold(both!(sin_of), &angles, |x| exact::turned_sine(x, 0), |_| 3.0);
     hold(both!(cos_of), &angles, |x| exact::turned_sine(x, 1), |_| 3.0);
+
+    angles.extend(over(-4.0 * limit, 4.0 * limit).into_iter().chain(over(-largest, largest)));
+    angles.extend(nearest_to_quarter_turns::<T>());
+    hold(both!(sin_anywhere_of), &angles, |x| exact::turned_sine(x, 0), |_| 3.0);
+    hold(both!(cos_anywhere_of), &angles, |x| exact::turned_sine(x, 1), |_| 3.0);
 }
 
 #[test]
@@ -126,6 +156,8 @@ fn special_values<T: Tested>() {
     gives(both!(gelu_of), &[(-inf, -0.0)]);
     gives(both!(sin_of), &[(0.0, 0.0), (-0.0, -0.0), (-tiny, -tiny), (FRAC_PI_2, 1.0)]);
     gives(both!(cos_of), &[(0.0, 1.0), (-0.0, 1.0), (2.0 * FRAC_PI_2, -1.0)]);
+    gives(both!(sin_anywhere_of), &[(0.0, 0.0), (-0.0, -0.0), (-tiny, -tiny), (inf, nan), (-inf, nan)]);
+    gives(both!(cos_anywhere_of), &[(0.0, 1.0), (-0.0, 1.0), (inf, nan), (-inf, nan)]);
     gives(both!(sqrt_of), &[(9.0, 3.0), (-0.0, -0.0), (-1.0, nan), (inf, inf)]);
     assert!(T::sin_far_of(T::infinity()).is_nan() && T::cos_far_of(T::neg_infinity()).is_nan());
     let far = T::TRIG_LIMIT * T::of(1000.0);
