@@ -33,27 +33,23 @@
 #[cfg(feature = "complex")]
 use num_complex::Complex;
 
-use crate::element::math::Math;
+use crate::element::math::{BASELINE_FMA, Math};
 use crate::element::{self, *};
 use crate::kernel::elementwise::{Binary, Unary};
 use crate::kernel::functions;
-use crate::kernel::simd::{Baseline, Isa};
-
-/// The caller's loop may be compiled for any instruction set, so only what all of them have is safe to use.
-const FMA: bool = Baseline::FMA;
 
 #[inline(always)]
 fn apply<T: Copy, F: Unary<T>>(f: F, x: T) -> F::Out {
-    if F::is_special(x) { f.apply_slowly(x) } else { f.apply::<FMA>(x) }
+    if F::is_special(x) { f.apply_slowly(x) } else { f.apply::<BASELINE_FMA>(x) }
 }
 
 /// A row's kernel on one element. The slow paths of `Sin` and `Cos` would keep a loop from vectorising.
 macro_rules! unary {
     (Sin {}, $x:ident) => {
-        cast(T::Work::sin_anywhere_of::<FMA>(cast($x)))
+        cast(T::Work::sin_anywhere_of::<BASELINE_FMA>(cast($x)))
     };
     (Cos {}, $x:ident) => {
-        cast(T::Work::cos_anywhere_of::<FMA>(cast($x)))
+        cast(T::Work::cos_anywhere_of::<BASELINE_FMA>(cast($x)))
     };
     ($kernel:ident $fields:tt, $x:ident) => {
         apply(functions::$kernel $fields, $x)

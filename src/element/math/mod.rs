@@ -14,6 +14,11 @@ mod tests;
 mod trigonometric;
 mod turns;
 
+/// Whether every processor that the build may run on has a fused multiply-add. Code that does not know which instruction
+/// set it is inlined into must pass this as `FMA`.
+pub(crate) const BASELINE_FMA: bool =
+    cfg!(any(all(target_arch = "aarch64", target_feature = "neon"), target_feature = "fma"));
+
 /// The maths functions of `f32` and `f64`. NaN gives NaN, but for the powers that C defines as 1.
 pub trait Math: Copy {
     /// The largest magnitude for which `sin_of` and `cos_of` are right.
