@@ -40,6 +40,7 @@ pub(crate) fn in_turn<T>(op: &'static str, dims: impl AsRef<[usize]>, mut next: 
 }
 
 /// As [`copied`], for any type.
+#[allow(dead_code)]
 #[inline(always)]
 pub(crate) fn cloned<T: Clone>(op: &'static str, dims: impl AsRef<[usize]>, values: &[T]) -> impl Job<T> {
     job(

@@ -57,9 +57,9 @@ fn a_huge_broadcast_mask_is_answered_or_refused() {
     let (values, no) = (tensor![1u8, 2].into_dyn(), tensor![false].into_dyn());
     let (values, no) = (values.broadcast_to(&[LONG, 2]).unwrap(), no.broadcast_to(&[LONG, 2]).unwrap());
     assert_eq!(values.masked_select(&no).unwrap().dims(), [0]);
-    assert_eq!(no.nonzero().unwrap().dims(), [0, 2]);
+    assert_eq!(no.nonzero().dims(), [0, 2]);
     assert_eq!(values.masked_select(tensor![true, false]).unwrap_err().kind(), ErrorKind::OutOfMemory);
-    assert_eq!(values.nonzero().unwrap_err().kind(), ErrorKind::OutOfMemory);
+    assert!(crate::panic_text(|| values.nonzero()).starts_with("nonzero: cannot allocate"));
 
     // 2^38 elements, of which 2^19 are hits.
     const SIDE: usize = 1 << 19;
@@ -81,7 +81,7 @@ fn a_broadcast_mask_selects_what_its_copy_does() {
         let mask = mask.broadcast_to(&dims).unwrap();
         let expected: Vec<usize> = values.iter().zip(&mask).filter_map(|(&value, &hit)| hit.then_some(value)).collect();
         assert_eq!(values.masked_select(&mask).unwrap().to_vec(), expected, "{own:?}");
-        assert_eq!(mask.nonzero().unwrap(), mask.to_tensor().nonzero().unwrap(), "{own:?}");
+        assert_eq!(mask.nonzero(), mask.to_tensor().nonzero(), "{own:?}");
     }
 }
 
@@ -114,7 +114,7 @@ fn moving_and_multiplying_fit_a_stack_of_128_kib() {
             }
         }
         macro_rules! listed {
-            ($($work:expr;)+) => { vec![$((stringify!($work), (|| drop(std::hint::black_box($work))) as fn())),+] };
+            ($($work:expr;)+) => { vec![$((stringify!($work), (|| _ = std::hint::black_box($work)) as fn())),+] };
         }
         listed! {
             ones::<T>(&[300, 200]).t().unwrap().to_tensor();
@@ -131,12 +131,12 @@ fn moving_and_multiplying_fit_a_stack_of_128_kib() {
             ones::<T>(&[90, 70]).spread(0, index(&[90, 70]), T::one()).unwrap();
             index(&[999]).one_hot::<T>(7).unwrap();
             ones::<T>(&[90, 70]).masked_select(ones::<T>(&[70]).greater(T::zero()).unwrap()).unwrap();
-            ones::<T>(&[90, 70]).t().unwrap().nonzero().unwrap();
+            ones::<T>(&[90, 70]).t().unwrap().nonzero();
             [[3, 3, 3], [1, 200, 130], [130, 200, 2], [40, 64, 64], [70, 90, 70], [7, 256, 40]].map(product::<T>);
             ones::<T>(&[40, 64]).linear(ones::<T>(&[64, 64]), ones::<T>(&[1]).broadcast_to(&[64]).unwrap()).unwrap();
             ones::<T>(&[1, 16, 12, 12]).conv2d(ones::<T>(&[8, 16, 3, 3]).flip(2).unwrap(), ConvOptions::new()).unwrap();
             ones::<T>(&[1, 1, 30, 30]).conv2d(ones::<T>(&[1, 1, 3, 3]).flip(2).unwrap(), ConvOptions::new()).unwrap();
-            ones::<T>(&[1, 2, 30, 30]).max_pool2d([2, 2], [2, 2], [0, 0]).unwrap();
+            ones::<T>(&[1, 2, 30, 30]).max_pool2d(shapebound::PoolOptions::new([2, 2])).unwrap();
             Inline::<T, shape![12, 12]>::ones().t().matmul(Inline::<T, shape![12, 12]>::ones());
         }
     }

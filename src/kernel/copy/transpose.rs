@@ -14,7 +14,7 @@ const RUN_BYTES: usize = 512;
 const PITCH_BYTES: usize = RUN_BYTES + 64;
 
 #[repr(align(64))]
-struct Stage(MaybeUninit<[u8; STAGE_ROWS * PITCH_BYTES]>);
+struct Buffer(#[expect(dead_code, reason = "only its room is used")] [u8; STAGE_ROWS * PITCH_BYTES]);
 
 pub(super) unsafe fn transpose<const W: usize, const N: usize>(job: Transfer<[u8; W]>, exceeds_cache: bool) {
     let is_large = job.rows.len * job.cols.len * W > 64 * 1024;
@@ -32,8 +32,8 @@ pub(super) unsafe fn transpose<const W: usize, const N: usize>(job: Transfer<[u8
 /// set, and would evict each other if they were written a register at a time.
 #[inline(never)]
 unsafe fn transpose_staged<const W: usize, const N: usize>(job: Transfer<[u8; W]>, exceeds_cache: bool) {
-    let mut stage = Stage(MaybeUninit::uninit());
-    let stage = stage.0.as_mut_ptr().cast::<[u8; W]>();
+    let mut stage = MaybeUninit::<Buffer>::uninit();
+    let stage = stage.as_mut_ptr().cast::<[u8; W]>();
     let streams = exceeds_cache && cfg!(all(target_arch = "x86_64", target_feature = "sse2", not(miri)));
     // Streamed tiles overlap by a line, so that each row can be cut where its own lines start.
     let (size, pitch) = ([STAGE_ROWS, if streams { PITCH_BYTES } else { RUN_BYTES } / W], PITCH_BYTES / W);

@@ -29,7 +29,9 @@ pub(super) fn multiply_widened<'c, T: Number>(product: Product<'_, 'c, T, impl P
 
     c.by_tiles([ROWS, COLS], |[row, col], c| {
         let [height, width] = [c.rows(), c.cols()];
-        let sums = sums.filled(height * width, 0.0);
+        // Panels are padded to whole vectors, which the product then reads in place, with no room of its own.
+        let pitch = width.next_multiple_of(PANEL / 2);
+        let sums = sums.filled(height * pitch, 0.0);
         for k in (0..depth).step_by(DEPTH) {
             let terms = DEPTH.min(depth - k);
             let left = left.filled(height * terms, 0.0);
@@ -37,19 +39,19 @@ pub(super) fn multiply_widened<'c, T: Number>(product: Product<'_, 'c, T, impl P
                 line.iter_mut().enumerate().for_each(|(j, wide)| *wide = cast(*a.at(row + i, k + j)));
             }
             for first in (0..width).step_by(PANEL) {
-                let count = PANEL.min(width - first);
-                let panel = [k..k + terms, col + first..col + first + count];
+                let count = PANEL.min(pitch - first);
+                let panel = [k..k + terms, col + first..col + width.min(first + count)];
                 blocked::copy_panel(Arrays::<_, { PANEL / 2 }>(Baseline), &b, panel, &mut packed);
                 right.iter_mut().zip(&packed[..terms * PANEL]).for_each(|(wide, &narrow)| *wide = cast(narrow));
                 accumulate(
                     Plane::from_slice(left, height, terms),
                     Plane::from_slice(&right, terms, PANEL).block(0..terms, 0..count),
-                    PlaneMut::from_slice(sums, height, width).block(0..height, first..first + count),
+                    PlaneMut::from_slice(sums, height, pitch).block(0..height, first..first + count),
                 );
             }
         }
         c.by_rows(|i, c| {
-            c.map(sums[i * width..][..width].iter().enumerate(), |(j, &sum)| {
+            c.map(sums[i * pitch..][..width].iter().enumerate(), |(j, &sum)| {
                 cast(bias.map_or(sum, |bias| sum + cast::<T, f32>(*bias.at(row + i, col + j))))
             })
         })

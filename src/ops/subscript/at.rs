@@ -1,6 +1,5 @@
 //! Subscripts of tensors whose shape is a type.
 
-use super::lend::Lend;
 use super::{explained, or_panic};
 use crate::error::Result;
 use crate::kinds::{Lent, Storage, StorageMut, Viewed};
@@ -16,7 +15,7 @@ type Part<'a, T, I, S, K> =
     Either<I, S, Lent<'a, T, <I as Subscript<S>>::Out, S, K>, Viewed<'a, T, <I as Subscript<S>>::Out, S, K>>;
 
 /// # Subscripts
-impl<T, S: Shape, K: Storage<T, S> + Lend<T, S>> TensorBase<T, S, K> {
+impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// A view of the part that a subscript keeps: `a.at(ix![1..-1, j])` is NumPy's `a[1:-1, j]`. [`ix!`](crate::ix!)
     /// lists the entries. An `Inline` gives an `Inline` copy, unless a length is known only at run time.
     ///

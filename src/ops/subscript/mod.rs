@@ -6,7 +6,6 @@ mod at;
 mod disjoint;
 #[cfg(feature = "alloc")]
 mod dynamic;
-mod lend;
 
 pub use disjoint::Subscripts;
 

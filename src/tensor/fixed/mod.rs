@@ -5,6 +5,7 @@
 #![allow(unsafe_code)]
 
 mod heap;
+mod lend;
 mod nested;
 mod traits;
 mod views;

@@ -3,6 +3,7 @@
 #[cfg(feature = "alloc")]
 use alloc::vec::Vec;
 
+use super::lend::Lend;
 use super::{Borrowed, BorrowedMut, Heap, Nested, TensorBase};
 use crate::error::{OrPanic, Result};
 use crate::exec::Job;
@@ -20,7 +21,7 @@ use crate::storage::Strided;
 /// }
 /// assert_eq!(total(&tensor![1, 2]), total(&inline![3]));
 /// ```
-pub trait Storage<T, S: Shape>: Parts<T, S> + Keep<T> + Keep<bool> + Keep<usize> {}
+pub trait Storage<T, S: Shape>: Parts<T, S> + Lend<T, S> + Keep<T> + Keep<bool> + Keep<usize> {}
 
 /// Storage that can be written: that of `Tensor`, `ViewMut` and `Inline`.
 ///
