@@ -12,6 +12,7 @@ pub(crate) mod gemm;
 pub(crate) mod index;
 pub(crate) mod lanes;
 pub(crate) mod linalg;
+mod packing;
 pub(crate) mod reduce;
 pub(crate) mod simd;
 pub(crate) mod sort;

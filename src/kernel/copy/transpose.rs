@@ -2,9 +2,8 @@
 //!
 //! Elements are `W` bytes wide, and `N` of them fill a 16-byte lane.
 
-use core::mem::MaybeUninit;
-
 use super::{Extent, Transfer};
+use crate::kernel::packing::{has_large_room, with_packing_room};
 use crate::kernel::simd::shuffle::{Shuffle, finish_streaming, stream_line};
 use crate::kernel::simd::{Baseline, cache::prefetch_run, vectorized_to_256};
 
@@ -13,15 +12,16 @@ const RUN_BYTES: usize = 512;
 /// An odd number of cache lines, so that the stage's rows use every cache set.
 const PITCH_BYTES: usize = RUN_BYTES + 64;
 
-#[repr(align(64))]
-struct Buffer(#[expect(dead_code, reason = "only its room is used")] [u8; STAGE_ROWS * PITCH_BYTES]);
-
 pub(super) unsafe fn transpose<const W: usize, const N: usize>(job: Transfer<[u8; W]>, exceeds_cache: bool) {
     let is_large = job.rows.len * job.cols.len * W > 64 * 1024;
     // SAFETY: the caller vouches for the transfer.
     unsafe {
         if is_large && job.rows.len >= 16 && job.cols.len * W > 64 {
-            transpose_staged::<W, N>(job, exceeds_cache);
+            // Half as many rows fit a small stack.
+            let rows = if has_large_room() { STAGE_ROWS } else { STAGE_ROWS / 2 };
+            with_packing_room::<[u8; W]>(rows * PITCH_BYTES / W, &mut |stage| {
+                transpose_staged::<W, N>(job, exceeds_cache, stage.as_mut_ptr().cast(), rows);
+            });
         } else {
             transpose_tile::<W, N>(job);
         }
@@ -31,14 +31,17 @@ pub(super) unsafe fn transpose<const W: usize, const N: usize>(job: Transfer<[u8
 /// Passes tiles through a dense buffer, so that both sides are met in long runs. Far-apart rows often share a cache
 /// set, and would evict each other if they were written a register at a time.
 #[inline(never)]
-unsafe fn transpose_staged<const W: usize, const N: usize>(job: Transfer<[u8; W]>, exceeds_cache: bool) {
-    let mut stage = MaybeUninit::<Buffer>::uninit();
-    let stage = stage.as_mut_ptr().cast::<[u8; W]>();
+unsafe fn transpose_staged<const W: usize, const N: usize>(
+    job: Transfer<[u8; W]>,
+    exceeds_cache: bool,
+    stage: *mut [u8; W],
+    stage_rows: usize,
+) {
     let streams = exceeds_cache && cfg!(all(target_arch = "x86_64", target_feature = "sse2", not(miri)));
     // Streamed tiles overlap by a line, so that each row can be cut where its own lines start.
-    let (size, pitch) = ([STAGE_ROWS, if streams { PITCH_BYTES } else { RUN_BYTES } / W], PITCH_BYTES / W);
+    let (size, pitch) = ([stage_rows, if streams { PITCH_BYTES } else { RUN_BYTES } / W], PITCH_BYTES / W);
     for col in (0..job.cols.len).step_by(RUN_BYTES / W) {
-        for row in (0..job.rows.len).step_by(STAGE_ROWS) {
+        for row in (0..job.rows.len).step_by(stage_rows) {
             let tile = job.tile([row, col], size);
             let inward = Transfer { to: stage, rows: Extent { to: pitch as isize, ..tile.rows }, ..tile };
             let outward = Transfer { from: stage, rows: Extent { from: pitch as isize, ..tile.rows }, ..tile };

@@ -7,10 +7,10 @@ use core::{mem::MaybeUninit, ops::Range};
 
 use super::{
     Product,
-    scratch::{MAX_BYTES, STACK_BYTES, has_large_room, with_packing_room},
     strip::{Addend, Lookahead, MAX_ROWS, Output, Rows, Strip, multiply_strip, next_height},
 };
 use crate::element::Number;
+use crate::kernel::packing::{MAX_BYTES, STACK_BYTES, has_large_room, with_packing_room};
 use crate::{
     kernel::{copy::write_plane, simd::vector::Vectors},
     storage::{BlankPlane, Plane, PlaneMut, Written},

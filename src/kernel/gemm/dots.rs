@@ -1,8 +1,9 @@
 //! Products with one thin side, as dot products of lines that are dense along the depth. Nothing large is packed.
 
-use super::{Product, blocked::even_part, scratch::with_packing_room};
+use super::{Product, blocked::even_part};
 use crate::element::Number;
 use crate::kernel::copy::write_plane;
+use crate::kernel::packing::with_packing_room;
 use crate::kernel::simd::{cache::prefetch, vector::Vectors};
 use crate::storage::{Plane, PlaneMut, Written, write_into};
 

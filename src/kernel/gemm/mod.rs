@@ -9,7 +9,6 @@ mod batch;
 mod blocked;
 mod direct;
 mod dots;
-mod scratch;
 mod small;
 mod streamed;
 mod strip;

@@ -6,10 +6,10 @@
 use super::{
     Product,
     blocked::even_part,
-    scratch::with_packing_room,
     strip::{Addend, Output, Rows},
 };
 use crate::element::Number;
+use crate::kernel::packing::with_packing_room;
 use crate::{
     kernel::simd::{cache::prefetch, vector::Vectors},
     storage::{Plane, Written},

@@ -1,4 +1,4 @@
-//! Working memory for packed operands: on the stack when that is enough, otherwise one buffer kept by each thread.
+//! Working memory for packed operands and transposed tiles: on the stack when that is enough, otherwise one buffer kept by each thread.
 
 use core::mem::MaybeUninit;
 
@@ -46,7 +46,7 @@ mod kept {
 
     std::thread_local!(static KEPT: RefCell<Vec<Aligned<MAX_BYTES>>> = const { RefCell::new(Vec::new()) });
 
-    /// Fails if there is no memory, or in another thread-local's destructor, after this one's.
+    /// Fails if there is no memory, if the buffer is in use, or in another thread-local's destructor, after this one's.
     pub(super) fn reserve() -> bool {
         KEPT.try_with(|kept| kept.try_borrow_mut().is_ok_and(|mut kept| kept.try_reserve_exact(1).is_ok())) == Ok(true)
     }
