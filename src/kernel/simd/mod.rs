@@ -27,7 +27,7 @@ pub trait Isa: Copy {
 pub(crate) struct Baseline;
 
 impl Isa for Baseline {
-    const FMA: bool = cfg!(any(all(target_arch = "aarch64", target_feature = "neon"), target_feature = "fma"));
+    const FMA: bool = crate::element::math::BASELINE_FMA;
 }
 
 impl Baseline {
