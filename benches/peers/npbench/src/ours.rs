@@ -1,5 +1,0 @@
-//! The programs on shapebound.
-
-use crate::version::Entry;
-
-pub const PROGRAMS: &[Entry] = &[];
