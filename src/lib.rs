@@ -130,7 +130,7 @@ pub use tensor::{Inline, Operand, Scalar, TensorBase, View, ViewMut, kinds};
 /// What the macros expand to.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::ops::fuse::{Borrow, Start};
+    pub use crate::ops::fuse::{ByReference, ByValue, Start};
 }
 
 /// The iterators that tensors return.

@@ -18,7 +18,7 @@ mod number;
 #[doc(hidden)]
 pub mod pattern;
 mod product;
-mod require;
+pub(crate) mod require;
 mod reshape;
 pub mod subscript;
 mod text;

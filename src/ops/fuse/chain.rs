@@ -5,16 +5,22 @@ use core::marker::PhantomData;
 #[cfg(feature = "alloc")]
 use super::DynFused;
 use super::Fused;
-use super::list::{self, Changed, Closure, Given, List};
-use crate::Operand;
+use super::input::{Fusable, Input, InputMut};
+use super::list::{self, Closure, List};
 use crate::error::{OrPanic, Result};
-use crate::exec::elementwise::{self as exec, Each, Movable, Roles, Zipped};
+use crate::exec::elementwise::{self as exec, Each, Roles, Zipped};
 use crate::shape::{Broadcast, BroadcastInto, Broadcasted, SameShape, Shape};
 use crate::tensor::tiny::{FixedDims, TINY_LEN};
-use crate::tensor::{Keep, Residence, SourceMut, shape_from};
+use crate::tensor::{Residence, shape_from};
 
 type Elements<'e, L> = <<L as Zipped>::Roles as Roles>::Elements<'e>;
-type ResidenceOf<R, T> = <<R as Operand<T>>::Storage as Keep<bool>>::Residence;
+type Begun<R, How, T> =
+    <<R as Input<How, T>>::Shape as First>::Reads<<R as Input<How, T>>::Held, <R as Input<How, T>>::Residence>;
+type Extended<L, S, K, R, How, T> = Reads<
+    (L, <R as Input<How, T>>::Held),
+    Broadcasted<S, <R as Input<How, T>>::Shape>,
+    <K as Residence>::With<<R as Input<How, T>>::Residence>,
+>;
 
 /// No operand yet.
 pub struct Start;
@@ -65,63 +71,56 @@ impl First for crate::shape::AnyRank {
 #[allow(missing_docs)]
 impl Start {
     #[inline(always)]
-    pub fn and<T, R: Operand<T, Shape: First>>(
-        self,
-        next: R,
-    ) -> <R::Shape as First>::Reads<Given<T, R>, ResidenceOf<R, T>> {
-        R::Shape::reads(Given(next, PhantomData))
+    pub fn and<How, T, R: Input<How, T, Shape: First>>(self, next: R) -> Begun<R, How, T> {
+        R::Shape::reads(next.hold())
     }
 
     #[inline(always)]
-    pub fn and_mut<T, R: Operand<T, Shape: First>>(self, next: R) -> <R::Shape as First>::Writes<Changed<T, R>> {
-        R::Shape::writes(Changed(next, PhantomData))
+    pub fn and_mut<T, R: InputMut<T, Shape: First>>(self, next: R) -> <R::Shape as First>::Writes<R::Held> {
+        R::Shape::writes(next.hold())
     }
 }
 
 impl<L, S: Shape, K: Residence> Reads<L, S, K> {
     #[inline(always)]
-    pub fn and<T, R>(self, next: R) -> Reads<(L, Given<T, R>), Broadcasted<S, R::Shape>, K::With<ResidenceOf<R, T>>>
+    pub fn and<How, T, R: Input<How, T>>(self, next: R) -> Extended<L, S, K, R, How, T>
     where
-        R: Operand<T>,
         S: Broadcast<R::Shape>,
     {
-        Reads((self.0, Given(next, PhantomData)), PhantomData)
+        Reads((self.0, next.hold()), PhantomData)
     }
 
     #[inline(always)]
-    pub fn and_mut<T, R: Operand<T>>(self, next: R) -> Writes<(L, Changed<T, R>), R::Shape>
+    pub fn and_mut<T, R: InputMut<T>>(self, next: R) -> Writes<(L, R::Held), R::Shape>
     where
         S: BroadcastInto<R::Shape>,
     {
-        Writes((self.0, Changed(next, PhantomData)), PhantomData)
+        Writes((self.0, next.hold()), PhantomData)
     }
 
     #[inline(always)]
     #[track_caller]
-    pub fn fuse<U, F: Fn(Elements<'_, L>) -> U>(self, body: F) -> Fused<U, S, L, K, F>
+    pub fn fuse<U, F: Fn(Elements<'_, L>) -> U>(self, body: F) -> U::Then<Fused<U, S, L, K, F>>
     where
         L: List,
-        U: Movable,
+        U: Fusable,
         F: Sync,
     {
         let mut dims = S::Index::default();
         list::broadcast("fuse", &self.0, dims.as_mut()).or_panic();
-        Fused::new(self.0, shape_from("fuse", dims.as_ref()).or_panic(), body)
+        U::then(Fused::new(self.0, shape_from("fuse", dims.as_ref()).or_panic(), body))
     }
 }
 
 impl<L, S: Shape> Writes<L, S> {
     #[inline(always)]
-    pub fn and<T, R: Operand<T, Shape: BroadcastInto<S>>>(self, next: R) -> Writes<(L, Given<T, R>), S> {
-        Writes((self.0, Given(next, PhantomData)), PhantomData)
+    pub fn and<How, T, R: Input<How, T, Shape: BroadcastInto<S>>>(self, next: R) -> Writes<(L, R::Held), S> {
+        Writes((self.0, next.hold()), PhantomData)
     }
 
     #[inline(always)]
-    pub fn and_mut<T, R: Operand<T, Shape: SameShape<S>> + SourceMut<T>>(
-        self,
-        next: R,
-    ) -> Writes<(L, Changed<T, R>), S> {
-        Writes((self.0, Changed(next, PhantomData)), PhantomData)
+    pub fn and_mut<T, R: InputMut<T, Shape: SameShape<S>>>(self, next: R) -> Writes<(L, R::Held), S> {
+        Writes((self.0, next.hold()), PhantomData)
     }
 
     #[inline(always)]
@@ -138,23 +137,23 @@ impl<L, S: Shape> Writes<L, S> {
 #[cfg(feature = "alloc")]
 impl<L> Dynamic<L> {
     #[inline(always)]
-    pub fn and<T, R: Operand<T>>(self, next: R) -> Dynamic<(L, Given<T, R>)> {
-        Dynamic((self.0, Given(next, PhantomData)))
+    pub fn and<How, T, R: Input<How, T>>(self, next: R) -> Dynamic<(L, R::Held)> {
+        Dynamic((self.0, next.hold()))
     }
 
     #[inline(always)]
-    pub fn and_mut<T, R: Operand<T>>(self, next: R) -> Dynamic<(L, Changed<T, R>)> {
-        Dynamic((self.0, Changed(next, PhantomData)))
+    pub fn and_mut<T, R: InputMut<T>>(self, next: R) -> Dynamic<(L, R::Held)> {
+        Dynamic((self.0, next.hold()))
     }
 
     #[inline]
-    pub fn fuse<U, F: Fn(Elements<'_, L>) -> U>(self, body: F) -> DynFused<U, L, F>
+    pub fn fuse<U, F: Fn(Elements<'_, L>) -> U>(self, body: F) -> U::Then<DynFused<U, L, F>>
     where
         L: List,
-        U: Movable,
+        U: Fusable,
         F: Sync,
     {
-        DynFused::new(self.0, body)
+        U::then(DynFused::new(self.0, body))
     }
 
     #[inline]

@@ -2,52 +2,13 @@
 
 use core::marker::PhantomData;
 
-use crate::Operand;
 use crate::error::{Result, error};
-use crate::exec::elementwise::{Body, Movable, PlaneSet, Read, Roles, StridedSet, Update, Zipped};
-use crate::ops::zipped::{Reading, reading};
-use crate::storage::{Plane, Strided};
-use crate::tensor::{Source, SourceMut, Stored};
+use crate::exec::elementwise::{Body, Movable, PlaneSet, Read, Roles, StridedSet, Zipped};
+use crate::ops::zipped::{Reading, Updating, reading};
+use crate::tensor::{Source, SourceMut};
 
-/// An operand that is a variable, whatever references that itself holds.
-pub struct Borrow<'a, R>(pub &'a R);
-
-impl<R> Stored for Borrow<'_, R> {}
-
-#[doc(hidden)]
-#[diagnostic::do_not_recommend]
-impl<T, R: Operand<T>> Operand<T> for Borrow<'_, R> {
-    type Shape = R::Shape;
-    type Storage = R::Storage;
-}
-
-impl<T, R: Source<T>> Source<T> for Borrow<'_, R> {
-    const HAS_FIXED_RANK: bool = R::HAS_FIXED_RANK;
-    const LENS: &'static [Option<usize>] = R::LENS;
-    const INLINE: bool = R::INLINE;
-
-    #[inline(always)]
-    fn lengths(&self) -> impl AsRef<[usize]> {
-        self.0.lengths()
-    }
-    #[inline(always)]
-    fn strided(&self) -> Strided<'_, T> {
-        self.0.strided()
-    }
-    #[inline(always)]
-    fn dense(&self) -> Option<&[T]> {
-        self.0.dense()
-    }
-    #[inline(always)]
-    fn plane(&self, dims: &[usize], split: usize) -> Option<Plane<'_, T>> {
-        self.0.plane(dims, split)
-    }
-}
-
-/// An operand that is read.
+/// An operand that is owned, and read.
 pub struct Given<T, R>(pub(super) R, pub(super) PhantomData<fn() -> T>);
-/// A mutable view that is updated.
-pub struct Changed<T, R>(pub(super) R, pub(super) PhantomData<fn() -> T>);
 
 /// An operand's lengths: those that its type fixes, and the actual ones.
 pub struct Extents<'a> {
@@ -67,11 +28,7 @@ pub trait List: Zipped {
 
 /// A list that is only read, and so can be run many times.
 pub trait ReadList: List {
-    type Lent<'a>: Zipped<Roles = Self::Roles>
-    where
-        Self: 'a;
-
-    fn lend(&self) -> Self::Lent<'_>;
+    fn lend(&self) -> impl Zipped<Roles = Self::Roles>;
 }
 
 impl<T: Movable, R: Source<T>> Zipped for Given<T, R> {
@@ -87,42 +44,32 @@ impl<T: Movable, R: Source<T>> Zipped for Given<T, R> {
     }
 }
 
-impl<T: Movable, R: Source<T>> List for Given<T, R> {
-    const SINGLE: u32 = (R::HAS_FIXED_RANK && R::FIXED.count() == 1) as u32;
-    const COLUMNS: u32 = Self::SINGLE | matches!(R::LENS, [.., Some(1)]) as u32;
+macro_rules! read_operands {
+    ($($operand:ty, |$self:ident| $source:expr;)+) => {$(
+        impl<T: Movable, R: Source<T>> List for $operand {
+            const SINGLE: u32 = (R::HAS_FIXED_RANK && R::FIXED.count() == 1) as u32;
+            const COLUMNS: u32 = Self::SINGLE | matches!(R::LENS, [.., Some(1)]) as u32;
 
-    #[inline(always)]
-    fn for_each(&self, visit: &mut impl FnMut(Extents<'_>)) {
-        visit(Extents { fixed: R::LENS, dims: self.0.lengths().as_ref(), is_changed: false });
-    }
+            #[inline(always)]
+            fn for_each(&self, visit: &mut impl FnMut(Extents<'_>)) {
+                visit(Extents { fixed: R::LENS, dims: self.0.lengths().as_ref(), is_changed: false });
+            }
+        }
+
+        impl<T: Movable, R: Source<T>> ReadList for $operand {
+            #[inline(always)]
+            fn lend(&$self) -> impl Zipped<Roles = Read<T>> {
+                reading::<T, R>($source)
+            }
+        }
+    )+};
+}
+read_operands! {
+    Given<T, R>, |self| &self.0;
+    Reading<'_, T, R>, |self| self.0;
 }
 
-impl<T: Movable, R: Source<T>> ReadList for Given<T, R> {
-    type Lent<'a>
-        = Reading<'a, T, R>
-    where
-        Self: 'a;
-
-    #[inline(always)]
-    fn lend(&self) -> Reading<'_, T, R> {
-        reading(&self.0)
-    }
-}
-
-impl<T: Movable, R: SourceMut<T>> Zipped for Changed<T, R> {
-    type Roles = Update<T>;
-
-    #[inline(always)]
-    fn plane_set(&mut self, _: &[usize], split: usize) -> Option<PlaneSet<'_, Update<T>>> {
-        self.0.plane_mut(split).map(PlaneSet::update)
-    }
-    #[inline(always)]
-    fn strided_set(&mut self) -> StridedSet<'_, Update<T>> {
-        StridedSet::update(self.0.strided_mut())
-    }
-}
-
-impl<T: Movable, R: SourceMut<T>> List for Changed<T, R> {
+impl<T: Movable, R: SourceMut<T>> List for Updating<'_, T, R> {
     const SINGLE: u32 = 0;
     const COLUMNS: u32 = 0;
 
@@ -144,13 +91,8 @@ impl<A: List, B: List> List for (A, B) {
 }
 
 impl<A: ReadList, B: ReadList> ReadList for (A, B) {
-    type Lent<'a>
-        = (A::Lent<'a>, B::Lent<'a>)
-    where
-        Self: 'a;
-
     #[inline(always)]
-    fn lend(&self) -> Self::Lent<'_> {
+    fn lend(&self) -> impl Zipped<Roles = Self::Roles> {
         (self.0.lend(), self.1.lend())
     }
 }

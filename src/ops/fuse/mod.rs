@@ -1,11 +1,12 @@
 //! Fusion: one pass of a user's expression over any number of operands.
 
 mod chain;
+mod input;
 mod list;
 mod value;
 
 pub use chain::Start;
-pub use list::Borrow;
+pub use input::{ByReference, ByValue};
 #[cfg(feature = "alloc")]
 pub use value::DynFused;
 pub use value::Fused;
@@ -32,9 +33,7 @@ pub use value::Fused;
 /// ```
 #[macro_export]
 macro_rules! fuse {
-    ($($name:ident $($mutable:ident)? $(= $value:expr)?),+ $(,)? => $body:expr $(,)?) => {
-        $crate::__fuse!(fuse [$crate::__private::Start] [] [$([$name $($mutable)? $(= $value)?])+] $body)
-    };
+    ($($tokens:tt)*) => { $crate::__fuse!(fuse [$crate::__private::Start] [] [] $($tokens)*) };
 }
 
 /// As [`fuse!`], but it runs at once, and changes the operands that are marked `mut`, whose elements are `&mut T`.
@@ -53,50 +52,60 @@ macro_rules! fuse {
 /// ```
 #[macro_export]
 macro_rules! fuse_mut {
-    ($($name:ident $($mutable:ident)? $(= $value:expr)?),+ $(,)? => $body:expr $(,)?) => {
-        $crate::__fuse!(unchanged [$crate::__private::Start] [] [$([$name $($mutable)? $(= $value)?])+] $body)
-    };
+    ($($tokens:tt)*) => { $crate::__fuse!(unchanged [$crate::__private::Start] [] [] $($tokens)*) };
 }
 
-/// Adds the operands to a chain one at a time. Each is passed as the user's own token, so that an error points at it, and
-/// by `match`, so that temporaries live to the end of the user's statement.
+/// Adds the operands to a chain one at a time, and keeps their names as a pattern and as a count.
+///
+/// Each is passed as the user's own token, which only a `tt` stays, so that an error points at it. `match` keeps
+/// temporaries alive to the end of the user's statement.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __fuse {
-    ($mode:ident $chain:tt [] [$a:tt $b:tt $c:tt $d:tt $e:tt $f:tt $g:tt $h:tt $i:tt $j:tt $k:tt $l:tt $m:tt $n:tt $o:tt $p:tt $($more:tt)+] $body:expr) => {
+    ($mode:ident $chain:tt $names:tt [$a:tt $b:tt $c:tt $d:tt $e:tt $f:tt $g:tt $h:tt $i:tt $j:tt $k:tt $l:tt $m:tt $n:tt $o:tt $p:tt $q:tt] $($rest:tt)*) => {
         ::core::compile_error!("at most 16 operands can be fused: compute a part first, or capture the scalars")
     };
-    (fuse $chain:tt $names:tt [[mut $name:ident $($value:tt)*] $($rest:tt)*] $body:expr) => {
-        ::core::compile_error!(::core::concat!("`fuse!` only reads: use `fuse_mut!` to change `", ::core::stringify!($name), "`"))
-    };
-    ($mode:ident $chain:tt $names:tt [[mut $name:ident] $($rest:tt)*] $body:expr) => {
-        $crate::__fuse!($mode $chain $names [[mut $name = $name] $($rest)*] $body)
-    };
-    ($mode:ident [$chain:expr] [$($names:tt)?] [[mut $name:ident = $value:expr] $($rest:tt)*] $body:expr) => {
-        $crate::__fuse!(
-            changed [match ($chain, $value.view_mut()) { (chain, $name) => chain.and_mut($name) }]
-            [($($names,)? $name)] [$($rest)*] $body
-        )
-    };
-    ($mode:ident [$chain:expr] [$($names:tt)?] [[$name:ident] $($rest:tt)*] $body:expr) => {
-        $crate::__fuse!(
-            $mode [match ($chain, $crate::__private::Borrow(&$name)) { (chain, $name) => chain.and($name) }]
-            [($($names,)? $name)] [$($rest)*] $body
-        )
-    };
-    ($mode:ident [$chain:expr] [$($names:tt)?] [[$name:ident = $value:expr] $($rest:tt)*] $body:expr) => {
-        $crate::__fuse!($mode [$chain.and($value)] [($($names,)? $name)] [$($rest)*] $body)
-    };
-    (fuse [$chain:expr] [$names:pat] [] $body:expr) => {
+    (fuse [$chain:expr] [$names:pat] $count:tt => $body:expr $(,)?) => {
         $chain.fuse(#[inline(always)] |$names| $body)
     };
-    (changed [$chain:expr] [$names:pat] [] $body:expr) => {
+    (changed [$chain:expr] [$names:pat] $count:tt => $body:expr $(,)?) => {
         $chain.run(#[inline(always)] |$names| $body)
     };
-    (unchanged $chain:tt $names:tt [] $body:expr) => {
+    (unchanged $chain:tt $names:tt $count:tt => $body:expr $(,)?) => {
         ::core::compile_error!("`fuse_mut!` changes no operand: mark one `mut`, or use `fuse!`")
     };
-    ($mode:ident $chain:tt $names:tt [[$($operand:tt)*] $($rest:tt)*] $body:expr) => {
-        ::core::compile_error!(::core::concat!("expected `name` or `name = expression`, found `", ::core::stringify!($($operand)*), "`"))
+    (fuse $chain:tt $names:tt $count:tt mut $name:tt $($rest:tt)*) => {
+        ::core::compile_error!(::core::concat!("`fuse!` only reads: use `fuse_mut!` to change `", ::core::stringify!($name), "`"))
+    };
+    ($mode:ident $chain:tt $names:tt $count:tt mut $name:tt, $($rest:tt)*) => {
+        $crate::__fuse!($mode $chain $names $count mut $name = $name, $($rest)*)
+    };
+    ($mode:ident [$chain:expr] [$($names:tt)?] [$($count:tt)*] mut $name:tt = $value:expr, $($rest:tt)*) => {
+        $crate::__fuse!(
+            changed [match ($chain, $value.__changed()) { (chain, $name) => chain.and_mut($name) }]
+            [($($names,)? $name)] [$($count)* 1] $($rest)*
+        )
+    };
+    ($mode:ident [$chain:expr] [$($names:tt)?] [$($count:tt)*] $name:tt, $($rest:tt)*) => {
+        $crate::__fuse!(
+            $mode [match ($chain, &$name) { (chain, $name) => chain.and::<$crate::__private::ByReference, _, _>($name) }]
+            [($($names,)? $name)] [$($count)* 1] $($rest)*
+        )
+    };
+    ($mode:ident [$chain:expr] [$($names:tt)?] [$($count:tt)*] $name:tt = $value:expr, $($rest:tt)*) => {
+        $crate::__fuse!(
+            $mode [$chain.and::<$crate::__private::ByValue, _, _>($value)]
+            [($($names,)? $name)] [$($count)* 1] $($rest)*
+        )
+    };
+    // The last operand gets its comma.
+    ($mode:ident $chain:tt $names:tt $count:tt mut $name:tt $(= $value:expr)? => $($body:tt)*) => {
+        $crate::__fuse!($mode $chain $names $count mut $name $(= $value)?, => $($body)*)
+    };
+    ($mode:ident $chain:tt $names:tt $count:tt $name:tt $(= $value:expr)? => $($body:tt)*) => {
+        $crate::__fuse!($mode $chain $names $count $name $(= $value)?, => $($body)*)
+    };
+    ($($rest:tt)*) => {
+        ::core::compile_error!("expected operands, each a variable or `name = expression`, and then `=>` and one expression")
     };
 }

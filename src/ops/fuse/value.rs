@@ -7,7 +7,7 @@ use super::list::{Closure, ReadList};
 use crate::Inline;
 use crate::element::Element;
 use crate::error::{OrPanic, Result, error};
-use crate::exec::elementwise::{self as exec, Binary, Body, Each, Movable, Roles, Update};
+use crate::exec::elementwise::{self as exec, Binary, Body, Each, Movable, Roles, Update, Zipped};
 use crate::ops::apply::target_lengths;
 use crate::ops::assign::{Assign, Assignable};
 use crate::ops::zipped::updating;
@@ -63,7 +63,7 @@ impl<L: ReadList, T, F: Fn(<L::Roles as Roles>::Elements<'_>) -> T + Sync> BodyO
 
 impl<T: Movable, L: ReadList, F: BodyOf<L, T>> Formula<T, L, F> {
     #[inline(always)]
-    pub(super) fn operands(&self) -> L::Lent<'_> {
+    pub(super) fn operands(&self) -> impl Zipped<Roles = L::Roles> {
         self.list.lend()
     }
 
