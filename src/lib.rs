@@ -43,11 +43,11 @@
 //! | make | [constructors](TensorBase#making-tensors), [`arange` and `linspace`](TensorBase#making-vectors), [conversions](TensorBase#converting) |
 //! | read and write | [elements](TensorBase#lengths-and-elements), [`assign`](TensorBase::assign), [iteration](TensorBase#iterating-along-an-axis) |
 //! | rearrange | [transposing](TensorBase#transposing-and-flipping), [`permute`](TensorBase#permuting-axes), [reshaping](TensorBase#reshaping), [axes](TensorBase#adding-removing-and-stretching-axes) |
-//! | cut | [slices](TensorBase#slicing-one-axis), [blocks](TensorBase#blocks), [splitting](TensorBase#splitting) |
+//! | cut | [subscripts](TensorBase#subscripts) with [`ix!`], [slices](TensorBase#slicing-one-axis), [blocks](TensorBase#blocks), [splitting](TensorBase#splitting) |
 //! | join | [`cat`](Concat), [`stack` and `cat_all`](Join), [`repeat` and `pad`](TensorBase#repeating-and-padding), [`Growing`] |
 //! | work on each element | [operators](TensorBase#operators-that-return-their-error), [functions](TensorBase#functions-of-each-element), [comparisons](TensorBase#functions-of-pairs-of-elements), [closures](TensorBase#closures-over-elements) |
 //! | reduce | [reductions](TensorBase#reductions), [`softmax` and `cumsum`](TensorBase#along-an-axis), [sorting](TensorBase#sorting) |
-//! | choose | [masks](TensorBase#masks), [`gather` and `index_select`](ByIndex), [`take` and `embedding`](TensorBase#reading-by-an-index) |
+//! | choose | [masks](TensorBase#masks), [`assign_where` and `filter_rows`](TensorBase#masks-as-subscripts), [`gather` and `index_select`](ByIndex), [`take` and `embedding`](TensorBase#reading-by-an-index) |
 //! | multiply and solve | [matrices](TensorBase#matrix-products), [vectors](TensorBase#products-of-vectors), [linear algebra](TensorBase#linear-algebra) |
 //! | run a network | [convolution](Convolve), [pooling](TensorBase#pooling), [norms](TensorBase#normalising-layers) |
 //!
@@ -122,6 +122,8 @@ pub use ops::{Assignable, ByIndex};
 pub use ops::{Concat, Join};
 pub use ops::{ConvOptions, Convolve, PoolOptions};
 #[doc(no_inline)]
+pub use shape::subscript::{Less, LessBy, Sliced};
+#[doc(no_inline)]
 pub use shape::{Axis, Dim, Dyn, Fixed, FixedShape, Shape, Unit};
 #[cfg(feature = "alloc")]
 pub use tensor::{DynBase, DynTensor, DynView, DynViewMut, Growing, Tensor};
@@ -176,6 +178,10 @@ mod files_page {}
 #[cfg(all(doctest, feature = "std"))]
 #[doc = include_str!("../docs/shapes.md")]
 mod shapes_page {}
+
+#[cfg(all(doctest, feature = "std"))]
+#[doc = include_str!("../docs/subscripts.md")]
+mod subscripts_page {}
 
 #[cfg(all(doctest, feature = "std"))]
 #[doc = include_str!("../docs/errors.md")]

@@ -15,6 +15,7 @@ pub(crate) mod linalg;
 pub(crate) mod make;
 pub(crate) mod map;
 pub(crate) mod mask;
+pub(crate) mod masked_write;
 pub(crate) mod matmul;
 pub(crate) mod parallel;
 mod positions;

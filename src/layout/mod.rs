@@ -1,6 +1,7 @@
 //! Run-time lengths and strides, and the rules on them.
 
 mod fold;
+pub(crate) mod masks;
 mod nest;
 mod offsets;
 pub(crate) mod rules;

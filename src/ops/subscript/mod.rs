@@ -7,6 +7,10 @@ mod disjoint;
 #[cfg(feature = "alloc")]
 mod dynamic;
 
+mod within;
+
+mod masked;
+
 pub use disjoint::Subscripts;
 
 use crate::error::{Error, fail};

@@ -13,6 +13,7 @@ mod axes;
 mod cut;
 
 mod block;
+mod diagonal;
 mod pieces;
 
 mod iterate;

@@ -5,7 +5,7 @@ use super::names::{Depth, Rename, Sliced};
 use super::rule::{Exact, Loose};
 use crate::shape::dim::{Dim, Dyn, Fixed, Unit};
 use crate::shape::number::{AtMost, Just, Length, Minus, Over, Plus};
-use crate::shape::require::{Claim, Done, No, Yes, terms};
+use crate::shape::require::{After, Claim, Done, No, Yes, terms};
 
 // `NEEDS` is the shortest axis that has the entry's literals.
 
@@ -158,16 +158,17 @@ impl<Old, Name, Fits, Term> Claim for Measure<Dyn<Old>, Name, Fits, Term> {
     type Out = Kept<Dyn<Name>>;
 }
 
-impl<const N: usize, Name, Fits: Claim, Term, Outcome> Claim for Measure<Fixed<N>, Name, Fits, Term>
+impl<const N: usize, Name, Fits: Claim<Out = Verdict>, Term, Verdict, Outcome> Claim
+    for Measure<Fixed<N>, Name, Fits, Term>
 where
-    Provided<Fits::Out, Term>: Claim<Out = Outcome>,
+    After<Verdict, Provided<Verdict, Term>>: Claim<Out = Outcome>,
 {
     type Out = Outcome;
 }
 
-impl<Name, Fits: Claim, Term, Outcome> Claim for Measure<Unit, Name, Fits, Term>
+impl<Name, Fits: Claim<Out = Verdict>, Term, Verdict, Outcome> Claim for Measure<Unit, Name, Fits, Term>
 where
-    Provided<Fits::Out, Term>: Claim<Out = Outcome>,
+    After<Verdict, Provided<Verdict, Term>>: Claim<Out = Outcome>,
 {
     type Out = Outcome;
 }

@@ -1,17 +1,20 @@
-//! The types of subscripts, which [`ix!`](crate::ix!) makes, and the names that they give to run-time lengths.
+//! The types of subscripts, which [`ix!`](crate::ix!) makes, the names that they give to run-time lengths, and the
+//! rules of masks that stand as subscripts.
 
 mod kinds;
 mod literals;
+mod masks;
 mod names;
 mod rule;
 mod syntax;
 mod value;
 
+pub use masks::{MaskOf, MaskOfRows, OneForEach};
 pub use names::{Less, LessBy, Sliced};
 pub use rule::{Exact, Loose, Subscript};
 pub use value::Ix;
 
-pub(crate) use {kinds::Lending, names::is_sliced, rule::at_build};
+pub(crate) use {kinds::Lending, masks::refuse_unclear_rank, names::is_sliced, rule::at_build};
 
 /// What `ix!` expands to.
 #[doc(hidden)]

@@ -17,11 +17,6 @@ use crate::shape::tuple::Shape;
 /// fn check<I: Subscript<shape![5, 3], Out = shape![3]>>(_: I) {}
 /// check(ix![1..-1, 0]);
 /// ```
-#[diagnostic::on_unimplemented(
-    message = "expected a subscript, found `{Self}`",
-    label = "write the entries in `ix![..]`, as in `ix![i, 1..-1]`",
-    note = "one element is `a[[i, j]]`, and the rows at a list of positions are `a.index_select::<0>(..)`"
-)]
 pub trait Subscript<S, M = Exact>: Entries {
     /// The result's shape.
     type Out: Shape;
@@ -53,6 +48,12 @@ pub struct Exact(());
 pub struct Loose(());
 
 requirements! {
+    #[diagnostic::on_unimplemented(
+        message = "expected a subscript, found `{I}`",
+        label = "write the entries in `ix![..]`, as in `ix![i, 1..-1]`",
+        note = "one element is `a[[i, j]]`, and the rows at a list of positions are `a.index_select::<0>(..)`"
+    )]
+    IsSubscript<I>;
     #[diagnostic::on_unimplemented(
         message = "cannot subscript shape `{S}`",
         label = "nothing is known of the axes of a generic shape",
@@ -105,10 +106,16 @@ impl<S, const AXIS: usize, const NEEDS: usize> Inside<S, AXIS, NEEDS> for u8 {}
 impl<S, const AXIS: usize, const NEEDS: usize> Inside<S, AXIS, NEEDS> for u16 {}
 
 terms! {
+    /// The claim that `I` is an `Ix`. It gives its entries, its untyped literals and the number of axes that it takes.
+    Opened<I>;
     /// The claim that `S` is a tuple. It gives the rank, and the axes padded to six.
     Padded<S>;
     /// The claim that nested pairs hold at most six axes. It gives their shape.
     Gathered<Axes>;
+}
+
+impl<Kinds, Probes, const AXES: usize, const LEN: usize> Claim for Opened<Ix<Kinds, Probes, AXES, LEN>> {
+    type Out = (Kinds, Probes, Fixed<AXES>);
 }
 
 macro_rules! pairs {
@@ -137,23 +144,26 @@ ranks! {
     6: A B C D E F, ;
 }
 
+// The impl is for any type, since the compiler would quote one for `Ix` in every error.
+/// Each row takes the entry for one axis off a list, and adds its outcome to the axes built so far.
 macro_rules! rule {
     ($($axis:literal: $wait:ident $list:ident $built:ty => $dim:ident $entry:ident $needs:ident $outcome:ident
         $probe:ident $done:ident $later:ident $more:ident;)*) => {
         #[doc(hidden)]
         impl<
-            S, M: Mode, Kinds: Written, Rank, Spare: Wholes, L0: List, Out: Shape,
+            I: Entries, S, M: Mode, Kinds: Written, Rank, Spare: Wholes, L0: List, Out: Shape,
             $($dim: Dim, $entry: OnAxis, $outcome: Outcome, $probe, $done, $later: List, $more,)*
-            $(const $needs: usize,)* const AXES: usize, const LEN: usize,
-        > Subscript<S, M> for Ix<Kinds, ($($probe,)*), AXES, LEN>
+            $(const $needs: usize,)* const AXES: usize,
+        > Subscript<S, M> for I
         where
-            Padded<S>: HasAxes<S, Out = (Rank, $($dim,)*)>,
+            After<I, Opened<I>>: IsSubscript<I, Out = (Kinds, ($($probe,)*), Fixed<AXES>)>,
+            After<Kinds, After<S, Padded<S>>>: HasAxes<S, Out = (Rank, $($dim,)*)>,
             After<Rank, Length<Minus<Rank, Fixed<AXES>>>>: EnoughAxes<S, AXES, Out = Spare>,
-            Spell<Kinds, Spare>: Claim<Out = L0>,
+            Kinds: Written<Spelt<Spare> = L0>,
             $(
                 $list: List<Next = $entry, Later = $later>,
                 $entry: OnAxis<Needs = Fixed<$needs>>,
-                After<$wait, $entry::Outcome<$dim, M>>: InTable<S, $axis, Out = $outcome>,
+                After<$wait, After<$dim, $entry::Outcome<$dim, M>>>: InTable<S, $axis, Out = $outcome>,
                 $outcome: RangeFits<S, $axis, $needs, Out = $done> + Outcome<Onto<$list::Lead<$built>> = $more>,
                 After<$done, AtMost<Fixed<$needs>, $dim>>: Settles<$probe>,
                 After<$done, $probe>: Inside<S, $axis, $needs>,
@@ -165,15 +175,6 @@ macro_rules! rule {
             const NEEDS: [usize; 6] = [$($needs),*];
         }
     };
-}
-
-terms! {
-    /// The claim that gives a list with an entry for each axis.
-    Spell<Kinds, Spare>;
-}
-
-impl<Kinds: Written, Spare: Wholes> Claim for Spell<Kinds, Spare> {
-    type Out = Kinds::Spelt<Spare>;
 }
 
 rule! {

@@ -1,0 +1,51 @@
+//! Writes where a mask over the first axes is true. Each check comes before the first write.
+
+use crate::element::Element;
+use crate::error::{Result, error};
+use crate::layout::{PerAxis, masks};
+use crate::storage::{Strided, StridedMut};
+
+/// Repeats each flag along the axes of `dims` that the mask lacks.
+fn stretched<'m>(op: &'static str, mut mask: Strided<'m, bool>, dims: &[usize]) -> Result<Strided<'m, bool>> {
+    masks::rest(op, dims, mask.dims())?;
+    (mask.dims().len()..dims.len()).for_each(|axis| mask.window().insert_axis(axis));
+    mask.broadcast_to(op, dims)?;
+    Ok(mask)
+}
+
+pub(crate) fn assign_where<T: Element>(
+    dst: StridedMut<'_, T>,
+    mask: Strided<'_, bool>,
+    mut value: Strided<'_, T>,
+) -> Result<()> {
+    const OP: &str = "assign_where";
+    let (dims, mask_rank) = (dst.dims(), mask.dims().len());
+    let mask = stretched(OP, mask, dims)?;
+    if !masks::rank_is_clear(dims.len(), mask_rank, value.dims().len()) {
+        return Err(error!(Shape, OP, "a value of shape {:?} for shape {dims:?}{}", value.dims(), masks::UNCLEAR_RANK));
+    }
+    value.broadcast_to(OP, dims)?;
+    for ((old, &flag), &new) in dst.into_elements().zip(mask.iter()).zip(value.iter()) {
+        *old = if flag { new } else { *old };
+    }
+    Ok(())
+}
+
+pub(crate) fn assign_selected<T: Element>(
+    dst: StridedMut<'_, T>,
+    mask: Strided<'_, bool>,
+    values: Strided<'_, T>,
+) -> Result<()> {
+    const OP: &str = "assign_selected";
+    let rest = masks::rest(OP, dst.dims(), mask.dims())?;
+    let count = mask.iter().filter(|&&flag| flag).count();
+    if values.dims().split_first() != Some((&count, rest)) {
+        let needed: PerAxis<usize> = [count].iter().chain(rest).copied().collect();
+        let (needed, given) = (&needed[..], values.dims());
+        return Err(error!(Shape, OP, "a mask with {count} true needs values of shape {needed:?}, not {given:?}"));
+    }
+    let mask = stretched(OP, mask, dst.dims())?;
+    let selected = dst.into_elements().zip(mask.iter()).filter(|(_, flag)| **flag);
+    values.iter().zip(selected).for_each(|(&new, (old, _))| *old = new);
+    Ok(())
+}

@@ -1,0 +1,6 @@
+use shapebound::prelude::*;
+
+fn main() {
+    let a = Tensor::<f32, shape![4, 6]>::ones();
+    let _ = a.at(ix![3..1;-1]); // fix: let _ = a.at(ix![2..4;-1]);
+}

@@ -1,0 +1,6 @@
+use shapebound::prelude::*;
+
+fn main() {
+    let mut a = Tensor::<f32, shape![4, 6]>::ones();
+    a.copy_within(ix![..-1], ix![5..]); // fix: a.copy_within(ix![..-1], ix![1..]);
+}

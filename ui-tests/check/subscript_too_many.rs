@@ -1,0 +1,6 @@
+use shapebound::prelude::*;
+
+fn main() {
+    let a = Tensor::<f32, shape![4, 6]>::ones();
+    let _ = a.at(ix![0, 1.., 2]); // fix: let _ = a.at(ix![0, 1..]);
+}
