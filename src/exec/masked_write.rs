@@ -1,9 +1,39 @@
 //! Writes where a mask over the first axes is true. Each check comes before the first write.
 
+use core::hint::select_unpredictable;
+
+use super::elementwise::{Body, Each, PlaneSet, Read, StridedSet, Update, Zipped, update};
 use crate::element::Element;
 use crate::error::{Result, error};
-use crate::layout::{PerAxis, masks};
+use crate::layout::{PerAxis, masks, rules};
 use crate::storage::{Strided, StridedMut};
+
+struct Overwrite;
+
+impl<T: Element> Body<((Update<T>, Read<bool>), Read<T>)> for Overwrite {
+    type Out = ();
+    /// A scalar value, under a flag for each element or for each row.
+    const REPEATING: [u32; 3] = [0, 0b100, 0b110];
+
+    #[inline(always)]
+    fn call(&self, ((old, flag), new): ((&mut T, bool), T)) {
+        *old = select_unpredictable(flag, new, *old);
+    }
+}
+
+impl<T: Element> Zipped for StridedMut<'_, T> {
+    type Roles = Update<T>;
+
+    #[inline]
+    fn plane_set(&mut self, _: &[usize], _: usize) -> Option<PlaneSet<'_, Update<T>>> {
+        None
+    }
+
+    #[inline]
+    fn strided_set(&mut self) -> StridedSet<'_, Update<T>> {
+        StridedSet::update(self.reborrow())
+    }
+}
 
 /// Repeats each flag along the axes of `dims` that the mask lacks.
 fn stretched<'m>(op: &'static str, mut mask: Strided<'m, bool>, dims: &[usize]) -> Result<Strided<'m, bool>> {
@@ -16,7 +46,7 @@ fn stretched<'m>(op: &'static str, mut mask: Strided<'m, bool>, dims: &[usize]) 
 pub(crate) fn assign_where<T: Element>(
     dst: StridedMut<'_, T>,
     mask: Strided<'_, bool>,
-    mut value: Strided<'_, T>,
+    value: Strided<'_, T>,
 ) -> Result<()> {
     const OP: &str = "assign_where";
     let (dims, mask_rank) = (dst.dims(), mask.dims().len());
@@ -24,10 +54,8 @@ pub(crate) fn assign_where<T: Element>(
     if !masks::rank_is_clear(dims.len(), mask_rank, value.dims().len()) {
         return Err(error!(Shape, OP, "a value of shape {:?} for shape {dims:?}{}", value.dims(), masks::UNCLEAR_RANK));
     }
-    value.broadcast_to(OP, dims)?;
-    for ((old, &flag), &new) in dst.into_elements().zip(mask.iter()).zip(value.iter()) {
-        *old = if flag { new } else { *old };
-    }
+    rules::broadcast_into(OP, value.dims(), dims)?;
+    update((mask.dims(), false), ((dst, &mask), &value), &Each(Overwrite));
     Ok(())
 }
 

@@ -268,7 +268,8 @@ fn misfit(op: &'static str, entry: Entry, axis: usize, dims: &[usize]) -> Error 
     match bounds(start, end, len) {
         _ if step == 0 => error!(Argument, op, "range {entry} has a step of 0 on {place}"),
         Some((start, _)) if start <= len && step < 0 => {
-            error!(Index, op, "range {entry} ends before it starts on {place}: a negative step walks back from the end")
+            let advice = "write the lower bound first, even with a negative step";
+            error!(Index, op, "range {entry} ends before it starts on {place}: {advice}")
         }
         Some((start, _)) if start <= len => error!(Index, op, "range {entry} ends before it starts on {place}"),
         _ => error!(Index, op, "range {entry} is outside {place}"),

@@ -9,4 +9,5 @@ mod errors;
 mod fixed;
 mod placement;
 mod properties;
+mod subscripts;
 mod table;

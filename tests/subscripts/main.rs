@@ -2,6 +2,8 @@
 
 #![cfg(feature = "std")]
 
+mod failures;
+mod masks;
 mod programs;
 mod types;
 

@@ -74,3 +74,16 @@ fn lu_finds_the_factors() {
         assert_eq!(a, lower.tril(-1) + &upper);
     }
 }
+
+#[test]
+fn a_copy_within_reads_before_it_writes() {
+    let mut small = inline![[1, 2, 3], [4, 5, 6]];
+    small.copy_within(ix![.., ..-1], ix![..;-1, 1..]);
+    assert_eq!(small, inline![[1, 4, 5], [4, 1, 2]]);
+    small.copy_within(ix![.., -1, None], ix![..]);
+    assert_eq!(small, inline![[5, 5, 5], [2, 2, 2]]);
+
+    let mut words = tensor!["a", "b", "c"].map(String::from);
+    words.copy_within(ix![..;-1], ix![..]);
+    assert_eq!(words.to_vec(), ["c", "b", "a"]);
+}

@@ -16,17 +16,49 @@ use crate::{TensorBase, View, ViewMut};
 /// check(ix![0]);
 /// check((ix![0], ix![1.., 0]));
 /// ```
-#[diagnostic::on_unimplemented(
-    message = "expected a subscript or a tuple of subscripts, found `{Self}`",
-    label = "write the entries in `ix![..]`, as in `ix![i, 1..-1]`"
-)]
-pub trait Subscripts<S: Shape> {
+pub trait Subscripts<S: Shape>: Group {
     /// A `View`, or a tuple of them.
     type Views<'a, T: 'a>;
+
+    /// Fails the build if a literal is outside its axis.
+    #[doc(hidden)]
+    const FIT: ();
 
     #[doc(hidden)]
     #[track_caller]
     fn views<'a, T>(self, rest: &Beside<View<'a, T, S>, [Run; 6]>, written: &impl Entries) -> Self::Views<'a, T>;
+}
+
+/// A subscript or a tuple, whatever the shape. What is neither gets this error alone, with no list of tuples.
+#[diagnostic::on_unimplemented(
+    message = "expected a subscript or a tuple of subscripts, found `{Self}`",
+    label = "write the entries in `ix![..]`, as in `ix![i, 1..-1]`"
+)]
+pub trait Group {
+    /// `Self`.
+    type Checked;
+
+    fn checked(self) -> Self::Checked;
+}
+
+/// [`Subscripts`], for what is known to be a [`Group`].
+pub trait Members<S: Shape> {
+    type Views<'a, T: 'a>;
+    const FIT: ();
+
+    #[track_caller]
+    fn views<'a, T>(self, rest: &Beside<View<'a, T, S>, [Run; 6]>, written: &impl Entries) -> Self::Views<'a, T>;
+}
+
+#[doc(hidden)]
+impl<S: Shape, R: Group<Checked = G>, G: Members<S>> Subscripts<S> for R {
+    type Views<'a, T: 'a> = G::Views<'a, T>;
+    const FIT: () = G::FIT;
+
+    #[inline(always)]
+    fn views<'a, T>(self, rest: &Beside<View<'a, T, S>, [Run; 6]>, written: &impl Entries) -> Self::Views<'a, T> {
+        self.checked().views(rest, written)
+    }
 }
 
 #[inline(always)]
@@ -36,7 +68,6 @@ fn read<'a, T, S: Shape, I: Subscript<S>>(
     rest: &Beside<View<'a, T, S>, [Run; 6]>,
     written: &impl Entries,
 ) -> View<'a, T, I::Out> {
-    const { at_build(S::LENS, I::NEEDS) };
     match rest.read(&subscript) {
         Ok(view) => view,
         Err(fault) => {
@@ -47,12 +78,22 @@ fn read<'a, T, S: Shape, I: Subscript<S>>(
     }
 }
 
-#[doc(hidden)]
-impl<S: Shape, Kinds, Probes, const AXES: usize, const LEN: usize> Subscripts<S> for Ix<Kinds, Probes, AXES, LEN>
+#[diagnostic::do_not_recommend]
+impl<Kinds, Probes, const AXES: usize, const LEN: usize> Group for Ix<Kinds, Probes, AXES, LEN> {
+    type Checked = Self;
+
+    #[inline(always)]
+    fn checked(self) -> Self {
+        self
+    }
+}
+
+impl<S: Shape, Kinds, Probes, const AXES: usize, const LEN: usize> Members<S> for Ix<Kinds, Probes, AXES, LEN>
 where
     Self: Subscript<S>,
 {
     type Views<'a, T: 'a> = View<'a, T, <Self as Subscript<S>>::Out>;
+    const FIT: () = at_build(S::LENS, Self::NEEDS);
 
     #[inline(always)]
     fn views<'a, T>(self, rest: &Beside<View<'a, T, S>, [Run; 6]>, written: &impl Entries) -> Self::Views<'a, T> {
@@ -80,9 +121,19 @@ pub(super) use for_tuples;
 
 macro_rules! tuples {
     ($(($($member:ident $at:tt),+))+) => {$(
-        #[doc(hidden)]
-        impl<S: Shape, $($member: Subscript<S>),+> Subscripts<S> for ($($member,)+) {
+        #[diagnostic::do_not_recommend]
+        impl<$($member),+> Group for ($($member,)+) {
+            type Checked = Self;
+
+            #[inline(always)]
+            fn checked(self) -> Self {
+                self
+            }
+        }
+
+        impl<S: Shape, $($member: Subscript<S>),+> Members<S> for ($($member,)+) {
             type Views<'a, T: 'a> = ($(View<'a, T, $member::Out>,)+);
+            const FIT: () = { $(at_build(S::LENS, $member::NEEDS);)+ };
 
             #[inline(always)]
             fn views<'a, T>(
@@ -122,6 +173,7 @@ impl<T, S: Shape, K: StorageMut<T, S>> TensorBase<T, S, K> {
         read: R,
     ) -> (ViewMut<'_, T, W::Out>, R::Views<'_, T>) {
         const { at_build(S::LENS, W::NEEDS) };
+        let () = R::FIT;
         let dims = self.shape().dims();
         let (part, rest) = or_panic(self.view_mut().part_mut(&write), "at_disjoint", dims, &write);
         (part, read.views(&rest, &write))

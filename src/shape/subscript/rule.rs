@@ -1,7 +1,7 @@
 //! The shape of a subscript's result.
 
 use super::kinds::{Lending, List, Mode, OnAxis, Outcome, Wholes, Written};
-use super::value::Ix;
+use super::value::Typed;
 use crate::layout::subscript::Entries;
 use crate::shape::ConstText;
 use crate::shape::dim::{Dim, Fixed, Unit};
@@ -47,19 +47,14 @@ pub struct Exact(());
 /// ```
 pub struct Loose(());
 
+// `Probe` is a type that is still open when the requirement fails, which keeps the compiler from advising a `where` clause.
 requirements! {
-    #[diagnostic::on_unimplemented(
-        message = "expected a subscript, found `{I}`",
-        label = "write the entries in `ix![..]`, as in `ix![i, 1..-1]`",
-        note = "one element is `a[[i, j]]`, and the rows at a list of positions are `a.index_select::<0>(..)`"
-    )]
-    IsSubscript<I>;
     #[diagnostic::on_unimplemented(
         message = "cannot subscript shape `{S}`",
         label = "nothing is known of the axes of a generic shape",
         note = "spell out the axes, as in `shape![type B, N]`, or subscript `view().into_dyn()`"
     )]
-    HasAxes<S>;
+    HasAxes<S, Probe>;
     #[diagnostic::on_unimplemented(
         message = "the subscript takes more axes than shape `{S}` has",
         label = "it takes {AXES}: one for each entry but `None` and `...`"
@@ -69,7 +64,7 @@ requirements! {
         message = "cannot work out what is left of axis {AXIS} of shape `{S}`: a length is generic or beyond the number table",
         label = "`at_dyn` and `at_dyn_mut` take any length, and so does a range with `=> Name`"
     )]
-    InTable<S; const AXIS: usize>;
+    InTable<S, Probe; const AXIS: usize>;
     #[diagnostic::on_unimplemented(
         message = "the range for axis {AXIS} does not fit shape `{S}`",
         label = "it needs a length of at least {NEEDS}, and must not end before it starts"
@@ -106,16 +101,10 @@ impl<S, const AXIS: usize, const NEEDS: usize> Inside<S, AXIS, NEEDS> for u8 {}
 impl<S, const AXIS: usize, const NEEDS: usize> Inside<S, AXIS, NEEDS> for u16 {}
 
 terms! {
-    /// The claim that `I` is an `Ix`. It gives its entries, its untyped literals and the number of axes that it takes.
-    Opened<I>;
     /// The claim that `S` is a tuple. It gives the rank, and the axes padded to six.
     Padded<S>;
     /// The claim that nested pairs hold at most six axes. It gives their shape.
     Gathered<Axes>;
-}
-
-impl<Kinds, Probes, const AXES: usize, const LEN: usize> Claim for Opened<Ix<Kinds, Probes, AXES, LEN>> {
-    type Out = (Kinds, Probes, Fixed<AXES>);
 }
 
 macro_rules! pairs {
@@ -151,19 +140,19 @@ macro_rules! rule {
         $probe:ident $done:ident $later:ident $more:ident;)*) => {
         #[doc(hidden)]
         impl<
-            I: Entries, S, M: Mode, Kinds: Written, Rank, Spare: Wholes, L0: List, Out: Shape,
+            I, S, M: Mode, Kinds: Written, Rank, Spare: Wholes, L0: List, Out: Shape,
             $($dim: Dim, $entry: OnAxis, $outcome: Outcome, $probe, $done, $later: List, $more,)*
             $(const $needs: usize,)* const AXES: usize,
         > Subscript<S, M> for I
         where
-            After<I, Opened<I>>: IsSubscript<I, Out = (Kinds, ($($probe,)*), Fixed<AXES>)>,
-            After<Kinds, After<S, Padded<S>>>: HasAxes<S, Out = (Rank, $($dim,)*)>,
+            I: Typed<Parts = (Kinds, ($($probe,)*), Fixed<AXES>)>,
+            After<Kinds, After<S, Padded<S>>>: HasAxes<S, P0, Out = (Rank, $($dim,)*)>,
             After<Rank, Length<Minus<Rank, Fixed<AXES>>>>: EnoughAxes<S, AXES, Out = Spare>,
             Kinds: Written<Spelt<Spare> = L0>,
             $(
                 $list: List<Next = $entry, Later = $later>,
                 $entry: OnAxis<Needs = Fixed<$needs>>,
-                After<$wait, After<$dim, $entry::Outcome<$dim, M>>>: InTable<S, $axis, Out = $outcome>,
+                After<$wait, After<$dim, $entry::Outcome<$dim, M>>>: InTable<S, $probe, $axis, Out = $outcome>,
                 $outcome: RangeFits<S, $axis, $needs, Out = $done> + Outcome<Onto<$list::Lead<$built>> = $more>,
                 After<$done, AtMost<Fixed<$needs>, $dim>>: Settles<$probe>,
                 After<$done, $probe>: Inside<S, $axis, $needs>,

@@ -4,9 +4,10 @@ use core::fmt;
 use core::marker::PhantomData;
 
 use crate::layout::subscript::{Entries, Entry, List};
+use crate::shape::Fixed;
 
 /// What [`ix!`](crate::ix!) gives. It is `Copy`, so one subscript can serve several tensors. Its parameters are not
-/// promised: take an `impl Subscript<S>` rather than name it.
+/// promised.
 ///
 /// ```
 /// # use shapebound::prelude::*;
@@ -51,6 +52,21 @@ impl<Kinds, Probes, const AXES: usize, const LEN: usize> Entries for Ix<Kinds, P
     fn entries(&self) -> &[Entry] {
         &self.entries
     }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "expected a subscript, found `{Self}`",
+    label = "write the entries in `ix![..]`, as in `ix![i, 1..-1]`",
+    note = "one element is `a[[i, j]]`, and the rows at a list of positions are `a.index_select::<0>(..)`"
+)]
+pub trait Typed: Entries {
+    /// The types of the entries, those of the untyped literals, and the number of axes taken.
+    type Parts;
+}
+
+#[diagnostic::do_not_recommend]
+impl<Kinds, Probes, const AXES: usize, const LEN: usize> Typed for Ix<Kinds, Probes, AXES, LEN> {
+    type Parts = (Kinds, Probes, Fixed<AXES>);
 }
 
 #[diagnostic::on_unimplemented(
