@@ -11,6 +11,8 @@ pub(crate) mod functions;
 pub(crate) mod gemm;
 pub(crate) mod index;
 pub(crate) mod lanes;
+#[cfg(all(test, target_arch = "x86_64"))]
+mod level_test;
 pub(crate) mod linalg;
 mod packing;
 pub(crate) mod reduce;

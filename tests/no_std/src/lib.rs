@@ -1,6 +1,10 @@
-//! A static library with no `std` and no allocator. It would not link if shapebound needed either.
+//! A static library with no `std` and no allocator. It would not link if shapebound needed either. The feature `alloc`
+//! adds an allocator, and the heap kernels.
 
 #![no_std]
+
+#[cfg(feature = "alloc")]
+mod heap;
 
 use core::fmt::Write;
 
