@@ -143,7 +143,7 @@ fn generic_code_needs_no_bounds() {
     assert_eq!(corners(counting((Fixed::<3>, Dyn::<Rows>::new(4))).view(), 1), 4 * 4 + 5 * 8);
 
     fn first<D: Dim, K: Storage<i64, shape![type D, 2]>>(a: &TensorBase<i64, shape![type D, 2], K>) -> i64 {
-        a.view().at(ix![0]).sum_all()
+        a.at(ix![0]).at(ix![..]).sum_all()
     }
     assert_eq!(first(&inline![[1, 2], [3, 4]]), 3);
 }

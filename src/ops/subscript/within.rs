@@ -26,7 +26,7 @@ fn copied<T: Clone, Out: Target<T>>(src: Strided<'_, T>) -> Result<Out> {
 
 impl<T: Clone, S: Shape, K: StorageMut<T, S>> TensorBase<T, S, K> {
     /// Overwrites the part `to` with the part `from`, which broadcasts to it: NumPy's `a[to] = a[from]`. If the parts
-    /// overlap, `from` is copied aside first, on the stack for an `Inline`.
+    /// overlap, `from` is copied aside first, on the stack for an `Inline`. Any other tensor needs the feature `alloc`.
     ///
     /// # Panics
     /// As for [`at`](Self::at), and if two lengths of one `Dyn` name differ.

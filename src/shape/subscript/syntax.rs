@@ -33,7 +33,7 @@ macro_rules! ix {
     ($($entries:tt)*) => { $crate::__ix!({ [] [] [] [Rest] } [] $($entries)*) };
 }
 
-/// The state is `{ [types] [values] [a `+ 1` for each axis] [Rest, until it is written] }`, and then the tokens that the
+/// The state is `{ [types] [values] [+ 1 for each axis] [Rest, until it is written] }`, and then the tokens that the
 /// current entry has so far. Only a range's start is read token by token, since an expression would take in the `..`.
 #[doc(hidden)]
 #[macro_export]
@@ -79,6 +79,9 @@ macro_rules! __ix {
 
     ($state:tt $start:tt : $($more:tt)*) => {
         ::core::compile_error!("a range in a subscript is written `start..end` or `start..end;step`")
+    };
+    ($state:tt $start:tt ... $($more:tt)*) => {
+        ::core::compile_error!("`...` is an entry of its own, and a range is written `start..end` or `start..=last`")
     };
     ($state:tt [] :: $($more:tt)*) => {
         ::core::compile_error!("a step in a subscript is written `..;step`, and a path that starts with `::` needs parentheses")
