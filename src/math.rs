@@ -141,3 +141,16 @@ include!("ops/table/complex.rs");
 pub fn cast<U: Element>(x: impl Element) -> U {
     element::cast(x)
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn large_angles_are_right() {
+        // Computed with mpmath. The second angle is within 5e-18 of a multiple of pi / 2.
+        let near = |got: f64, want: f64, epsilon: f64| assert!((got / want - 1.0).abs() <= 3.0 * epsilon, "{got:e}");
+        near(super::sin(1e22), -0.8522008497671888, f64::EPSILON);
+        near(super::cos(1.5986289000543612e74), -4.796584752012325e-18, f64::EPSILON);
+        near(super::sin(-1e10f32).into(), 0.4875060250875107, f32::EPSILON.into());
+        near(super::cos(1e10f32).into(), 0.873119622676856, f32::EPSILON.into());
+    }
+}

@@ -178,7 +178,9 @@ def two_over_pi() -> str:
 
 
 def main() -> None:
-    head = "//! Written by tools/fit_polynomials.py.\n\n#![allow(clippy::approx_constant)]\n\nuse super::format::Tables;\n"
+    head = (
+        "//! Written by tools/fit_polynomials.py.\n\n#![allow(clippy::approx_constant)]\n\nuse super::format::Tables;\n"
+    )
     path = Path(__file__).resolve().parent.parent / "src/element/math/tables.rs"
     path.write_text("\n".join([head, *map(tables, FORMATS), power_tables(), two_over_pi()]))
     subprocess.run(["rustfmt", path], check=True)

@@ -1,4 +1,4 @@
-//! Maths functions of floats, with no branches or calls, so that a plain loop over a slice becomes vector code.
+//! Maths functions of floats, written so that a plain loop over a slice becomes vector code.
 //!
 //! `FMA` says whether `mul_add` is one instruction. The bounds below hold either way; they are in units in the last
 //! place (ULP) of the exact result, and docs/accuracy.md has them in full.
