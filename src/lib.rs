@@ -112,6 +112,8 @@ pub mod io;
 
 pub use element::{Bits, DType, Element, Float, Inexact, Integer, Number, Ordered, Real};
 pub use error::{Error, ErrorKind, Rejected, Result};
+pub use ops::ByIndex;
+pub use ops::IndexOperand;
 #[cfg(feature = "alloc")]
 pub use ops::JoinSlice;
 #[cfg(feature = "alloc")]

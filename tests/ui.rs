@@ -69,17 +69,18 @@ fn wording(error: &str) -> String {
 
 /// Holds the errors of today's compiler to the standard, and their first lines to the snapshots'.
 fn assert_standard(subcommand: &str) {
-    let cases = cases(subcommand);
+    let folder = subcommand.split(' ').next().unwrap();
+    let cases = cases(folder);
     if cases.is_empty() {
         return;
     }
     let programs: Vec<_> = cases.iter().map(|case| (case.name.clone(), case.source.clone())).collect();
-    let errors = compiler::errors(&format!("ui-{subcommand}"), subcommand, &programs);
+    let errors = compiler::errors(&format!("ui-{}", subcommand.replace(" --", "-")), subcommand, &programs);
     let mut failures = String::new();
     for case in &cases {
         let own: Vec<_> = errors.iter().filter(|error| error.program == case.name).collect();
         let flaw = match own[..] {
-            [error] if subcommand == "check" && !error.lines.contains(&case.line) => Some("it is at another line"),
+            [error] if !error.lines.contains(&case.line) => Some("it is at another line"),
             [error] if wording(&error.text) != wording(&case.snapshot) => Some("its first line has changed"),
             [error] => compiler::flaw(&error.text),
             _ => Some("there is not exactly one error"),
@@ -127,6 +128,12 @@ fn failing(folder: &str) -> trybuild::TestCases {
 #[test]
 fn cargo_check_gives_one_short_error_at_the_mistake() {
     assert_standard("check");
+}
+
+/// Optimised builds inline a small method before they evaluate its check, and then no longer know the call's line.
+#[test]
+fn release_builds_give_one_short_error_at_the_mistake() {
+    assert_standard("build --release");
 }
 
 fn assert_snapshots_hold_one_short_error_at_the_mistake() {

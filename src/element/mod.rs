@@ -48,7 +48,8 @@ pub trait Element: Copy + Default + PartialEq + Debug + Display + Send + Sync + 
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` elements have no order",
-    label = "this needs real numbers or `bool`"
+    label = "this needs real numbers or `bool`",
+    note = "compare complex numbers by their `magnitude()`, `re()` or `im()`"
 )]
 pub trait Ordered: Element + PartialOrd + Order {}
 
@@ -64,7 +65,7 @@ pub trait Ordered: Element + PartialOrd + Order {}
 #[diagnostic::on_unimplemented(
     message = "`{Self}` elements have no arithmetic",
     label = "this needs numbers",
-    note = "convert with `cast`, such as `.cast::<f32>()`"
+    note = "combine masks with `&`, `|` and `!`; to count or weigh with one, `cast::<usize>()` makes it ones and zeros"
 )]
 pub trait Number: Element + num_traits::NumAssign + Sum + Product + Arithmetic {
     /// A literal in code that is generic over the element type. It converts as `as` does.
@@ -91,7 +92,7 @@ pub trait Number: Element + num_traits::NumAssign + Sum + Product + Arithmetic {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` elements are not real numbers",
     label = "this needs integers or floats",
-    note = "convert with `cast`, such as `.cast::<f32>()`"
+    note = "of complex numbers, `magnitude()` is the absolute value, and `re()` and `im()` are the parts; a mask needs `cast`"
 )]
 pub trait Real: Number + Ordered + RealRules {}
 
@@ -107,7 +108,7 @@ pub trait Real: Number + Ordered + RealRules {}
 #[diagnostic::on_unimplemented(
     message = "`{Self}` elements cannot hold fractions",
     label = "this needs floats or complex numbers",
-    note = "convert with `cast`, such as `.cast::<f32>()`"
+    note = "convert with `cast::<f64>()`; `f32` would round integers beyond 2^24"
 )]
 pub trait Inexact: Number {}
 
@@ -123,7 +124,7 @@ pub trait Inexact: Number {}
 #[diagnostic::on_unimplemented(
     message = "`{Self}` elements are not floats",
     label = "this needs `f32`, `f64`, `f16` or `bf16`",
-    note = "convert with `cast`, such as `.cast::<f32>()`"
+    note = "convert integers with `cast::<f64>()`, but not complex numbers, which would lose their imaginary part: `map` takes their own methods"
 )]
 pub trait Float: Real + Inexact + num_traits::Float + LowerExp + Floating {}
 
@@ -157,7 +158,7 @@ pub trait Bits:
 #[diagnostic::on_unimplemented(
     message = "`{Self}` elements are not integers",
     label = "this needs integers",
-    note = "convert with `cast`, such as `.cast::<i64>()`"
+    note = "floats need `round()` before `cast::<i64>()`, which truncates; the positions of a mask are its `nonzero()`"
 )]
 pub trait Integer: Real + Bits + num_traits::PrimInt + Shift {}
 

@@ -1,13 +1,14 @@
 //! Reading and writing elements by an index tensor, where the shape is a type.
 
+use super::IndexOperand;
 use crate::element::{Element, Integer, Number};
 use crate::error::Result;
 use crate::exec::elementwise::Binary;
 use crate::exec::{copy, index as exec};
 use crate::kernel::functions::{Add, Right};
-use crate::kinds::{Joint, Owned, Storage, StorageMut, StorageOf};
+use crate::kinds::{Joint, Owned, Storage, StorageMut};
 use crate::sealed::Sealed;
-use crate::shape::{Axis, BroadcastInto, Dim, Fixed, Gather, IndexList, NewAxis, Shape};
+use crate::shape::{Axis, BroadcastInto, Dim, Fixed, Gather, Ids, IndexList, NewAxis, Shape};
 use crate::tensor::{Keep, Source, SourceMut, Target, same_named_lengths};
 #[cfg(feature = "alloc")]
 use crate::{Dyn, Tensor};
@@ -39,12 +40,11 @@ pub trait ByIndex<T, S: Shape, K: Storage<T, S>, I, R> {
     fn index_select<const AXIS: isize>(
         &self,
         index: R,
-    ) -> Result<Joint<T, S::With<<R::Shape as IndexList>::Dim>, K, StorageOf<R, I>>>
+    ) -> Result<Joint<T, S::With<<R::IndexShape as IndexList>::Dim>, K, R::IndexStorage>>
     where
         T: Element,
-        I: Integer,
         S: Axis<AXIS>,
-        R: Operand<I, Shape: IndexList, Storage: Keep<T>>;
+        R: IndexOperand<I, IndexShape: IndexList, IndexStorage: Keep<T>>;
 
     /// The positions of an axis that are not listed, as a `Dyn` axis of the given name. The list may repeat them.
     ///
@@ -63,9 +63,8 @@ pub trait ByIndex<T, S: Shape, K: Storage<T, S>, I, R> {
     fn index_exclude<const AXIS: isize, Name>(&self, index: R) -> Result<Tensor<T, S::With<Dyn<Name>>>>
     where
         T: Element,
-        I: Integer,
         S: Axis<AXIS>,
-        R: Operand<I, Shape: IndexList>;
+        R: IndexOperand<I, IndexShape: IndexList>;
 
     /// For each element of the index, the element at that position of its lane. Along axis 1 of a matrix,
     /// `out[i, j] = self[i, index[i, j]]`.
@@ -79,12 +78,11 @@ pub trait ByIndex<T, S: Shape, K: Storage<T, S>, I, R> {
     /// # Ok::<(), shapebound::Error>(())
     /// ```
     #[doc(alias = "take_along_axis")]
-    fn gather<const AXIS: isize>(&self, index: R) -> Result<Joint<T, R::Shape, K, StorageOf<R, I>>>
+    fn gather<const AXIS: isize>(&self, index: R) -> Result<Joint<T, R::IndexShape, K, R::IndexStorage>>
     where
         T: Element,
-        I: Integer,
-        S: Gather<R::Shape, AXIS>,
-        R: Operand<I, Shape: Shape, Storage: Keep<T>>;
+        S: Gather<R::IndexShape, AXIS>,
+        R: IndexOperand<I, IndexShape: Shape, IndexStorage: Keep<T>>;
 
     /// A copy, which is an `Inline` if this is one, with `source` written where [`gather`](Self::gather) would read. The source broadcasts to the index's
     /// shape. Where an index repeats, the last write stays.
@@ -101,13 +99,12 @@ pub trait ByIndex<T, S: Shape, K: Storage<T, S>, I, R> {
     fn spread<const AXIS: isize>(
         &self,
         index: R,
-        source: impl Operand<T, Shape: BroadcastInto<R::Shape>>,
+        source: impl Operand<T, Shape: BroadcastInto<R::IndexShape>>,
     ) -> Result<Owned<T, S, K>>
     where
         T: Element,
-        I: Integer,
-        S: Gather<R::Shape, AXIS>,
-        R: Operand<I>;
+        S: Gather<R::IndexShape, AXIS>,
+        R: IndexOperand<I>;
 
     /// [`spread`](Self::spread), adding to what is there, in the index's row-major order.
     ///
@@ -123,13 +120,12 @@ pub trait ByIndex<T, S: Shape, K: Storage<T, S>, I, R> {
     fn spread_add<const AXIS: isize>(
         &self,
         index: R,
-        source: impl Operand<T, Shape: BroadcastInto<R::Shape>>,
+        source: impl Operand<T, Shape: BroadcastInto<R::IndexShape>>,
     ) -> Result<Owned<T, S, K>>
     where
         T: Number,
-        I: Integer,
-        S: Gather<R::Shape, AXIS>,
-        R: Operand<I>;
+        S: Gather<R::IndexShape, AXIS>,
+        R: IndexOperand<I>;
 
     /// [`spread`](Self::spread), in place.
     ///
@@ -147,14 +143,13 @@ pub trait ByIndex<T, S: Shape, K: Storage<T, S>, I, R> {
     fn spread_assign<const AXIS: isize>(
         &mut self,
         index: R,
-        source: impl Operand<T, Shape: BroadcastInto<R::Shape>>,
+        source: impl Operand<T, Shape: BroadcastInto<R::IndexShape>>,
     ) -> Result<()>
     where
         T: Element,
-        I: Integer,
-        S: Gather<R::Shape, AXIS>,
+        S: Gather<R::IndexShape, AXIS>,
         K: StorageMut<T, S>,
-        R: Operand<I>;
+        R: IndexOperand<I>;
 
     /// [`spread_add`](Self::spread_add), in place.
     ///
@@ -172,17 +167,16 @@ pub trait ByIndex<T, S: Shape, K: Storage<T, S>, I, R> {
     fn spread_add_assign<const AXIS: isize>(
         &mut self,
         index: R,
-        source: impl Operand<T, Shape: BroadcastInto<R::Shape>>,
+        source: impl Operand<T, Shape: BroadcastInto<R::IndexShape>>,
     ) -> Result<()>
     where
         T: Number,
-        I: Integer,
-        S: Gather<R::Shape, AXIS>,
+        S: Gather<R::IndexShape, AXIS>,
         K: StorageMut<T, S>,
-        R: Operand<I>;
+        R: IndexOperand<I>;
 }
 
-pub(super) fn spread<T: Element, I: Integer, R: Source<I>, V: Source<T>>(
+pub(super) fn spread<T: Element, I, R: IndexOperand<I>, V: Source<T>>(
     op: &'static str,
     f: impl Binary<T, Out = T>,
     dst: &mut impl SourceMut<T>,
@@ -190,15 +184,15 @@ pub(super) fn spread<T: Element, I: Integer, R: Source<I>, V: Source<T>>(
     (index, source): (R, V),
 ) -> Result<()> {
     same_named_lengths(op, (V::LENS, source.lengths().as_ref()), (R::LENS, index.lengths().as_ref()))?;
-    exec::spread(op, f, dst.strided_mut(), axis, (&index.strided(), source.strided()))
+    exec::spread(op, f, dst.strided_mut(), axis, (&index.positions(), source.strided()))
 }
 
-pub(super) fn spread_into_copy<T: Element, I: Integer, Out: Target<T> + SourceMut<T>>(
+pub(super) fn spread_into_copy<T: Element, I, Out: Target<T> + SourceMut<T>>(
     op: &'static str,
     f: impl Binary<T, Out = T>,
     src: &impl Source<T>,
     axis: usize,
-    operands: (impl Source<I>, impl Source<T>),
+    operands: (impl IndexOperand<I>, impl Source<T>),
 ) -> Result<Out> {
     let mut out = Out::build(copy::cloned(op, src.strided(), src.lengths().as_ref()))?;
     spread(op, f, &mut out, axis, operands).map(|()| out)
@@ -209,13 +203,12 @@ macro_rules! spreads {
         fn $copy<const AXIS: isize>(
             &self,
             index: R,
-            source: impl Operand<T, Shape: BroadcastInto<R::Shape>>,
+            source: impl Operand<T, Shape: BroadcastInto<R::IndexShape>>,
         ) -> Result<Owned<T, S, K>>
         where
             T: $bound,
-            I: Integer,
-            S: Gather<R::Shape, AXIS>,
-            R: Operand<I>,
+                S: Gather<R::IndexShape, AXIS>,
+            R: IndexOperand<I>,
         {
             spread_into_copy(stringify!($copy), $function, self, S::AXIS_INDEX, (index, source))
         }
@@ -223,14 +216,13 @@ macro_rules! spreads {
         fn $assign<const AXIS: isize>(
             &mut self,
             index: R,
-            source: impl Operand<T, Shape: BroadcastInto<R::Shape>>,
+            source: impl Operand<T, Shape: BroadcastInto<R::IndexShape>>,
         ) -> Result<()>
         where
             T: $bound,
-            I: Integer,
-            S: Gather<R::Shape, AXIS>,
+                S: Gather<R::IndexShape, AXIS>,
             K: StorageMut<T, S>,
-            R: Operand<I>,
+            R: IndexOperand<I>,
         {
             spread(stringify!($assign), $function, self, S::AXIS_INDEX, (index, source))
         }
@@ -243,35 +235,32 @@ impl<T, S: Shape, K: Storage<T, S>, I, R> ByIndex<T, S, K, I, R> for TensorBase<
     fn index_select<const AXIS: isize>(
         &self,
         index: R,
-    ) -> Result<Joint<T, S::With<<R::Shape as IndexList>::Dim>, K, StorageOf<R, I>>>
+    ) -> Result<Joint<T, S::With<<R::IndexShape as IndexList>::Dim>, K, R::IndexStorage>>
     where
         T: Element,
-        I: Integer,
         S: Axis<AXIS>,
-        R: Operand<I, Shape: IndexList, Storage: Keep<T>>,
+        R: IndexOperand<I, IndexShape: IndexList, IndexStorage: Keep<T>>,
     {
-        Target::build(exec::index_select(self.strided(), S::INDEX, &index.strided())?)
+        Target::build(exec::index_select(self.strided(), S::INDEX, &index.positions())?)
     }
 
     #[cfg(feature = "alloc")]
     fn index_exclude<const AXIS: isize, Name>(&self, index: R) -> Result<Tensor<T, S::With<Dyn<Name>>>>
     where
         T: Element,
-        I: Integer,
         S: Axis<AXIS>,
-        R: Operand<I, Shape: IndexList>,
+        R: IndexOperand<I, IndexShape: IndexList>,
     {
-        Target::build(exec::index_exclude(self.strided(), S::INDEX, &index.strided())?)
+        Target::build(exec::index_exclude(self.strided(), S::INDEX, &index.positions())?)
     }
 
-    fn gather<const AXIS: isize>(&self, index: R) -> Result<Joint<T, R::Shape, K, StorageOf<R, I>>>
+    fn gather<const AXIS: isize>(&self, index: R) -> Result<Joint<T, R::IndexShape, K, R::IndexStorage>>
     where
         T: Element,
-        I: Integer,
-        S: Gather<R::Shape, AXIS>,
-        R: Operand<I, Shape: Shape, Storage: Keep<T>>,
+        S: Gather<R::IndexShape, AXIS>,
+        R: IndexOperand<I, IndexShape: Shape, IndexStorage: Keep<T>>,
     {
-        Target::build(exec::gather(self.strided(), S::AXIS_INDEX, &index.strided())?)
+        Target::build(exec::gather(self.strided(), S::AXIS_INDEX, &index.positions())?)
     }
 
     spreads! {
@@ -294,11 +283,11 @@ impl<T: Element, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// assert_eq!(tensor![[5, 6], [7, 8]].take(tensor![3, 0, 3])?, tensor![8, 5, 8]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn take<I: Integer, R>(&self, index: R) -> Result<Joint<T, R::Shape, K, StorageOf<R, I>>>
+    pub fn take<I, R>(&self, index: R) -> Result<Joint<T, R::IndexShape, K, R::IndexStorage>>
     where
-        R: Operand<I, Shape: Shape, Storage: Keep<T>>,
+        R: IndexOperand<I, IndexShape: Shape, IndexStorage: Keep<T>>,
     {
-        Target::build(exec::take(self.strided(), &index.strided())?)
+        Target::build(exec::take(self.strided(), &index.positions())?)
     }
 }
 
@@ -313,14 +302,14 @@ impl<T: Element, Rows: Dim, Width: Dim, K: Storage<T, (Rows, Width)>> TensorBase
     /// assert_eq!(tensor![[1, 2], [3, 4]].embedding(tensor![[1, 1, 0]])?, tensor![[[3, 4], [3, 4], [1, 2]]]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn embedding<I: Integer, R>(
+    pub fn embedding<I, R>(
         &self,
         ids: R,
-    ) -> Result<Joint<T, <R::Shape as NewAxis<-1>>::With<Width>, K, StorageOf<R, I>>>
+    ) -> Result<Joint<T, <R::IndexShape as Ids>::Embedded<Width>, K, R::IndexStorage>>
     where
-        R: Operand<I, Shape: NewAxis<-1>, Storage: Keep<T>>,
+        R: IndexOperand<I, IndexShape: Ids, IndexStorage: Keep<T>>,
     {
-        Target::build(exec::embedding(self.strided(), &ids.strided())?)
+        Target::build(exec::embedding(self.strided(), &ids.positions())?)
     }
 }
 

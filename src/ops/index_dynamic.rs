@@ -1,5 +1,6 @@
 //! Reading and writing elements by an index tensor, where the shape is a value.
 
+use super::IndexOperand;
 use super::index::{spread, spread_into_copy};
 use crate::element::{Element, Integer, Number};
 use crate::exec::index as exec;
@@ -23,9 +24,9 @@ impl<T: Element, K: DynStorage<T>> DynBase<T, K> {
     /// assert_eq!(tensor![[1, 2, 3], [4, 5, 6]].into_dyn().index_select(1, tensor![2, 0])?.to_vec(), [3, 1, 6, 4]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn index_select<I: Integer>(&self, axis: isize, index: impl Operand<I>) -> Result<DynTensor<T>> {
+    pub fn index_select<I>(&self, axis: isize, index: impl IndexOperand<I>) -> Result<DynTensor<T>> {
         let axis = rules::axis("index_select", self.dims(), axis)?;
-        Target::build(exec::index_select(self.strided(), axis, &index.strided())?)
+        Target::build(exec::index_select(self.strided(), axis, &index.positions())?)
     }
 
     /// The positions of an axis that are not listed. The list may repeat them.
@@ -38,9 +39,9 @@ impl<T: Element, K: DynStorage<T>> DynBase<T, K> {
     /// assert_eq!(tensor![5, 6, 7].into_dyn().index_exclude(0, tensor![1, 1])?.to_vec(), [5, 7]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn index_exclude<I: Integer>(&self, axis: isize, index: impl Operand<I>) -> Result<DynTensor<T>> {
+    pub fn index_exclude<I>(&self, axis: isize, index: impl IndexOperand<I>) -> Result<DynTensor<T>> {
         let axis = rules::axis("index_exclude", self.dims(), axis)?;
-        Target::build(exec::index_exclude(self.strided(), axis, &index.strided())?)
+        Target::build(exec::index_exclude(self.strided(), axis, &index.positions())?)
     }
 
     /// The row of this table for each id. The result has the axes of `ids`, and then the row's.
@@ -53,8 +54,8 @@ impl<T: Element, K: DynStorage<T>> DynBase<T, K> {
     /// assert_eq!(tensor![[1, 2], [3, 4]].into_dyn().embedding(tensor![[1, 1, 0]])?.dims(), [1, 3, 2]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn embedding<I: Integer>(&self, ids: impl Operand<I>) -> Result<DynTensor<T>> {
-        Target::build(exec::embedding(self.strided(), &ids.strided())?)
+    pub fn embedding<I>(&self, ids: impl IndexOperand<I>) -> Result<DynTensor<T>> {
+        Target::build(exec::embedding(self.strided(), &ids.positions())?)
     }
 
     /// The elements at flat, row-major positions, in the index's shape.
@@ -67,8 +68,8 @@ impl<T: Element, K: DynStorage<T>> DynBase<T, K> {
     /// assert_eq!(tensor![[5, 6], [7, 8]].into_dyn().take(tensor![3, 0, 3])?.to_vec(), [8, 5, 8]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn take<I: Integer>(&self, index: impl Operand<I>) -> Result<DynTensor<T>> {
-        Target::build(exec::take(self.strided(), &index.strided())?)
+    pub fn take<I>(&self, index: impl IndexOperand<I>) -> Result<DynTensor<T>> {
+        Target::build(exec::take(self.strided(), &index.positions())?)
     }
 
     /// For each element of the index, the element at that position of its lane. Along axis 1 of a matrix,
@@ -82,8 +83,8 @@ impl<T: Element, K: DynStorage<T>> DynBase<T, K> {
     /// assert_eq!(tensor![[1, 2], [3, 4]].into_dyn().gather(1, tensor![[1], [0]])?.to_vec(), [2, 3]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn gather<I: Integer>(&self, axis: isize, index: impl Operand<I>) -> Result<DynTensor<T>> {
-        Target::build(exec::gather(self.strided(), rules::axis("gather", self.dims(), axis)?, &index.strided())?)
+    pub fn gather<I>(&self, axis: isize, index: impl IndexOperand<I>) -> Result<DynTensor<T>> {
+        Target::build(exec::gather(self.strided(), rules::axis("gather", self.dims(), axis)?, &index.positions())?)
     }
 
     /// A copy, with `source` written where [`gather`](Self::gather) would read. Where an index repeats, the last write
@@ -97,12 +98,7 @@ impl<T: Element, K: DynStorage<T>> DynBase<T, K> {
     /// assert_eq!(tensor![1, 1, 1].into_dyn().spread(0, tensor![2, 2], tensor![8, 9])?.to_vec(), [1, 1, 9]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn spread<I: Integer>(
-        &self,
-        axis: isize,
-        index: impl Operand<I>,
-        source: impl Operand<T>,
-    ) -> Result<DynTensor<T>> {
+    pub fn spread<I>(&self, axis: isize, index: impl IndexOperand<I>, source: impl Operand<T>) -> Result<DynTensor<T>> {
         spread_into_copy("spread", Right, self, rules::axis("spread", self.dims(), axis)?, (index, source))
     }
 
@@ -116,10 +112,10 @@ impl<T: Element, K: DynStorage<T>> DynBase<T, K> {
     /// assert_eq!(tensor![0, 0, 0].into_dyn().spread_add(0, tensor![2, 0, 2], 1)?.to_vec(), [1, 0, 2]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn spread_add<I: Integer>(
+    pub fn spread_add<I>(
         &self,
         axis: isize,
-        index: impl Operand<I>,
+        index: impl IndexOperand<I>,
         source: impl Operand<T>,
     ) -> Result<DynTensor<T>>
     where
@@ -159,10 +155,10 @@ impl<T: Element, K: DynStorageMut<T>> DynBase<T, K> {
     /// assert_eq!(a.to_vec(), [7, 1, 7]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn spread_assign<I: Integer>(
+    pub fn spread_assign<I>(
         &mut self,
         axis: isize,
-        index: impl Operand<I>,
+        index: impl IndexOperand<I>,
         source: impl Operand<T>,
     ) -> Result<()> {
         let axis = rules::axis("spread_assign", self.dims(), axis)?;
@@ -181,10 +177,10 @@ impl<T: Element, K: DynStorageMut<T>> DynBase<T, K> {
     /// assert_eq!(a.to_vec(), [1, 1, 18]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn spread_add_assign<I: Integer>(
+    pub fn spread_add_assign<I>(
         &mut self,
         axis: isize,
-        index: impl Operand<I>,
+        index: impl IndexOperand<I>,
         source: impl Operand<T>,
     ) -> Result<()>
     where

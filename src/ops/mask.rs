@@ -9,7 +9,7 @@ use crate::exec::mask::{self as exec, Triangle};
 use crate::kernel::functions::{Cast, IsNonNegative};
 use crate::kinds::{Joint, Owned, Storage, StorageOf};
 use crate::layout::rules;
-use crate::shape::{Axis, Broadcast, BroadcastInto, Broadcasted, Shape};
+use crate::shape::{Axis, Broadcast, Broadcasted, Mask, Shape};
 use crate::tensor::{Keep, Source, Target, same_named_lengths};
 #[cfg(feature = "alloc")]
 use crate::{Dyn, DynBase, DynTensor, Tensor, exec::compact, kinds::DynStorage};
@@ -97,7 +97,7 @@ impl<T: Element, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     #[track_caller]
     pub fn masked_fill<M>(&self, mask: M, value: T) -> Joint<T, S, K, StorageOf<M, bool>>
     where
-        M: Operand<bool, Shape: BroadcastInto<S>, Storage: Keep<T>>,
+        M: Operand<bool, Shape: Mask<S>, Storage: Keep<T>>,
     {
         masked_fill(self, mask, value).or_panic()
     }
@@ -116,7 +116,7 @@ impl<T: Element, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// ```
     #[cfg(feature = "alloc")]
     #[track_caller]
-    pub fn masked_select<Name>(&self, mask: impl Operand<bool, Shape: BroadcastInto<S>>) -> Tensor<T, (Dyn<Name>,)> {
+    pub fn masked_select<Name>(&self, mask: impl Operand<bool, Shape: Mask<S>>) -> Tensor<T, (Dyn<Name>,)> {
         fn named<M: Source<bool>>(mask: &M, own: (&[Option<usize>], &[usize])) -> Result<()> {
             same_named_lengths("masked_select", (M::LENS, mask.lengths().as_ref()), own)
         }

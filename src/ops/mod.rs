@@ -31,6 +31,7 @@ mod sort;
 mod index;
 #[cfg(feature = "alloc")]
 mod index_dynamic;
+mod index_operand;
 mod matmul;
 mod vectors;
 
@@ -44,6 +45,7 @@ mod pool;
 pub use assign::Assignable;
 pub use convolve::{ConvOptions, Convolve};
 pub use index::ByIndex;
+pub use index_operand::IndexOperand;
 #[cfg(feature = "alloc")]
 pub use join::JoinSlice;
 pub use join::{Concat, Join};

@@ -1,6 +1,6 @@
 //! Rules for an operand that lines up with one axis of a tensor.
 
-use super::any_rank::{Checked, NotDynamic};
+use super::any_rank::{Checked, NotDynamic, OrElse};
 use super::axis::{Axis, AxisOf, HasAxis, SameOffAxis};
 use super::require::{After, SameDims, requirements};
 use super::tuple::Shape;
@@ -53,7 +53,7 @@ requirements! {
 #[doc(hidden)]
 impl<S: Shape, Found, X, Operand, Index, const AXIS: isize> Gather<Operand, AXIS> for S
 where
-    Checked<Operand>: NotDynamic<S, Out = Index>,
+    Operand: OrElse<S, Shape = Index>,
     AxisOf<S, AXIS>: HasAxis<S, AXIS, Out = Found>,
     Found: Axis<AXIS, Dim = X>,
     After<X, SameOffAxis<S, Index, AXIS>>: IndexMatches<S, Index, AXIS>,

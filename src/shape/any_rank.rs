@@ -37,18 +37,20 @@ impl<R: Shape> Claim for IsShape<R> {
     type Out = R;
 }
 
-/// The shape itself, and that of a scalar for a dynamic operand. Broadcasting, which is proved far more often than other
-/// rules, works on this, since waiting for [`Checked`] would double its time.
-pub trait OrScalar {
+/// The shape itself, and `Stand` for a dynamic operand, so that a rule says nothing of one.
+///
+/// Broadcasting, which is proved far more often than other rules, works on this, since waiting for [`Checked`] would
+/// double its time. So do the rules whose result has the operand's shape, since that must be a `Shape` anyway.
+pub trait OrElse<Stand> {
     type Shape: Shape;
 }
 
-impl<R: Shape> OrScalar for R {
+impl<R: Shape, Stand> OrElse<Stand> for R {
     type Shape = R;
 }
 
-impl OrScalar for AnyRank {
-    type Shape = ();
+impl<Stand: Shape> OrElse<Stand> for AnyRank {
+    type Shape = Stand;
 }
 
 // Never applies. As a second candidate, it makes the compiler give the rule's own message, and not that of a step in

@@ -5,7 +5,7 @@
 
 use super::text::ConstText;
 
-type Lens = &'static [Option<usize>];
+type KnownLengths = &'static [Option<usize>];
 
 /// Whether the result's dimension can hold the computed length: a `Dyn` holds any, and nothing else holds a `Dyn`.
 const fn holds(out: Option<usize>, computed: Option<usize>) -> bool {
@@ -18,14 +18,14 @@ const fn holds(out: Option<usize>, computed: Option<usize>) -> bool {
 
 /// Ends `start` with the length that an axis gets, if the result cannot hold that.
 #[track_caller]
-const fn expect_len(start: ConstText, out: Lens, axis: usize, computed: Option<usize>) {
+const fn expect_len(start: ConstText, out: KnownLengths, axis: usize, computed: Option<usize>) {
     if !holds(out[axis], computed) {
         start.str(" gives length ").dim(computed).str(" on axis ").num(axis).str(", not shape ").shape(out).fail()
     }
 }
 
 /// The product of the fixed lengths, and the number of `Dyn` ones.
-const fn factors(lens: Lens) -> (usize, usize) {
+const fn factors(lens: KnownLengths) -> (usize, usize) {
     let (mut product, mut dyns, mut axis) = (1usize, 0, 0);
     while axis < lens.len() {
         match lens[axis] {
@@ -38,7 +38,7 @@ const fn factors(lens: Lens) -> (usize, usize) {
 }
 
 /// The last fixed length above or below 1 before `end`, and its position.
-const fn previous_factor(lens: Lens, mut end: usize) -> Option<(usize, usize)> {
+const fn previous_factor(lens: KnownLengths, mut end: usize) -> Option<(usize, usize)> {
     while end > 0 {
         end -= 1;
         match lens[end] {
@@ -50,7 +50,7 @@ const fn previous_factor(lens: Lens, mut end: usize) -> Option<(usize, usize)> {
 }
 
 /// Whether one shape's fixed lengths, ones aside, end the other's.
-const fn one_ends_the_other(a: Lens, b: Lens) -> bool {
+const fn one_ends_the_other(a: KnownLengths, b: KnownLengths) -> bool {
     let (mut a_end, mut b_end) = (a.len(), b.len());
     while let (Some((x, i)), Some((y, j))) = (previous_factor(a, a_end), previous_factor(b, b_end)) {
         if x != y {
@@ -64,7 +64,7 @@ const fn one_ends_the_other(a: Lens, b: Lens) -> bool {
 /// Constant evaluation cannot compare the names of `Dyn` axes. So with as many on each side, it takes them to be the
 /// same ones, unless whole fixed axes move into or out of a run-time length.
 #[track_caller]
-pub(crate) const fn reshape(from: Lens, to: Lens) {
+pub(crate) const fn reshape(from: KnownLengths, to: KnownLengths) {
     let ((from_count, from_dyns), (to_count, to_dyns)) = (factors(from), factors(to));
     if from_dyns != to_dyns || from_count == to_count {
         return;
@@ -81,7 +81,7 @@ pub(crate) const fn reshape(from: Lens, to: Lens) {
 
 /// `parts` holds every part's shape, or one shape for all `count` of them.
 #[track_caller]
-pub(crate) const fn cat(parts: &[Lens], count: usize, axis: usize, out: Lens) {
+pub(crate) const fn cat(parts: &[KnownLengths], count: usize, axis: usize, out: KnownLengths) {
     let mut text = ConstText::new("concatenating ");
     let (mut total, mut part) = (Some(0usize), 0);
     while part < parts.len() {
@@ -100,19 +100,19 @@ pub(crate) const fn cat(parts: &[Lens], count: usize, axis: usize, out: Lens) {
 
 /// The length of an axis that is to be cut at fixed positions.
 #[track_caller]
-const fn fixed_len(verb: &str, lens: Lens, axis: usize) -> usize {
+const fn fixed_len(verb: &str, lens: KnownLengths, axis: usize) -> usize {
     match lens[axis] {
         Some(len) => len,
         None => cannot(verb, lens, axis).str(" at fixed positions: it is `dyn`; use `narrow_in` or `slice`").fail(),
     }
 }
 
-const fn cannot(verb: &str, lens: Lens, axis: usize) -> ConstText {
+const fn cannot(verb: &str, lens: KnownLengths, axis: usize) -> ConstText {
     ConstText::new("cannot ").str(verb).str(" axis ").num(axis).str(" of shape ").shape(lens)
 }
 
 #[track_caller]
-pub(crate) const fn narrow(from: Lens, axis: usize, start: usize, out: Lens) {
+pub(crate) const fn narrow(from: KnownLengths, axis: usize, start: usize, out: KnownLengths) {
     let available = fixed_len("narrow", from, axis);
     let text = cannot("narrow", from, axis);
     match out[axis] {
@@ -125,7 +125,7 @@ pub(crate) const fn narrow(from: Lens, axis: usize, start: usize, out: Lens) {
 }
 
 #[track_caller]
-pub(crate) const fn split(from: Lens, axis: usize, lens: Lens) {
+pub(crate) const fn split(from: KnownLengths, axis: usize, lens: KnownLengths) {
     let available = fixed_len("split", from, axis);
     let (mut total, mut part) = (0usize, 0);
     while part < lens.len() {
@@ -140,7 +140,7 @@ pub(crate) const fn split(from: Lens, axis: usize, lens: Lens) {
 }
 
 #[track_caller]
-pub(crate) const fn chunk(from: Lens, axis: usize, chunks: usize, out: Lens) {
+pub(crate) const fn chunk(from: KnownLengths, axis: usize, chunks: usize, out: KnownLengths) {
     let len = fixed_len("chunk", from, axis);
     if chunks == 0 || !len.is_multiple_of(chunks) {
         cannot("cut", from, axis).str(" into ").num(chunks).str(" equal chunks; `split` takes any lengths").fail()
@@ -150,7 +150,7 @@ pub(crate) const fn chunk(from: Lens, axis: usize, chunks: usize, out: Lens) {
 }
 
 #[track_caller]
-pub(crate) const fn repeat(from: Lens, counts: Lens, out: Lens) {
+pub(crate) const fn repeat(from: KnownLengths, counts: KnownLengths, out: KnownLengths) {
     if counts.len() != from.len() || out.len() != from.len() {
         let text = ConstText::new("cannot repeat ").shape(from).str(" by ").shape(counts).str(" into ").shape(out);
         text.str(": the ranks must be equal").fail()
@@ -167,7 +167,7 @@ pub(crate) const fn repeat(from: Lens, counts: Lens, out: Lens) {
 }
 
 #[track_caller]
-pub(crate) const fn pad(from: Lens, axis: usize, before: usize, after: usize, out: Lens) {
+pub(crate) const fn pad(from: KnownLengths, axis: usize, before: usize, after: usize, out: KnownLengths) {
     let len = match from[axis] {
         Some(len) => Some(len.saturating_add(before).saturating_add(after)),
         None => None,
@@ -176,7 +176,7 @@ pub(crate) const fn pad(from: Lens, axis: usize, before: usize, after: usize, ou
 }
 
 #[track_caller]
-pub(crate) const fn top_k(from: Lens, axis: usize, k: usize) {
+pub(crate) const fn top_k(from: KnownLengths, axis: usize, k: usize) {
     if matches!(from[axis], Some(len) if k > len) {
         let text = ConstText::new("cannot take the top ").num(k).str(" along axis ").num(axis).str(" of shape ");
         text.shape(from).str(": the axis is shorter than that").fail()
@@ -199,7 +199,7 @@ const fn steps(len: Option<usize>, window: Option<usize>, by: [usize; 3]) -> Res
 /// For `conv1d_as` and `conv2d_as`, beside the bound `Conv1dAs` or `Conv2dAs`. `settings` is stride, padding, dilation
 /// and groups.
 #[track_caller]
-pub(crate) const fn conv(input: Lens, weight: Lens, settings: [usize; 4], out: Lens) {
+pub(crate) const fn conv(input: KnownLengths, weight: KnownLengths, settings: [usize; 4], out: KnownLengths) {
     let [stride, padding, dilation, groups] = settings;
     let refusal = ConstText::new("cannot convolve ").shape(input).str(" with ").shape(weight).str(": ");
     if stride == 0 || dilation == 0 || groups == 0 {
@@ -223,7 +223,7 @@ pub(crate) const fn conv(input: Lens, weight: Lens, settings: [usize; 4], out: L
 
 /// For the `_as` forms of pooling, beside the bound `Pool2dAs`. `settings` is window, stride and padding.
 #[track_caller]
-pub(crate) const fn pool(input: Lens, settings: [usize; 3], out: Lens) {
+pub(crate) const fn pool(input: KnownLengths, settings: [usize; 3], out: KnownLengths) {
     let [window, stride, padding] = settings;
     let refusal = ConstText::new("cannot pool ").shape(input).str(" with a window of ").num(window).str(": ");
     if window == 0 || stride == 0 || padding > window / 2 {

@@ -1,10 +1,10 @@
 //! NumPy's broadcasting rule, two-sided and one-sided.
 
-use super::any_rank::{Checked, NotDynamic, OrScalar};
+use super::any_rank::{Checked, NotDynamic, OrElse};
 use super::dim::{Dim, DimParts, Dyn, Fixed, Unit};
 use super::number::{NotU1, Tabled};
 use super::require::{After, Claim, Done, Never, Same, Yes, requirements, terms};
-use super::tuple::{Init, Last, Push, Shape, ShapeParts};
+use super::tuple::{Awaiting, Init, Last, Push, Shape, ShapeParts};
 use crate::sealed::Sealed;
 
 /// Shapes that broadcast together, by NumPy's rule. This trait is sealed.
@@ -42,11 +42,34 @@ pub type Broadcasted<L, R> = <L as Broadcast<R>>::Out;
 #[diagnostic::on_unimplemented(
     message = "cannot broadcast a dynamic tensor to shape `{Target}`",
     label = "its shape is known only at run time",
-    note = "check its shape with `Tensor::try_from`, or make the other side dynamic with `view().into_dyn()`"
+    note = "check its shape with `Tensor::try_from`, or make the target dynamic with `view_mut().into_dyn()`"
 )]
 pub trait BroadcastInto<Target>: ShapeParts {
     #[doc(hidden)]
     const SEALED: Sealed;
+}
+
+/// The shape of a mask for a tensor of shape `Target`: every shape that is `BroadcastInto<Target>`. This trait is sealed.
+///
+/// ```
+/// use shapebound::shape;
+/// fn covers<S: shape::Mask<shape![2, 3]>>() {}
+/// covers::<shape![2, Unit]>();
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "a mask of shape `{Self}` does not fit a tensor of shape `{Target}`",
+    label = "a mask lines up with the last axes, has no more than the tensor, and each length is the tensor's, or a `Unit` of 1",
+    note = "for one flag a row, add a last axis with `new_axis::<-1>()`; `filter_rows` keeps whole rows, as NumPy's `a[m]` does",
+    note = "a dynamic mask, which prints as `AnyRank`, needs `Tensor::try_from` first"
+)]
+pub trait Mask<Target>: ShapeParts {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+}
+
+#[diagnostic::do_not_recommend]
+impl<S: BroadcastInto<Target>, Target> Mask<Target> for S {
+    const SEALED: Sealed = Sealed;
 }
 
 /// Shapes with the same lengths, where `Unit` equals `Fixed<1>`. This trait is sealed.
@@ -193,7 +216,7 @@ terms! {
 }
 
 /// Stands before the requirements on single axes, so that each can wait for the last.
-pub struct Lengths;
+pub struct EachAxis;
 
 pub type Init2<S> = Init<Init<S>>;
 pub type Init3<S> = Init<Init2<S>>;
@@ -207,6 +230,7 @@ pub trait Tuple: ShapeParts {
     /// The claim that `R` has at least as many axes as this shape.
     type Within<R: Shape>;
     /// The axes of `R` before this shape's first, and then as many of `A` (the last) to `F` as this shape has.
+    /// The lengths wait for `F`.
     type Joined<R: Shape, A: Dim, B: Dim, C: Dim, D: Dim, E: Dim, F: Dim>: Shape;
 }
 
@@ -221,7 +245,8 @@ macro_rules! ranks {
         impl<$($dim: Dim),*> Tuple for ($($dim,)*) {
             type Knows<R> = IsTuple<R>;
             type Within<R: Shape> = NotScalar<$at_first>;
-            type Joined<R: Shape, A: Dim, B: Dim, C: Dim, D: Dim, E: Dim, F: Dim> = pushed!(Init<$at_first>; $($out)*);
+            type Joined<R: Shape, A: Dim, B: Dim, C: Dim, D: Dim, E: Dim, F: Dim> =
+                Awaiting<F, pushed!(Init<$at_first>; $($out)*)>;
         }
 
         impl<$($dim),*> Claim for NotScalar<($($dim,)*)> {
@@ -243,7 +268,7 @@ ranks! {
 impl Tuple for () {
     type Knows<R> = Yes;
     type Within<R: Shape> = Yes;
-    type Joined<R: Shape, A: Dim, B: Dim, C: Dim, D: Dim, E: Dim, F: Dim> = R;
+    type Joined<R: Shape, A: Dim, B: Dim, C: Dim, D: Dim, E: Dim, F: Dim> = After<F, R>;
 }
 
 impl<S: Tuple<Knows<()> = Witness>, Witness> Claim for IsTuple<S> {
@@ -258,17 +283,17 @@ pub type Met<A, B> = Or<Last<A>, Last<B>>;
 macro_rules! broadcasts {
     ($($rest:ident, $wait:ident $out:ident;)*) => {
         #[doc(hidden)]
-        impl<L: ShapeParts, R: OrScalar, Left: Tuple, Start, $($out: Dim),*> Broadcast<R> for L
+        impl<L: ShapeParts, R: OrElse<()>, Left: Tuple, Start, $($out: Dim),*> Broadcast<R> for L
         where
             Checked<R>: NotDynamic<L>,
             After<R, IsTuple<L>>: Spelt<L, R, Out = Left>,
             Left::Knows<R::Shape>: Spelt<L, R, Out = Start>,
-            $(After<$wait, Lengths>: Meets<
+            $(After<$wait, EachAxis>: Meets<
                 L, R, Last<$rest<L>>, Last<$rest<R::Shape>>, Met<$rest<L>, $rest<R::Shape>>, Met<$rest<R::Shape>, $rest<L>>, Out = $out,
             >,)*
         {
             const SEALED: Sealed = Sealed;
-            type Out = After<F, Left::Joined<R::Shape, $($out),*>>;
+            type Out = Left::Joined<R::Shape, $($out),*>;
         }
 
         #[doc(hidden)]
@@ -277,7 +302,7 @@ macro_rules! broadcasts {
             After<R, IsTuple<L>>: Spelt<L, R, Out = Left>,
             Left::Knows<R>: Spelt<L, R, Out = Known>,
             After<Known, Left::Within<R>>: NoMoreAxes<L, R, Out = Start>,
-            $(After<$wait, Lengths>: Becomes<L, R, Last<$rest<L>>, Last<$rest<R>>, Met<$rest<L>, $rest<R>>, Last<$rest<R>>, Out = $out>,)*
+            $(After<$wait, EachAxis>: Becomes<L, R, Last<$rest<L>>, Last<$rest<R>>, Met<$rest<L>, $rest<R>>, Last<$rest<R>>, Out = $out>,)*
         {
             const SEALED: Sealed = Sealed;
         }

@@ -22,14 +22,14 @@ pub trait Narrow<const AXIS: isize, const START: usize, const LEN: usize>: Shape
     type Out: Shape;
 }
 
-/// A shape whose axis `AXIS` is as long as the lengths in `Lens` together: the rule of `split`. This trait is sealed.
+/// A shape whose axis `AXIS` is as long as the lengths in `Sizes` together: the rule of `split`. This trait is sealed.
 ///
 /// ```
 /// use shapebound::shape;
 /// fn check<S: shape::Split<0, shape![2, 0, 3]>>() {}
 /// check::<shape![5, 3]>();
 /// ```
-pub trait Split<const AXIS: isize, Lens>: Shape {
+pub trait Split<const AXIS: isize, Sizes>: Shape {
     #[doc(hidden)]
     const SEALED: Sealed;
 
@@ -40,14 +40,14 @@ pub trait Split<const AXIS: isize, Lens>: Shape {
     type Shapes: Pieces;
 }
 
-/// What `cargo check` sees of `split_as`: the axis, and that `Lens` is one to six fixed lengths. This trait is sealed.
+/// What `cargo check` sees of `split_as`: the axis, and that `Sizes` is one to six fixed lengths. This trait is sealed.
 ///
 /// ```
 /// use shapebound::shape;
 /// fn check<S: shape::SplitAs<0, shape![2, 5001]>>() {}
 /// check::<shape![5003, 3]>();
 /// ```
-pub trait SplitAs<const AXIS: isize, Lens>: Shape {
+pub trait SplitAs<const AXIS: isize, Sizes>: Shape {
     #[doc(hidden)]
     const SEALED: Sealed;
 
@@ -93,23 +93,23 @@ requirements! {
     )]
     NarrowInBounds<S; const AXIS: isize, const START: usize, const LEN: usize>;
     #[diagnostic::on_unimplemented(
-        message = "cannot split axis {AXIS} of shape `{S}` into `{Lens}`: a length is generic or beyond the number table",
+        message = "cannot split axis {AXIS} of shape `{S}` into `{Sizes}`: a length is generic or beyond the number table",
         label = "`cargo check` adds only numbers in the table",
         note = "`split_as` takes any fixed length, generic ones too, and is checked by `cargo build`"
     )]
-    SplitInTable<S, Lens; const AXIS: isize>;
+    SplitInTable<S, Sizes; const AXIS: isize>;
     #[diagnostic::on_unimplemented(
-        message = "cannot split axis {AXIS} of shape `{S}` into `{Lens}`",
+        message = "cannot split axis {AXIS} of shape `{S}` into `{Sizes}`",
         label = "the lengths must be one to six fixed ones, as in `shape![2, 3]`",
         note = "for run-time lengths, use `slice` or `narrow_in`"
     )]
-    FixedLens<S, Lens; const AXIS: isize>;
+    FixedLens<S, Sizes; const AXIS: isize>;
     #[diagnostic::on_unimplemented(
-        message = "cannot split axis {AXIS} of shape `{S}` into the lengths `{Lens}`",
+        message = "cannot split axis {AXIS} of shape `{S}` into the lengths `{Sizes}`",
         label = "they must add up to the length of the axis",
         note = "to take only a part, use `narrow`"
     )]
-    SplitAddsUp<S, Lens; const AXIS: isize>;
+    SplitAddsUp<S, Sizes; const AXIS: isize>;
     #[diagnostic::on_unimplemented(
         message = "cannot cut axis {AXIS} of shape `{S}` into {CHUNKS} chunks: a number is generic or beyond the number table",
         label = "`cargo check` divides only numbers in the table",
@@ -127,8 +127,8 @@ requirements! {
 terms! {
     /// The claim that the compiler knows the length of `X`.
     IsFixed<X>;
-    /// The claim that `Lens` is a tuple of fixed lengths. It gives the tuple of `S` with each on the axis.
-    Cut<S, Lens; const AXIS: isize>;
+    /// The claim that `Sizes` is a tuple of fixed lengths. It gives the tuple of `S` with each on the axis.
+    Cut<S, Sizes; const AXIS: isize>;
 }
 
 impl<const N: usize> Claim for IsFixed<Fixed<N>> {
@@ -183,14 +183,14 @@ where
     Verdict: NarrowInBounds<S, AXIS, START, LEN, Out = Fits>,
 {
     const AXIS_INDEX: usize = Found::INDEX;
-    type Out = After<Fits, Found::With<Fixed<LEN>>>;
+    type Out = Found::With<After<Fits, Fixed<LEN>>>;
 }
 
 #[doc(hidden)]
-impl<S: Shape, Found: Axis<AXIS>, Lens, Shapes: Pieces, const AXIS: isize> SplitAs<AXIS, Lens> for S
+impl<S: Shape, Found: Axis<AXIS>, Sizes, Shapes: Pieces, const AXIS: isize> SplitAs<AXIS, Sizes> for S
 where
     AxisOf<S, AXIS>: HasAxis<S, AXIS, Out = Found>,
-    After<Found, Cut<S, Lens, AXIS>>: FixedLens<S, Lens, AXIS, Out = Shapes>,
+    After<Found, Cut<S, Sizes, AXIS>>: FixedLens<S, Sizes, AXIS, Out = Shapes>,
 {
     const SEALED: Sealed = Sealed;
     const AXIS_INDEX: usize = Found::INDEX;
@@ -198,14 +198,14 @@ where
 }
 
 #[doc(hidden)]
-impl<S: Shape, Found, X, Lens, IsKnown, Shapes: Pieces, Verdict, const AXIS: isize> Split<AXIS, Lens> for S
+impl<S: Shape, Found, X, Sizes, IsKnown, Shapes: Pieces, Verdict, const AXIS: isize> Split<AXIS, Sizes> for S
 where
     AxisOf<S, AXIS>: HasAxis<S, AXIS, Out = Found>,
     Found: Axis<AXIS, Dim = X>,
     After<X, IsFixed<X>>: FixedAxis<S, AXIS, Out = IsKnown>,
-    After<IsKnown, Cut<S, Lens, AXIS>>: FixedLens<S, Lens, AXIS, Out = Shapes>,
-    After<Shapes, Equal<Total<Lens>, X>>: SplitInTable<S, Lens, AXIS, Out = Verdict>,
-    Verdict: SplitAddsUp<S, Lens, AXIS>,
+    After<IsKnown, Cut<S, Sizes, AXIS>>: FixedLens<S, Sizes, AXIS, Out = Shapes>,
+    After<Shapes, Equal<Total<Sizes>, X>>: SplitInTable<S, Sizes, AXIS, Out = Verdict>,
+    Verdict: SplitAddsUp<S, Sizes, AXIS>,
 {
     const SEALED: Sealed = Sealed;
     const AXIS_INDEX: usize = Found::INDEX;

@@ -1,7 +1,7 @@
 //! Rules for lists of positions, and for an axis that grows.
 
 use super::any_rank::{Checked, NotDynamic};
-use super::axis::{Axis, AxisOf, HasAxis, SameOffAxis};
+use super::axis::{Axis, AxisOf, HasAxis, NewAxis, SameOffAxis};
 use super::dim::{Dim, Dyn};
 use super::require::{After, requirements};
 use super::tuple::Shape;
@@ -16,8 +16,8 @@ use crate::sealed::Sealed;
 /// ```
 #[diagnostic::on_unimplemented(
     message = "cannot list positions of an axis with an index of shape `{Self}`",
-    label = "the index must be a vector",
-    note = "`embedding` and `take` read by an index of any rank, and `gather` by one of the tensor's own rank"
+    label = "the index must be a vector; a dynamic one, which prints as `AnyRank`, needs `Tensor::try_from` first",
+    note = "`embedding` takes the rows of a matrix by an index of any rank; for other axes, `flatten` the index"
 )]
 pub trait IndexList: Shape {
     /// Its one dimension.
@@ -27,6 +27,28 @@ pub trait IndexList: Shape {
 #[diagnostic::do_not_recommend]
 impl<D: Dim> IndexList for (D,) {
     type Dim = D;
+}
+
+/// The shape of the ids of `embedding`: every shape that is `NewAxis<-1>`. This trait is sealed.
+///
+/// ```
+/// use shapebound::shape;
+/// use shapebound::shape::{Fixed, FixedShape, Ids};
+/// let _: <shape![2, 3] as Ids>::Embedded<Fixed<8>> = <shape![2, 3, 8]>::SHAPE;
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "cannot embed ids of shape `{Self}`",
+    label = "the result has one axis more than the ids, so their rank must be known and below 6",
+    note = "dynamic ids, which print as `AnyRank`, need `Tensor::try_from` first; a generic shape needs the bound `NewAxis<-1>`"
+)]
+pub trait Ids: Shape {
+    /// The shape with `Width` as a new last axis.
+    type Embedded<Width: Dim>: Shape;
+}
+
+#[diagnostic::do_not_recommend]
+impl<S: NewAxis<-1>> Ids for S {
+    type Embedded<Width: Dim> = S::With<Width>;
 }
 
 /// A [`Dyn`] dimension, the only kind that can grow. This trait is sealed.

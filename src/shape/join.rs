@@ -118,7 +118,7 @@ requirements! {
     #[diagnostic::on_unimplemented(
         message = "cannot concatenate shape `{S}` with `{R}` along axis {AXIS}",
         label = "the ranks must be equal, and so must the lengths on every other axis",
-        note = "`cat` does not broadcast: stretch an operand first with `broadcast_to`"
+        note = "check the axis; `cat` does not broadcast, so a part that should repeat needs `broadcast_to`"
     )]
     OtherAxesEqual<S, R; const AXIS: isize>;
     #[diagnostic::on_unimplemented(

@@ -9,6 +9,7 @@ mod any_rank;
 pub(crate) mod at_build;
 mod axes;
 mod axis;
+mod block;
 mod broadcast;
 mod cut;
 mod dim;
@@ -29,10 +30,11 @@ pub use along::{AxisWeight, Gather};
 pub use any_rank::AnyRank;
 pub use axes::{At, Axes, Permute, Transpose};
 pub use axis::{Axis, NewAxis};
-pub use broadcast::{Broadcast, BroadcastInto, Broadcasted, SameShape};
+pub use block::Block;
+pub use broadcast::{Broadcast, BroadcastInto, Broadcasted, Mask, SameShape};
 pub use cut::{Chunk, Narrow, Split, SplitAs};
 pub use dim::{Dim, Dyn, Fixed, Unit};
-pub use index::{Append, DynDim, IndexList};
+pub use index::{Append, DynDim, Ids, IndexList};
 pub use join::{Cat, CatAll, CatAllAs, Pad, Repeat, RepeatAs, Stack};
 pub use product::{Cross, Dot, Linear, MatMul, Outer, Solve, Square};
 pub use reshape::{Fit, Flatten, Reshape, Resize, Squeeze};
@@ -41,11 +43,20 @@ pub use subscript::{Less, LessBy, Sliced};
 pub use tuple::{FixedShape, Shape};
 pub use window::{Conv1d, Conv1dAs, Conv2d, Conv2dAs, Pool2d, Pool2dAs};
 
+// The compiler prints a type's whole path if its name is also another's (`Cow::Borrowed`, nalgebra's `Dyn`), or if the
+// program takes it from a glob such as the prelude. It then falls back on these second names, which keep errors short.
+#[doc(hidden)]
+pub use {
+    crate::kinds::{Borrowed as Borrowed_, Heap as Heap_, Nested as Nested_},
+    dim::{Dyn as Dyn_, Fixed as Fixed_, Unit as Unit_},
+};
+
 #[cfg(feature = "alloc")]
 pub(crate) use dim::DimParts;
 pub(crate) use {
     cut::{MakePiece, Pieces},
     join::Parts,
+    require::{Claim, Never},
     text::ConstText,
     tuple::ShapeParts,
 };

@@ -1,12 +1,12 @@
 //! The rules of matrix products and linear algebra.
 
-use super::any_rank::{Checked, NotDynamic};
+use super::any_rank::{Checked, NotDynamic, OrElse};
 use super::axis::{Axis, AxisOf, HasAxis};
-use super::broadcast::{Broadcast, Init2, Init3, Init4, Init5, Lengths, Met, NotOne, stretch_requirements};
+use super::broadcast::{EachAxis, Init2, Init3, Init4, Init5, Met, NotOne, Tuple, stretch_requirements};
 use super::dim::{Dim, Dyn, Fixed, Unit};
 use super::number::{NotU1, Tabled};
 use super::require::{After, Claim, Done, Never, SameDim, SameDims, requirements, terms};
-use super::tuple::{Last, Push, Shape};
+use super::tuple::{Awaiting, Last, Push, Shape, ShapeParts};
 use crate::sealed::Sealed;
 
 /// Shapes that multiply as matrices, by NumPy's rule. This trait is sealed.
@@ -114,12 +114,12 @@ requirements! {
     BothHaveAxes<S, R>;
     #[diagnostic::on_unimplemented(
         message = "cannot multiply shape `{S}` by `{R}` as matrices",
-        label = "the left's `{Columns}` columns must equal the right's `{Rows}` rows; `t()` transposes an operand"
+        label = "the left's `{Columns}` columns must equal the right's `{Rows}` rows; use `t()` only on an operand that is stored transposed"
     )]
     Inner<S, R, Columns, Rows>;
     #[diagnostic::on_unimplemented(
         message = "cannot apply `linear` to shape `{S}` with a weight of shape `{Weight}`",
-        label = "the weight must be `[outputs, inputs]`, with as many inputs as the last axis; `t()` transposes it"
+        label = "the weight must be `[outputs, inputs]`, with as many inputs as the last axis; if it is stored `[inputs, outputs]`, pass its `t()`"
     )]
     LinearWeight<S, Weight>;
     #[diagnostic::on_unimplemented(
@@ -134,7 +134,7 @@ requirements! {
     IsSquare<S>;
     #[diagnostic::on_unimplemented(
         message = "cannot take the dot product of shapes `{S}` and `{R}`",
-        label = "this needs two vectors of one length; for matrices, use `matmul`"
+        label = "this needs two vectors of one length; `matmul` multiplies matrices, and `(a * b).sum_all()` adds up the products of any shape"
     )]
     EqualVectors<S, R>;
     #[diagnostic::on_unimplemented(
@@ -163,7 +163,7 @@ stretch_requirements! {
     #[diagnostic::on_unimplemented(
         message = "cannot multiply shape `{L}` by `{R}`: a batch length is generic or beyond the number table",
         label = "a literal 1 stretches only to `dyn` lengths and to numbers in the table",
-        note = "`Unit` stretches to any length: make that axis with `new_axis`, or drop it with `squeeze`"
+        note = "`Unit` stretches to any length: make that axis with `new_axis`, or retype it with `fit`"
     )]
     BatchOne;
     Stretched
@@ -257,22 +257,22 @@ where
 }
 
 /// Each row is a batch axis, from the last: what is left of `L` and `R` there, the output that it waits for, and its
-/// own. These requirements find the error, if there is one; `Broadcast` then gives the batch shape.
+/// own.
 macro_rules! matmul {
     ($($l:ty, $r:ty, $wait:ident $out:ident;)*) => {
         #[doc(hidden)]
-        impl<L: Shape, Operand, R: Shape, Both, Left: Factor, Right, K, Start, $($out,)* Front: Shape> MatMul<Operand> for L
+        impl<L: Shape, Operand, R: Shape, Both, Left: Factor, Right, K, Start, $($out: Dim,)* Front: Tuple> MatMul<Operand> for L
         where
             Checked<Operand>: NotDynamic<L, Out = R>,
             After<R, Factors<L, R>>: BothHaveAxes<L, R, Out = Both>,
             Both: Sided<Left = Left, Right = Right>,
             Right: Factor<Rows = K>,
             After<K, SameDim<Last<L>, K>>: Inner<L, R, Last<L>, K, Out = Start>,
-            $(After<$wait, Lengths>: Batch<L, R, Last<$l>, Last<$r>, Met<$l, $r>, Met<$r, $l>, Out = $out>,)*
-            After<D, Init2<L>>: Broadcast<Init2<R>, Out = Front>,
+            $(After<$wait, EachAxis>: Batch<L, R, Last<$l>, Last<$r>, Met<$l, $r>, Met<$r, $l>, Out = $out>,)*
+            Left::Init: ShapeParts<Init = Front>,
         {
             const SEALED: Sealed = Sealed;
-            type Out = Right::AsRight<Left::AsLeft<Front>>;
+            type Out = Awaiting<D, Right::AsRight<Left::AsLeft<Front::Joined<Init2<R>, $($out,)* Unit, Unit>>>>;
         }
     };
 }
@@ -294,7 +294,7 @@ where
     After<Outputs, SameDims<(Outputs,), Bias>>: LinearBias<Weight, Bias, Out = Proved>,
 {
     const SEALED: Sealed = Sealed;
-    type Out = After<Proved, Found::With<Outputs>>;
+    type Out = Found::With<After<Proved, Outputs>>;
 }
 
 #[doc(hidden)]
@@ -338,7 +338,7 @@ where
 #[doc(hidden)]
 impl<L: Shape, Operand, R: Shape, Side> Solve<Operand> for L
 where
-    Checked<Operand>: NotDynamic<L, Out = R>,
+    Operand: OrElse<L, Shape = R>,
     Sides<L>: IsSquare<L, Out = Side>,
     After<Side, After<R, HasRows<R, Side>>>: RightHandSide<L, R>,
 {

@@ -3,7 +3,7 @@
 use super::axis::{Axis, AxisOf, HasAxis, Locate, SameOffAxis};
 use super::dim::{Dim, Fixed};
 use super::number::{Count, Equal, Length};
-use super::require::{After, Claim, Done, SameDim, requirements, terms};
+use super::require::{After, Claim, Done, Never, SameDim, requirements, terms};
 use super::tuple::{FixedShape, Push, Shape};
 use crate::sealed::Sealed;
 
@@ -87,12 +87,6 @@ requirements! {
     )]
     AllFixed<S, To>;
     #[diagnostic::on_unimplemented(
-        message = "cannot reshape `{S}` into `{To}`: a length is generic or beyond the number table",
-        label = "`cargo check` multiplies only numbers in the table",
-        note = "`reshape_as` takes any number, and is checked by `cargo build`"
-    )]
-    ReshapeInTable<S, To>;
-    #[diagnostic::on_unimplemented(
         message = "cannot reshape `{S}` into `{To}`",
         label = "the numbers of elements differ",
         note = "a reshape keeps every element: to drop or add some, use `narrow` or `pad`"
@@ -113,7 +107,7 @@ requirements! {
     #[diagnostic::on_unimplemented(
         message = "cannot fit shape `{S}` to `{To}`",
         label = "each axis must keep its length, or become `dyn`",
-        note = "`try_fit` checks a `dyn` length at run time, and `reshape` changes the lengths"
+        note = "`try_fit` checks a `dyn` length at run time; `t` and `permute` reorder axes, which `reshape` does not: it only regroups the elements"
     )]
     SameLengths<S, To>;
     #[diagnostic::on_unimplemented(
@@ -121,6 +115,32 @@ requirements! {
         label = "the result keeps the rank, and the length on every other axis"
     )]
     KeepsOthers<S, Out; const AXIS: isize>;
+}
+
+/// A requirement that is not asked of its claim, which is so long that the compiler would add notes on a file to hold it.
+#[diagnostic::on_unimplemented(
+    message = "cannot reshape `{S}` into `{To}`: a length is generic or beyond the number table",
+    label = "`cargo check` multiplies only numbers in the table",
+    note = "`reshape_as` takes any number, and is checked by `cargo build`"
+)]
+pub trait ReshapeInTable<S, To> {
+    type Out;
+}
+
+#[diagnostic::do_not_recommend]
+impl<Step, S, To, Verdict> ReshapeInTable<S, To> for Step
+where
+    Equal<Count<S>, Count<To>>: Claim<Out = Verdict>,
+{
+    type Out = Verdict;
+}
+
+#[diagnostic::do_not_recommend]
+impl<Step, S, To> ReshapeInTable<S, To> for Step
+where
+    Never<Step>: Claim,
+{
+    type Out = Step;
 }
 
 terms! {
@@ -177,7 +197,7 @@ fits! {
 impl<S: Shape, To, Known, Verdict> Reshape<To> for S
 where
     BothFixed<S, To>: AllFixed<S, To, Out = Known>,
-    After<Known, Equal<Count<S>, Count<To>>>: ReshapeInTable<S, To, Out = Verdict>,
+    Known: ReshapeInTable<S, To, Out = Verdict>,
     Verdict: SameCount<S, To>,
 {
     const SEALED: Sealed = Sealed;

@@ -7,6 +7,7 @@ use core::ops::IndexMut;
 
 use super::broadcast::{Broadcast, BroadcastInto};
 use super::dim::{Dim, Known, Unit};
+use super::require::After;
 
 /// A tuple of zero to six dimensions. This trait is sealed.
 ///
@@ -20,8 +21,8 @@ use super::dim::{Dim, Known, Unit};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a shape",
     label = "expected a tuple of at most six dimensions, such as `shape![dyn Batch, 3]`",
-    note = "`DynTensor` takes any rank",
-    note = "`AnyRank` marks a dynamic operand: check it with `Tensor::try_from`, or put it on the left"
+    note = "a shape value is not plain numbers: write `(Dyn::<Batch>::new(n), Fixed::<3>)`; `DynTensor` takes any rank",
+    note = "`AnyRank` marks a dynamic operand: check it with `Tensor::try_from`, or make the other side dynamic with `view().into_dyn()`"
 )]
 pub trait Shape:
     Copy
@@ -60,7 +61,7 @@ pub trait Shape:
 #[diagnostic::on_unimplemented(
     message = "shape `{Self}` has a length that may be known only at run time",
     label = "this needs every length to be fixed",
-    note = "give the run-time lengths, as in `zeros_with([n])`, or a shape value, as in `zeros_in(x.shape())`"
+    note = "give the run-time lengths, as in `zeros_with([n])`, or a shape value to the form that ends in `_in`, as in `zeros_in(x.shape())`"
 )]
 pub trait FixedShape: Shape {
     /// The only value of this shape.
@@ -121,6 +122,8 @@ pub trait ShapeParts: Sized {
     type Init: Shape;
     /// The shape with one more axis at the end. Rank 6 stays as it is, so a rule must check that there is room.
     type Push<New: Dim>: Shape;
+    /// See [`Awaiting`].
+    type Awaiting<Earlier>: Shape;
 
     /// The shape with these lengths. `None` if the rank or a fixed length differs, or two axes of one name do.
     fn from_dims(dims: &[usize]) -> Option<Self>;
@@ -178,6 +181,7 @@ macro_rules! shapes {
             type Last = $last;
             type Init = $init;
             type Push<New: Dim> = $pushed;
+            type Awaiting<Earlier> = ($(After<Earlier, $dim>,)*);
 
             #[inline]
             fn from_dims(dims: &[usize]) -> Option<Self> {
@@ -213,6 +217,9 @@ shapes! {
     6: (A 0, B 1, C 2, D 3, E 4, F 5) = (A, B, C, D, E), F; Self;
 }
 
+/// `S`, each of whose lengths waits for `Earlier`. After an error the rank is then still known, so the compiler can tell
+/// which `permute` comes next.
+pub type Awaiting<Earlier, S> = <S as ShapeParts>::Awaiting<Earlier>;
 pub type Last<S> = <S as ShapeParts>::Last;
 pub type Init<S> = <S as ShapeParts>::Init;
 pub type Push<S, D> = <S as ShapeParts>::Push<D>;

@@ -135,7 +135,7 @@ requirements! {
     #[diagnostic::on_unimplemented(
         message = "cannot pool shape `{S}`",
         label = "this needs 4 axes: `[batch, channels, height, width]`",
-        note = "add a batch axis with `unsqueeze::<0>()`"
+        note = "for one image of `[channels, height, width]`, use `unsqueeze::<0>()`; if its channels come last, `permute::<2, 0, 1>()` first"
     )]
     PoolRank<S>;
     #[diagnostic::on_unimplemented(

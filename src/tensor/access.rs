@@ -402,6 +402,33 @@ impl<T, D: Dim, K: StorageMut<T, (D,)>> IndexMut<usize> for TensorBase<T, (D,), 
     }
 }
 
+/// No type has this. The two impls that ask for it give its message to whatever else stands in the brackets.
+#[diagnostic::on_unimplemented(
+    message = "cannot read an element at a position of type `{Self}`",
+    label = "a position is a `usize`: the last element is `v[v.len() - 1]`, or `v.at(ix![-1])`",
+    note = "convert another integer with `usize::try_from`; for a range, write `v.at(ix![1..3])`"
+)]
+pub trait OtherPosition {}
+
+#[doc(hidden)]
+impl<T, D: Dim, K: Storage<T, (D,)>, P: OtherPosition> Index<P> for TensorBase<T, (D,), K> {
+    type Output = T;
+
+    fn index(&self, _: P) -> &T {
+        unreachable!()
+    }
+}
+
+#[doc(hidden)]
+#[cfg(feature = "alloc")]
+impl<T, K: DynStorage<T>, P: OtherPosition> Index<P> for DynBase<T, K> {
+    type Output = T;
+
+    fn index(&self, _: P) -> &T {
+        unreachable!()
+    }
+}
+
 /// One type at a time, since an impl for every `AsRef<[usize]>` would rule out any other index for good.
 #[cfg(feature = "alloc")]
 macro_rules! dynamic_indices {

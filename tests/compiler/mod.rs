@@ -17,7 +17,7 @@ pub struct Diagnostic {
     pub text: String,
 }
 
-/// Writes each `(name, source)` as a binary of a new package, and runs `cargo check` or `cargo build` on them all.
+/// Writes each `(name, source)` as a binary of a new package, and runs `cargo check`, `cargo build` or `cargo build --release` on them all.
 pub fn errors(package: &str, subcommand: &str, programs: &[(String, String)]) -> Vec<Diagnostic> {
     let (library, scratch) = (Path::new(env!("CARGO_MANIFEST_DIR")), Path::new(env!("CARGO_TARGET_TMPDIR")));
     let root = scratch.join(package);
@@ -35,7 +35,8 @@ pub fn errors(package: &str, subcommand: &str, programs: &[(String, String)]) ->
     }
 
     let output = Command::new(env!("CARGO"))
-        .args([subcommand, "--bins", "--keep-going", "--offline", "--message-format=json"])
+        .args(subcommand.split(' '))
+        .args(["--bins", "--keep-going", "--offline", "--message-format=json"])
         .env("CARGO_TARGET_DIR", scratch.join("programs-target"))
         .env("CARGO_INCREMENTAL", "0")
         .current_dir(&root)

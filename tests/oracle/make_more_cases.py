@@ -179,6 +179,12 @@ def of_complex(dtype: str) -> Iterator[Case]:
     yield case("magnitude", [x], np.abs) | {"tol": base.TOLERANCE[dtype]}
 
 
+def angles() -> Iterator[Case]:
+    sides = np.array([0, 1, -2.5, 1e-30, 1e30, INF, -INF, NAN])
+    for dtype in ("float32", "float64"):
+        yield case("atan2", [sides.astype(dtype)[:, None], sides.astype(dtype)], np.arctan2, close=True)
+
+
 def of_type(dtype: str) -> Iterator[Case]:
     yield from of_any_element(dtype)
     yield from of_complex(dtype) if dtype in COMPLEX else of_ordered(dtype)
@@ -207,4 +213,4 @@ def every_type() -> Iterator[Case]:
 
 
 if __name__ == "__main__":
-    base.write([views, reductions, windows, making, large_indexing, every_type], "more-")
+    base.write([views, reductions, windows, making, large_indexing, every_type, angles], "more-")

@@ -5,10 +5,13 @@ use crate::error::Result;
 use crate::kinds::{DynLent, DynStorage, DynStorageMut};
 use crate::kinds::{Lent, Storage, StorageMut};
 use crate::layout::views;
-use crate::shape::{FixedShape, Shape};
+use crate::sealed::Sealed;
+use crate::shape::{Block, FixedShape, Shape};
 #[cfg(feature = "alloc")]
 use crate::{DynBase, DynViewMut};
 use crate::{TensorBase, ViewMut};
+
+type Blocked<S, To> = <(S, To) as Block>::Out;
 
 /// # Blocks
 impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
@@ -24,7 +27,10 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// ```
     #[doc(alias = "crop", alias = "submatrix")]
     #[inline]
-    pub fn block<To: FixedShape<Index = S::Index>>(&self, start: S::Index) -> Result<Lent<'_, T, To, S, K>> {
+    pub fn block<To: FixedShape>(&self, start: S::Index) -> Result<Lent<'_, T, To, S, K>>
+    where
+        (S, To): Block,
+    {
         self.changed("block", |op, window| views::block(op, window, start.as_ref(), To::SHAPE.dims().as_ref()))
     }
 
@@ -41,7 +47,11 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// # Ok::<(), shapebound::Error>(())
     /// ```
     #[inline]
-    pub fn block_in<To: Shape<Index = S::Index>>(&self, start: S::Index, shape: To) -> Result<Lent<'_, T, To, S, K>> {
+    pub fn block_in<To>(&self, start: S::Index, shape: To) -> Result<Lent<'_, T, Blocked<S, To>, S, K>>
+    where
+        (S, To): Block,
+    {
+        let shape = (self.shape(), shape).block_shape(Sealed);
         self.changed("block_in", |op, window| views::block(op, window, start.as_ref(), shape.dims().as_ref()))
     }
 }
@@ -59,7 +69,10 @@ impl<T, S: Shape, K: StorageMut<T, S>> TensorBase<T, S, K> {
     /// assert_eq!(a, tensor![[1, 2, 3], [4, 0, 0]]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn block_mut<To: FixedShape<Index = S::Index>>(&mut self, start: S::Index) -> Result<ViewMut<'_, T, To>> {
+    pub fn block_mut<To: FixedShape>(&mut self, start: S::Index) -> Result<ViewMut<'_, T, To>>
+    where
+        (S, To): Block,
+    {
         self.changed_mut("block_mut", |op, window| views::block(op, window, start.as_ref(), To::SHAPE.dims().as_ref()))
     }
 
@@ -75,11 +88,11 @@ impl<T, S: Shape, K: StorageMut<T, S>> TensorBase<T, S, K> {
     /// assert_eq!(canvas, tensor![[0, 1], [0, 2]]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn block_in_mut<To: Shape<Index = S::Index>>(
-        &mut self,
-        start: S::Index,
-        shape: To,
-    ) -> Result<ViewMut<'_, T, To>> {
+    pub fn block_in_mut<To>(&mut self, start: S::Index, shape: To) -> Result<ViewMut<'_, T, Blocked<S, To>>>
+    where
+        (S, To): Block,
+    {
+        let shape = (self.shape(), shape).block_shape(Sealed);
         self.changed_mut("block_in_mut", |op, window| views::block(op, window, start.as_ref(), shape.dims().as_ref()))
     }
 }

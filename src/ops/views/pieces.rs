@@ -57,9 +57,9 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// assert!(head == tensor![1] && tail == tensor![2, 3]);
     /// ```
     #[inline]
-    pub fn split<const AXIS: isize, Lens>(&self) -> LentEach<'_, T, <S as Split<AXIS, Lens>>::Shapes, S, K>
+    pub fn split<const AXIS: isize, Sizes>(&self) -> LentEach<'_, T, <S as Split<AXIS, Sizes>>::Shapes, S, K>
     where
-        S: Split<AXIS, Lens>,
+        S: Split<AXIS, Sizes>,
     {
         S::Shapes::each(Cutter { whole: self, axis: S::AXIS_INDEX, start: 0 })
     }
@@ -73,11 +73,13 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// assert_eq!(rest.dims(), [5001]);
     /// ```
     #[inline]
-    pub fn split_as<const AXIS: isize, Lens: Shape>(&self) -> LentEach<'_, T, <S as SplitAs<AXIS, Lens>>::Shapes, S, K>
+    pub fn split_as<const AXIS: isize, Sizes: Shape>(
+        &self,
+    ) -> LentEach<'_, T, <S as SplitAs<AXIS, Sizes>>::Shapes, S, K>
     where
-        S: SplitAs<AXIS, Lens>,
+        S: SplitAs<AXIS, Sizes>,
     {
-        const { at_build::split(S::LENS, S::AXIS_INDEX, Lens::LENS) };
+        const { at_build::split(S::LENS, S::AXIS_INDEX, Sizes::LENS) };
         S::Shapes::each(Cutter { whole: self, axis: S::AXIS_INDEX, start: 0 })
     }
 
