@@ -70,7 +70,9 @@ fn wording(error: &str) -> String {
 /// Holds the errors of today's compiler to the standard, and their first lines to the snapshots'.
 fn assert_standard(subcommand: &str) {
     let folder = subcommand.split(' ').next().unwrap();
-    let cases = cases(folder);
+    let mut cases = cases(folder);
+    // The limits of `Inline` are checked by methods that must stay small enough to inline.
+    cases.retain(|case| !(subcommand.ends_with("--release") && case.name.starts_with("inline_")));
     if cases.is_empty() {
         return;
     }

@@ -5,6 +5,23 @@
 
 use super::text::ConstText;
 
+/// Goes after each check, so that an optimised build still reports the user's line. `$shape` is any generic shape.
+///
+/// The compiler inlines a small method before it evaluates the method's constants, and then has no call to point at.
+/// These calls make the method too large for that. They are never made, and are gone before LLVM decides what to inline.
+macro_rules! keep_the_call {
+    ($shape:ty) => {
+        if const { <$shape as $crate::shape::Shape>::RANK == usize::MAX } {
+            use $crate::shape::at_build::ballast;
+            _ = [ballast(), ballast(), ballast(), ballast(), ballast(), ballast(), ballast(), ballast()];
+        }
+    };
+}
+pub(crate) use keep_the_call;
+
+#[inline(never)]
+pub(crate) fn ballast() {}
+
 type KnownLengths = &'static [Option<usize>];
 
 /// Whether the result's dimension can hold the computed length: a `Dyn` holds any, and nothing else holds a `Dyn`.

@@ -42,8 +42,19 @@ pub fn errors(package: &str, subcommand: &str, programs: &[(String, String)]) ->
         .current_dir(&root)
         .output()
         .unwrap();
-    let records = str::from_utf8(&output.stdout).unwrap().lines().map(|line| serde_json::from_str(line).unwrap());
-    let errors: Vec<_> = records.filter_map(|record: Value| diagnostic(&record)).collect();
+    let records =
+        str::from_utf8(&output.stdout).unwrap().lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let mut errors: Vec<Diagnostic> = Vec::new();
+    for record in records {
+        let Some(new) = diagnostic(&record) else { continue };
+        if record["message"]["level"] == "error" {
+            errors.push(new);
+        } else if let Some(error) = errors.iter_mut().rfind(|error| error.program == new.program) {
+            // The notes on a constant that fails come as messages of their own.
+            error.lines.extend(new.lines);
+            error.text += &format!("\n\n{}", new.text);
+        }
+    }
     let ours = |error: &Diagnostic| programs.iter().any(|(name, _)| *name == error.program);
     let explained = output.status.success() || (!errors.is_empty() && errors.iter().all(ours));
     assert!(explained, "cargo failed outside the programs:\n{}", String::from_utf8_lossy(&output.stderr));
@@ -52,7 +63,7 @@ pub fn errors(package: &str, subcommand: &str, programs: &[(String, String)]) ->
 
 fn diagnostic(record: &Value) -> Option<Diagnostic> {
     let message = &record["message"];
-    if message["level"] != "error" {
+    if message["level"] != "error" && message["level"] != "note" {
         return None;
     }
     let notes = message["children"].as_array()?;

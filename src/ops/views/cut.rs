@@ -50,6 +50,7 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
         S: Resize<AXIS, Out>,
     {
         const { at_build::narrow(S::LENS, S::AXIS_INDEX, START, Out::LENS) };
+        at_build::keep_the_call!(S);
         self.fixed_part("narrow_as", S::AXIS_INDEX, START).or_panic()
     }
 

@@ -80,6 +80,7 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
         S: SplitAs<AXIS, Sizes>,
     {
         const { at_build::split(S::LENS, S::AXIS_INDEX, Sizes::LENS) };
+        at_build::keep_the_call!(S);
         S::Shapes::each(Cutter { whole: self, axis: S::AXIS_INDEX, start: 0 })
     }
 
@@ -118,6 +119,7 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
         S: Resize<AXIS, Out>,
     {
         const { at_build::chunk(S::LENS, S::AXIS_INDEX, CHUNKS, Out::LENS) };
+        at_build::keep_the_call!(S);
         let mut cutter = Cutter { whole: self, axis: S::AXIS_INDEX, start: 0 };
         core::array::from_fn(|_| cutter.make())
     }

@@ -88,6 +88,7 @@ impl<T: Clone, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     #[track_caller]
     pub fn reshape_as<To: Shape>(&self) -> Reshaped<'_, T, To, S, K> {
         const { at_build::reshape(S::LENS, To::LENS) };
+        at_build::keep_the_call!(S);
         self.reshaped("reshape_as").or_panic()
     }
 
@@ -175,6 +176,7 @@ impl<T: Clone, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     #[track_caller]
     pub fn into_reshape_as<To: Shape>(self) -> Owned<T, To, K> {
         const { at_build::reshape(S::LENS, To::LENS) };
+        at_build::keep_the_call!(S);
         let dims = inferred::<S, To>("into_reshape_as", self.shape()).or_panic();
         owned_with("into_reshape_as", self, dims.as_ref()).or_panic()
     }
@@ -229,6 +231,7 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// ```
     pub fn reshape_view<To: Shape>(&self) -> Result<Lent<'_, T, To, S, K>> {
         const { at_build::reshape(S::LENS, To::LENS) };
+        at_build::keep_the_call!(S);
         let dims = inferred::<S, To>("reshape_view", self.shape())?;
         self.changed("reshape_view", |op, mut window| window.reshape(op, dims.as_ref()))
     }
@@ -264,6 +267,7 @@ impl<T, S: Shape, K: StorageMut<T, S>> TensorBase<T, S, K> {
     #[doc(alias = "reshape_mut")]
     pub fn reshape_view_mut<To: Shape>(&mut self) -> Result<ViewMut<'_, T, To>> {
         const { at_build::reshape(S::LENS, To::LENS) };
+        at_build::keep_the_call!(S);
         let dims = inferred::<S, To>("reshape_view_mut", self.shape())?;
         self.changed_mut("reshape_view_mut", |op, mut window| window.reshape(op, dims.as_ref()))
     }
