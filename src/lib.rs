@@ -112,15 +112,13 @@ pub mod io;
 
 pub use element::{Bits, DType, Element, Float, Inexact, Integer, Number, Ordered, Real};
 pub use error::{Error, ErrorKind, Rejected, Result};
-pub use ops::ByIndex;
-pub use ops::IndexOperand;
 #[cfg(feature = "alloc")]
 pub use ops::JoinSlice;
 #[cfg(feature = "alloc")]
 pub use ops::fuse::DynFused;
 pub use ops::fuse::Fused;
 pub use ops::subscript::Subscripts;
-pub use ops::{Assignable, ByIndex};
+pub use ops::{Assignable, ByIndex, IndexOperand};
 pub use ops::{Concat, Join};
 pub use ops::{ConvOptions, Convolve, PoolOptions};
 #[doc(no_inline)]
