@@ -70,6 +70,14 @@ fn a_block_is_any_shape_of_the_rank() -> Result<()> {
 }
 
 #[test]
+fn block_in_leaves_a_block_that_is_too_large_to_run_time() {
+    fn has_corner<const N: usize>() -> bool {
+        Tensor::<f32, shape![N, N]>::zeros().block_in([0, 0], <shape![4, 4]>::SHAPE).is_ok()
+    }
+    assert_eq!((has_corner::<3>(), has_corner::<4>()), (false, true));
+}
+
+#[test]
 fn an_operand_takes_its_shape_from_the_result() -> Result<()> {
     fn solve<R: Shape>(rhs: &Tensor<f32, R>) -> Result<Tensor<f32, R>>
     where

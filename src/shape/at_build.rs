@@ -141,6 +141,19 @@ pub(crate) const fn narrow(from: KnownLengths, axis: usize, start: usize, out: K
     }
 }
 
+/// Refuses a block that fits at no start.
+#[track_caller]
+pub(crate) const fn block(from: KnownLengths, block: KnownLengths) {
+    let mut axis = 0;
+    while axis < from.len() {
+        if matches!((from[axis], block[axis]), (Some(available), Some(len)) if len > available) {
+            let text = ConstText::new("cannot cut a block of ").shape(block).str(" from shape ").shape(from);
+            text.str(": it is longer on axis ").num(axis).str("; `block_in` leaves this check to run time").fail()
+        }
+        axis += 1;
+    }
+}
+
 #[track_caller]
 pub(crate) const fn split(from: KnownLengths, axis: usize, lens: KnownLengths) {
     let available = fixed_len("split", from, axis);

@@ -6,7 +6,8 @@ binary_rows! {
     fn maximum(rhs): Ordered -> T = Maximum, "[1, 2, 3]" "(2)" "[2, 2, 3]";
     /// The smaller of each pair, or NaN if either is.
     fn minimum(rhs): Ordered -> T = Minimum, "[1, 2, 3]" "(2)" "[1, 2, 2]";
-    /// Raises to a power. Floats use `powf`. Integers wrap, and a negative exponent truncates the reciprocal.
+    /// Raises to a power. Floats are within 1.5 ULP, with the special cases of C's `pow`. Integers wrap, and a negative
+    /// exponent truncates the reciprocal.
     #[doc(alias = "powf", alias = "power")]
     fn pow(rhs): Real -> T = Pow, "[1, 2, 3]" "(2)" "[1, 4, 9]";
     /// The angle in radians of the point whose y is the left element and whose x is the right one, from -π to π, within

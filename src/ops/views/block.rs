@@ -6,7 +6,7 @@ use crate::kinds::{DynLent, DynStorage, DynStorageMut};
 use crate::kinds::{Lent, Storage, StorageMut};
 use crate::layout::views;
 use crate::sealed::Sealed;
-use crate::shape::{Block, FixedShape, Shape};
+use crate::shape::{Block, FixedShape, Shape, at_build};
 #[cfg(feature = "alloc")]
 use crate::{DynBase, DynViewMut};
 use crate::{TensorBase, ViewMut};
@@ -16,6 +16,9 @@ type Blocked<S, To> = <(S, To) as Block>::Out;
 /// # Blocks
 impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// The part of shape `To` whose first element is at `start`: NumPy's `a[i:i + 2, j:j + 2]`.
+    ///
+    /// `cargo build` refuses a block that is longer than a fixed axis, even in a branch that is never taken. Generic code
+    /// that tests the lengths itself calls [`block_in(start, To::SHAPE)`](Self::block_in), which checks at run time.
     ///
     /// # Errors
     /// If the block is not within the tensor.
@@ -31,6 +34,8 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     where
         (S, To): Block,
     {
+        const { at_build::block(S::LENS, To::LENS) };
+        at_build::keep_the_call!(S);
         self.changed("block", |op, window| views::block(op, window, start.as_ref(), To::SHAPE.dims().as_ref()))
     }
 
@@ -73,6 +78,8 @@ impl<T, S: Shape, K: StorageMut<T, S>> TensorBase<T, S, K> {
     where
         (S, To): Block,
     {
+        const { at_build::block(S::LENS, To::LENS) };
+        at_build::keep_the_call!(S);
         self.changed_mut("block_mut", |op, window| views::block(op, window, start.as_ref(), To::SHAPE.dims().as_ref()))
     }
 
