@@ -5,8 +5,7 @@ use core::marker::PhantomData;
 use num_traits::Float as _;
 
 use super::elementwise::{Binary, Unary};
-use super::simd::{Baseline, Isa};
-use crate::element::math::Math;
+use crate::element::math::{BASELINE_FMA, Math};
 use crate::element::{Bits, Element, Float, Integer, Number, Ordered, Real, cast};
 
 macro_rules! binary {
@@ -33,7 +32,7 @@ binary! {
         const COST: usize = if T::IS_INTEGER { 32 } else { 1 };, const DIVIDES_INTEGERS: bool = T::IS_INTEGER;;
     Rem<T: Real> -> T, |a, b| T::remainder(a, b), const COST: usize = 32;, const DIVIDES_INTEGERS: bool = T::IS_INTEGER;;
     Pow<T: Real> -> T, |a, b| T::power(a, b), const COST: usize = 32;;
-    Atan2<T: Float> -> T, |y, x| cast(T::Work::atan2_of::<{ Baseline::FMA }>(cast(y), cast(x))), const COST: usize = 8;;
+    Atan2<T: Float> -> T, |y, x| cast(T::Work::atan2_of::<BASELINE_FMA>(cast(y), cast(x))), const COST: usize = 8;;
     Right<T: Element> -> T, |_replaced, b| b;
     BitAnd<T: Bits> -> T, |a, b| a & b;
     BitOr<T: Bits> -> T, |a, b| a | b;

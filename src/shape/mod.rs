@@ -47,7 +47,7 @@ pub use window::{Conv1d, Conv1dAs, Conv2d, Conv2dAs, Pool2d, Pool2dAs};
 // program takes it from a glob such as the prelude. It then falls back on these second names, which keep errors short.
 #[doc(hidden)]
 pub use {
-    crate::kinds::{Borrowed as Borrowed_, Heap as Heap_, Nested as Nested_},
+    crate::kinds::Borrowed as Borrowed_,
     dim::{Dyn as Dyn_, Fixed as Fixed_, Unit as Unit_},
 };
 

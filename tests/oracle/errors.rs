@@ -31,7 +31,7 @@ fn an_index_out_of_range() {
     refused(
         x.embedding(tensor![[0, 2]]),
         ErrorKind::Index,
-        "embedding: index 2 is outside axis 0 of shape [2, 3] (at flat position 1 of the index)",
+        "embedding: index 2 is outside the 2 rows of the table (at flat position 1 of the index)",
     );
     refused(
         x.one_hot::<f32, 6>(),

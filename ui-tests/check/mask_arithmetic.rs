@@ -2,5 +2,5 @@ use shapebound::prelude::*;
 
 fn main() {
     let mask = tensor![true, false];
-    let _ = mask.sum_all(); // fix: let _ = mask.cast::<usize>().sum_all();
+    let _ = mask.try_add(true); // fix: let _ = mask.cast::<usize>().try_add(1);
 }
