@@ -1,6 +1,6 @@
 //! Scalar rules. None of them panics, and none takes `self`, so that they never hide a user's methods.
 
-use super::{Float, Number, math::Math};
+use super::{Convert, Float, Number, Value, math::Math};
 
 pub trait Arithmetic: Sized {
     /// What sums and products accumulate in.
@@ -15,6 +15,26 @@ pub trait Arithmetic: Sized {
     /// An integer divided by zero gives zero: callers refuse such a divisor first.
     fn over(a: Self, b: Self) -> Self;
     fn negated(a: Self) -> Self;
+
+    /// Whether a float, or a part of a complex number, is infinite or NaN.
+    #[inline(always)]
+    fn left_the_range(_: Self) -> bool {
+        false
+    }
+
+    /// Multiplies a float, or each part of a complex number alone.
+    #[inline(always)]
+    fn times_real(a: Self, factor: f64) -> Self
+    where
+        Self: Convert,
+    {
+        Self::from_value(match Self::to_value(a) {
+            Value::Single(x) => Value::Single(x * factor as f32),
+            Value::Double(x) => Value::Double(x * factor),
+            Value::Complex(re, im) => Value::Complex(re * factor, im * factor),
+            integer => integer,
+        })
+    }
 }
 
 pub trait RealRules: Sized {
@@ -159,6 +179,10 @@ macro_rules! inexact {
             fn negated(a: Self) -> Self {
                 -a
             }
+            #[inline(always)]
+            fn left_the_range(a: Self) -> bool {
+                !a.is_finite()
+            }
         }
     };
 }
@@ -212,7 +236,7 @@ floats! {
 
 #[cfg(feature = "complex")]
 mod complex {
-    use super::{Arithmetic, Float};
+    use crate::element::{Arithmetic, Float, cast};
     use num_complex::Complex;
 
     inexact!(Complex<f32>, Self, Complex<f64>, divide);
@@ -221,8 +245,16 @@ mod complex {
     /// Smith's method, as in NumPy: squaring the divisor, as `num-complex` does, overflows early.
     #[inline(always)]
     fn divide<F: Float>(a: Complex<F>, b: Complex<F>) -> Complex<F> {
+        // The method multiplies and divides up to three parts.
+        let most = F::lit(if size_of::<F>() == 4 { 1e12 } else { 1e100 });
+        let is_middling = |x: F| (x.abs() < most) & ((x.abs() > most.recip()) | (x == F::zero()));
         if b.re == F::zero() && b.im == F::zero() {
             Complex::new(a.re / F::zero(), a.im / F::zero())
+        } else if !(is_middling(a.re) & is_middling(a.im) & is_middling(b.re) & is_middling(b.im))
+            && a.is_finite()
+            && b.is_finite()
+        {
+            divide_extremes(a, b)
         } else if b.re.abs() >= b.im.abs() {
             let ratio = b.im / b.re;
             Complex::new(a.re + a.im * ratio, a.im - a.re * ratio).unscale(b.re + b.im * ratio)
@@ -230,5 +262,23 @@ mod complex {
             let ratio = b.re / b.im;
             Complex::new(a.re * ratio + a.im, a.im * ratio - a.re).unscale(b.im + b.re * ratio)
         }
+    }
+
+    /// The textbook formula, with each number's exponent kept apart so that nothing leaves the range.
+    #[cold]
+    fn divide_extremes<F: Float>(a: Complex<F>, b: Complex<F>) -> Complex<F> {
+        type Split = (f64, i32);
+        fn product(x: f64, y: f64) -> Split {
+            let (x, y) = (libm::frexp(x), libm::frexp(y));
+            (x.0 * y.0, if x.0 * y.0 == 0.0 { i32::MIN / 2 } else { x.1 + y.1 })
+        }
+        fn sum(x: Split, y: Split) -> Split {
+            let exponent = x.1.max(y.1);
+            (libm::scalbn(x.0, x.1 - exponent) + libm::scalbn(y.0, y.1 - exponent), exponent)
+        }
+        let [a, b, c, d] = [a.re, a.im, b.re, b.im].map(cast::<F, f64>);
+        let square = sum(product(c, c), product(d, d));
+        let part = |top: Split| cast(libm::scalbn(top.0 / square.0, top.1 - square.1));
+        Complex::new(part(sum(product(a, c), product(b, d))), part(sum(product(b, c), product(-a, d))))
     }
 }

@@ -100,7 +100,9 @@ macro_rules! halves {
             fn from_value(value: Value) -> Self {
                 Self::from_f32(match value {
                     Value::Single(x) => x,
-                    wider => round_to_odd(f64::from_value(wider)),
+                    Value::Double(x) | Value::Complex(x, _) => round_to_odd(x),
+                    Value::Signed(x) => round_to_odd(within_53_bits(x.unsigned_abs()).copysign(x as f64)),
+                    Value::Unsigned(x) => round_to_odd(within_53_bits(x)),
                 })
             }
         }
@@ -119,6 +121,14 @@ fn round_to_odd(x: f64) -> f32 {
     }
     let toward_zero = nearest.to_bits() - u32::from(f64::from(nearest).abs() > x.abs());
     f32::from_bits(toward_zero | 1)
+}
+
+/// As [`round_to_odd`], for an integer that `f64` may not hold.
+#[cfg(feature = "half")]
+#[inline(always)]
+fn within_53_bits(x: u64) -> f64 {
+    const EXCESS: u64 = (1 << 11) - 1;
+    (if x >> 53 == 0 { x } else { (x | ((x & EXCESS) + EXCESS)) & !EXCESS }) as f64
 }
 
 #[cfg(feature = "complex")]

@@ -1,7 +1,7 @@
 //! Orders each lane along an axis.
 
 use super::lanes::{along, same_length};
-use super::{Job, job};
+use super::job::{Job, try_job};
 use crate::element::Ordered;
 use crate::error::{Result, error};
 use crate::kernel::sort as kernel;
@@ -25,5 +25,5 @@ pub(crate) fn top_positions<T: Ordered>(src: Strided<'_, T>, axis: usize, count:
         let dims = src.dims();
         return Err(error!(Shape, "topk", "cannot take the top {count} along axis {axis} of shape {dims:?}"));
     }
-    Ok(job("topk", dims, move |out| along(out, &src, (axis, count), 8, &kernel::top_positions)))
+    Ok(try_job("topk", dims, move |out| along(out, &src, (axis, count), 8, &kernel::top_positions)))
 }

@@ -1,9 +1,7 @@
 //! Stable sorts that allocate nothing. NaN is the largest value, and the two zeros are equal.
 
-use core::mem::MaybeUninit;
-
 use crate::element::{Ordered, Value};
-use crate::storage::{Plane, PlaneMut};
+use crate::storage::{BlankPlane, Plane, Written};
 
 /// An integer with the element's place in the order.
 #[inline(always)]
@@ -21,32 +19,26 @@ fn key<T: Ordered>(x: T) -> u64 {
     }
 }
 
-/// Gives each element of `out` a value, and lends them.
-#[inline]
-#[allow(unsafe_code)]
-fn initialised<T>(out: &mut [MaybeUninit<T>], values: impl Iterator<Item = T>) -> &mut [T] {
-    crate::storage::fresh::write_all(out, values);
-    // SAFETY: just written.
-    unsafe { out.assume_init_mut() }
-}
-
-pub(crate) fn sort<T: Ordered>(mut out: PlaneMut<'_, MaybeUninit<T>>, src: Plane<'_, T>) {
-    for row in 0..src.rows() {
+pub(crate) fn sort<'a, T: Ordered>(out: BlankPlane<'a, T>, src: Plane<'_, T>) -> Written<'a> {
+    out.by_rows(|row, out| {
         let (lane, zero) = (src.row(row).iter().copied(), T::default());
         let (numbers, nans) = (lane.clone().filter(|&x| !T::unordered(x)), lane.clone().filter(|&x| T::unordered(x)));
-        let sorted = &mut initialised(out.row(row), numbers.chain(nans.clone()))[..src.cols() - nans.count()];
+        let (nans_last, written) = out.lend(|out| out.collect(numbers.chain(nans.clone())));
+        let sorted = &mut nans_last[..src.cols() - nans.count()];
         sorted.sort_unstable_by(|a, b| if a < b { core::cmp::Ordering::Less } else { (a > b).cmp(&false) });
         // Zeros are the only equal numbers that can be told apart.
         let zeros = sorted.partition_point(|&x| x < zero)..sorted.partition_point(|&x| x <= zero);
         sorted[zeros].iter_mut().zip(lane.filter(|&x| x == zero)).for_each(|(slot, x)| *slot = x);
-    }
+        written
+    })
 }
 
-pub(crate) fn argsort<T: Ordered>(mut out: PlaneMut<'_, MaybeUninit<usize>>, src: Plane<'_, T>) {
-    for row in 0..src.rows() {
-        let lane = src.row(row);
-        order(initialised(out.row(row), 0..lane.len()), |at| key(lane[at]));
-    }
+pub(crate) fn argsort<'a, T: Ordered>(out: BlankPlane<'a, usize>, src: Plane<'_, T>) -> Written<'a> {
+    out.by_rows(|row, out| {
+        let (lane, (positions, written)) = (src.row(row), out.lend(|out| out.each(|at| at)));
+        order(positions, |at| key(lane[at]));
+        written
+    })
 }
 
 /// Sorts positions by their keys, and equal ones by position.
@@ -73,10 +65,10 @@ fn order(positions: &mut [usize], key: impl Fn(usize) -> u64) {
 }
 
 /// The positions of the largest elements, as many as `out` has columns, from the largest down.
-pub(crate) fn top_positions<T: Ordered>(mut out: PlaneMut<'_, MaybeUninit<usize>>, src: Plane<'_, T>) {
-    let count = out.shared().cols();
-    for row in 0..src.rows() {
-        let (lane, best) = (src.row(row), initialised(out.row(row), 0..count));
+pub(crate) fn top_positions<'a, T: Ordered>(out: BlankPlane<'a, usize>, src: Plane<'_, T>) -> Written<'a> {
+    let count = out.cols();
+    out.by_rows(|row, out| {
+        let (lane, (best, written)) = (src.row(row), out.lend(|out| out.each(|at| at)));
         let rank = |at: usize| (!key(lane[at]), at);
         if count < lane.len() {
             (0..count / 2).rev().for_each(|node| sink(best, node, rank));
@@ -90,7 +82,8 @@ pub(crate) fn top_positions<T: Ordered>(mut out: PlaneMut<'_, MaybeUninit<usize>
             }
         }
         order(best, |at| rank(at).0);
-    }
+        written
+    })
 }
 
 /// Restores a heap whose root has the largest rank, after a change of `node`.

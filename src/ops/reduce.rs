@@ -1,54 +1,45 @@
 //! Reductions: along an axis, over several, or of the whole tensor.
 
-use super::apply::{FixedDims, fixed_count};
 use crate::TensorBase;
 use crate::element::{Element, Float, Inexact, Number, Ordered};
 use crate::error::{OrPanic, Result};
-use crate::exec::job;
 use crate::exec::reduce::{
     self as exec, All, Any, ArgMax, ArgMin, LogSumExp, Max, Mean, Min, Norm, Prod, Reducer, Std, Sum, Var,
 };
 use crate::kinds::{Owned, Storage};
 use crate::shape::{Axes, Axis, Shape};
-use crate::tensor::{Source, TINY_LEN, Target};
+use crate::tensor::{Source, TINY_LEN, Target, tiny};
 #[cfg(feature = "alloc")]
 use crate::{DynBase, DynTensor, kinds::DynStorage, layout::rules};
 
 #[inline(always)]
-fn over<T: Element, R: Reducer<T>, A: Source<T>, Out: Target<R::Out>>(
+fn along<T: Element, R: Reducer<T>, A: Source<T>, Out: Target<R::Out>>(
     op: &'static str,
     src: &A,
     axes: &[usize],
     keep: bool,
 ) -> Result<Out> {
-    if const { A::INLINE && fixed_count(A::LENS) <= TINY_LEN } && exec::suits_tiny::<T, R>(src.lengths().as_ref(), axes)
-    {
-        let (dense, last_axis) = (src.dense().unwrap_or_default(), axes[0] + 1 == A::LENS.len());
-        let dims = const { FixedDims::of(Out::LENS) };
-        return Out::build(job(
-            op,
-            dims,
-            #[inline(always)]
-            |out| exec::tiny::<T, R, TINY_LEN>(dense, last_axis, out),
-        ));
+    if const { A::TINY } && exec::suits_tiny::<T, R>(A::FIXED.as_ref(), axes) {
+        let last_axis = axes[0] + 1 == A::LENS.len();
+        return Out::build(exec::tiny::<T, R, TINY_LEN>(op, const { Out::FIXED }, tiny::elements(src), last_axis));
     }
-    Out::build(exec::over::<T, R>(op, src.strided(), axes, keep)?)
+    Out::build(exec::along::<T, R>(op, src.strided(), axes, keep)?)
 }
 
 #[cfg(feature = "alloc")]
-fn over_dynamic<T: Element, R: Reducer<T>>(
+fn along_dynamic<T: Element, R: Reducer<T>>(
     op: &'static str,
     src: &impl Source<T>,
     axes: &[isize],
     keep: bool,
 ) -> Result<DynTensor<R::Out>> {
-    over::<T, R, _, _>(op, src, &rules::distinct_axes(op, src.lengths().as_ref(), axes)?, keep)
+    along::<T, R, _, _>(op, src, &rules::distinct_axes(op, src.lengths().as_ref(), axes)?, keep)
 }
 
 #[inline(always)]
 fn whole<T: Element, R: Reducer<T>, A: Source<T>>(op: &'static str, src: &A) -> Result<R::Out> {
     let small = src.dense().and_then(|dense| {
-        if const { A::INLINE && fixed_count(A::LENS) <= TINY_LEN } {
+        if const { A::TINY } {
             exec::whole_if_small::<T, R, true>(dense)
         } else {
             exec::whole_if_small::<T, R, false>(dense)
@@ -122,7 +113,7 @@ macro_rules! reductions {
                 $element: $bound,
                 S: Axis<AXIS>,
             {
-                over::<$element, $reducer, _, _>(stringify!($name), self, &[S::INDEX], false).or_panic()
+                along::<$element, $reducer, _, _>(stringify!($name), self, &[S::INDEX], false).or_panic()
             }
 
             #[doc = concat!("[`", stringify!($name), "`](Self::", stringify!($name), "), leaving a `Unit` axis that broadcasts back.")]
@@ -135,7 +126,7 @@ macro_rules! reductions {
                 $element: $bound,
                 S: Axis<AXIS>,
             {
-                over::<$element, $reducer, _, _>(stringify!($keepdim), self, &[S::INDEX], true).or_panic()
+                along::<$element, $reducer, _, _>(stringify!($keepdim), self, &[S::INDEX], true).or_panic()
             }
 
             #[doc = concat!("[`", stringify!($name), "`](Self::", stringify!($name), ") of all the elements, taken in row-major order.")]
@@ -160,7 +151,7 @@ macro_rules! reductions {
                     $element: $bound,
                     S: Axis<AXIS>,
                 {
-                    over::<$element, $reducer, _, _>(stringify!($name), self, &[S::INDEX], false)
+                    along::<$element, $reducer, _, _>(stringify!($name), self, &[S::INDEX], false)
                 }
 
                 #[doc = concat!("[`", stringify!($all), "`](Self::", stringify!($all), "), for a tensor that may be empty.")]
@@ -188,7 +179,7 @@ macro_rules! reductions {
             where
                 $element: $bound,
             {
-                over_dynamic::<$element, $reducer>(stringify!($name), self, &[axis], false)
+                along_dynamic::<$element, $reducer>(stringify!($name), self, &[axis], false)
             }
 
             #[doc = concat!("[`", stringify!($name), "`](Self::", stringify!($name), "), leaving an axis of length one.")]
@@ -198,7 +189,7 @@ macro_rules! reductions {
             where
                 $element: $bound,
             {
-                over_dynamic::<$element, $reducer>(stringify!($keepdim), self, &[axis], true)
+                along_dynamic::<$element, $reducer>(stringify!($keepdim), self, &[axis], true)
             }
 
             whole_dynamic! {
@@ -227,7 +218,7 @@ macro_rules! reductions {
             $element: $bound,
             S: Axes<List>,
         {
-            over::<$element, $reducer, _, _>(stringify!($axes), self, S::INDICES, false).or_panic()
+            along::<$element, $reducer, _, _>(stringify!($axes), self, S::INDICES, false).or_panic()
         }
 
         #[doc = concat!("[`", stringify!($axes), "`](Self::", stringify!($axes), "), leaving `Unit` axes that broadcast back.")]
@@ -240,7 +231,7 @@ macro_rules! reductions {
             $element: $bound,
             S: Axes<List>,
         {
-            over::<$element, $reducer, _, _>(stringify!($keepdim), self, S::INDICES, true).or_panic()
+            along::<$element, $reducer, _, _>(stringify!($keepdim), self, S::INDICES, true).or_panic()
         }
     };
     (@several_dynamic $name:ident, $element:ty, $bound:ident, $out:ty, $reducer:ident, $input:literal, $total:literal, [$($try:ident)?] $axes:ident $keepdim:ident) => {
@@ -251,7 +242,7 @@ macro_rules! reductions {
         where
             $element: $bound,
         {
-            over_dynamic::<$element, $reducer>(stringify!($axes), self, axes, false)
+            along_dynamic::<$element, $reducer>(stringify!($axes), self, axes, false)
         }
 
         #[doc = concat!("[`", stringify!($axes), "`](Self::", stringify!($axes), "), leaving axes of length one.")]
@@ -261,7 +252,7 @@ macro_rules! reductions {
         where
             $element: $bound,
         {
-            over_dynamic::<$element, $reducer>(stringify!($keepdim), self, axes, true)
+            along_dynamic::<$element, $reducer>(stringify!($keepdim), self, axes, true)
         }
     };
 }
@@ -292,7 +283,7 @@ reductions! {
             var var_keepdim var_all = Var -> T, "[[1.0, 5.0], [1.0, 5.0]]" => "[4.0, 4.0]", "4.0";
         "The standard deviation" "It divides by `n`, as NumPy does and PyTorch does not.":
             std std_keepdim std_all = Std -> T, "[[1.0, 5.0], [1.0, 5.0]]" => "[2.0, 2.0]", "2.0";
-        "The Euclidean norm" "As in NumPy, the squares are not rescaled, and may overflow.":
+        "The Euclidean norm" "It overflows or vanishes only if the result does, whatever the squares do.":
             norm norm_keepdim norm_all = Norm -> T, "[[3.0, 4.0], [0.0, 12.0]]" => "[5.0, 12.0]", "13.0";
         "`ln(sum(exp(x)))`" "It does not overflow, and no elements give minus infinity.":
             logsumexp logsumexp_keepdim logsumexp_all = LogSumExp -> T,

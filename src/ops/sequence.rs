@@ -62,7 +62,8 @@ impl<T: Real, D: Dim, K: OwnedStorage<T, (D,)>> TensorBase<T, (D,), K> {
         Self::build(exec::arange(shape.0.len())).or_panic()
     }
 
-    /// `start`, `start + step` and so on, up to but without `stop`: `ceil((stop - start) / step)` elements.
+    /// `start`, `start + step` and so on, up to but without `stop`: `ceil((stop - start) / step)` elements, less
+    /// any floats that would round to `stop` or beyond.
     ///
     /// # Errors
     /// If the step is zero, an argument is not finite, the type fixes another length, or there is not enough memory.
@@ -208,7 +209,8 @@ impl<T: Element> DynTensor<T> {
         Self::build(exec::arange(len))
     }
 
-    /// `start`, `start + step` and so on, up to but without `stop`: `ceil((stop - start) / step)` elements.
+    /// `start`, `start + step` and so on, up to but without `stop`: `ceil((stop - start) / step)` elements, less
+    /// any floats that would round to `stop` or beyond.
     ///
     /// # Errors
     /// If the step is zero, an argument is not finite, or there is not enough memory.

@@ -10,12 +10,12 @@ use crate::tensor::{Source, Target};
 #[cfg(feature = "alloc")]
 use crate::{Dim, DynBase, DynTensor, Tensor, kinds::DynStorage, layout::rules};
 
-fn topk<T: Ordered, Values: Target<T>, Positions: Target<usize>>(
+fn topk<T: Ordered, Values: Target<T>, Places: Target<usize>>(
     src: &impl Source<T>,
     axis: usize,
     count: usize,
-) -> Result<(Values, Positions)> {
-    let positions = Positions::build(exec::top_positions(src.strided(), axis, count)?)?;
+) -> Result<(Values, Places)> {
+    let positions = Places::build(exec::top_positions(src.strided(), axis, count)?)?;
     let values = Values::build(index::gather(src.strided(), axis, &positions.strided())?)?;
     Ok((values, positions))
 }

@@ -14,10 +14,14 @@ use core::sync::atomic::Ordering::{Relaxed, SeqCst};
 use core::sync::atomic::{AtomicBool, AtomicUsize};
 use std::boxed::Box;
 use std::panic::{catch_unwind, resume_unwind};
-use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockWriteGuard};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError, RwLock, RwLockWriteGuard};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
+use super::Code;
+
+/// Elsewhere `Instant::now` panics.
+const HAS_CLOCK: bool = !cfg!(all(target_family = "wasm", target_os = "unknown"));
 /// How long a thread spins before it sleeps: about twice the cost of waking it.
 const PATIENCE: Duration = Duration::from_micros(100);
 /// After this a helper takes no new batch and returns to the pool, so that a busy caller cannot starve other work.
@@ -105,32 +109,36 @@ impl Crew {
         seen
     }
 
-    fn lock(&self) -> RwLockWriteGuard<'_, Option<&'static Batch<'static>>> {
+    fn lock(&self, code: Code) -> RwLockWriteGuard<'_, Option<&'static Batch<'static>>> {
         let mut waiting_since = None;
         loop {
             if let Ok(guard) = self.batch.try_write() {
                 return guard;
             }
             if waiting_since.get_or_insert_with(Instant::now).elapsed() > 10 * PATIENCE {
-                return self.batch.write().unwrap_or_else(PoisonError::into_inner);
+                match (code == Code::Closure).then(rayon::yield_local).flatten() {
+                    None => return self.batch.write().unwrap_or_else(PoisonError::into_inner),
+                    Some(rayon::Yield::Idle) => thread::sleep(PATIENCE),
+                    Some(rayon::Yield::Executed) => {}
+                }
             }
             spin_loop();
         }
     }
 
-    fn share(self: &Arc<Self>, threads: usize, batch: &Batch<'_>) {
-        struct Posted<'a>(&'a Crew);
+    fn share(self: &Arc<Self>, code: Code, threads: usize, batch: &Batch<'_>) {
+        struct Posted<'a>(&'a Crew, Code);
         impl Drop for Posted<'_> {
             fn drop(&mut self) {
-                *self.0.lock() = None;
+                *self.0.lock(self.1) = None;
                 self.0.busy.store(false, Relaxed);
             }
         }
 
-        let _posted = Posted(self);
+        let _posted = Posted(self, code);
         // SAFETY: helpers use the batch only under the read lock, and `Posted` takes it back under the write lock
         // before this function returns or unwinds.
-        *self.lock() = Some(unsafe { core::mem::transmute::<&Batch<'_>, &'static Batch<'static>>(batch) });
+        *self.lock(code) = Some(unsafe { core::mem::transmute::<&Batch<'_>, &'static Batch<'static>>(batch) });
         self.batches_posted.fetch_add(1, SeqCst);
         (self.helpers.load(SeqCst)..threads - 1).for_each(|_| self.ask_for_helper());
         batch.drain(true);
@@ -149,11 +157,24 @@ pub(super) fn extends_a_streak() -> bool {
     earlier >= LONG_ENOUGH
 }
 
-pub(super) fn run(threads: usize, count: usize, task: &(dyn Fn(usize) + Sync)) {
+/// How many threads the caller's pool has. It is one if they cannot be started, or there is no clock to wait by.
+pub(super) fn pool_size() -> usize {
+    // Starts the global pool as any first use of rayon would, but gets an error where that would panic. WebAssembly is
+    // left to rayon, which makes a pool of the current thread there.
+    static GLOBAL_POOL_RUNS: LazyLock<bool> = LazyLock::new(|| match rayon::ThreadPoolBuilder::new().build_global() {
+        Ok(()) => true,
+        // An error with no cause says that someone else tried first. Only a panic tells if they failed.
+        Err(error) => core::error::Error::source(&error).is_none() && catch_unwind(rayon::current_num_threads).is_ok(),
+    });
+    let has_pool = || cfg!(target_family = "wasm") || rayon::current_thread_index().is_some() || *GLOBAL_POOL_RUNS;
+    if HAS_CLOCK && has_pool() { rayon::current_num_threads() } else { 1 }
+}
+
+pub(super) fn run(code: Code, threads: usize, count: usize, task: &(dyn Fn(usize) + Sync)) {
     let batch = Batch { task, count, claimed: 0.into(), claimed_from_back: 0.into(), panic: Mutex::new(None) };
     // A task that starts another operation, or a thread that is shutting down, works alone.
     match CREW.try_with(Arc::clone) {
-        Ok(crew) if !crew.busy.swap(true, Relaxed) => crew.share(threads, &batch),
+        Ok(crew) if !crew.busy.swap(true, Relaxed) => crew.share(code, threads, &batch),
         _ => batch.drain(true),
     }
     if let Some(payload) = batch.panic.into_inner().unwrap_or_else(PoisonError::into_inner) {

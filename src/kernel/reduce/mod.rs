@@ -1,21 +1,30 @@
 //! Reductions of one block of elements. The order of their arithmetic depends only on the block's lengths.
 
-#[cfg(all(target_arch = "x86_64", target_pointer_width = "64"))]
-mod abreast;
 mod fold;
+mod mean;
 mod position;
+pub(crate) mod rescale;
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2", target_pointer_width = "64"))]
+mod short_rows;
 mod simple;
-mod statistics;
-
-use core::mem::MaybeUninit;
+mod squares;
+mod log_sum_exp;
 
 pub(crate) use fold::{choose_in_run, fold_columns, fold_run, lookahead};
+pub(crate) use log_sum_exp::LogSumExp;
+pub(crate) use mean::Mean;
 pub(crate) use position::{ArgMax, ArgMin};
-pub(crate) use simple::{All, Any, Max, Mean, Min, Norm, Prod, Sum};
-pub(crate) use statistics::{LogSumExp, Std, Var};
+pub(crate) use simple::{All, Any, Max, Min, Prod, Sum};
+pub(crate) use squares::{Norm, Std, Var};
 
 use super::simd::{Baseline, Isa, vectorized};
-use crate::storage::{Plane, PlaneMut};
+use crate::storage::{Blank, BlankPlane, Plane, Scratch, TILE_BYTES, Written};
+
+/// Room for one number per column, of as many columns as a tile of partial results holds, if each is two such numbers.
+type PerColumn<W> = Scratch<W, { TILE_BYTES / 2 }>;
+
+/// The general way to write some results.
+pub(crate) type Otherwise<'f, Out> = &'f mut dyn for<'a> FnMut(Blank<'a, Out>) -> Written<'a>;
 
 /// The longest run that is summed without splitting: 64 additions in each of 32 lanes keep `f32` within 1e-6.
 pub(crate) const PAIRWISE_RUN: usize = 2048;
@@ -55,24 +64,22 @@ pub(crate) trait Reducer<T: Copy> {
     fn of_nothing() -> Option<Self::Out>;
     /// See [`fold_run`] for `ahead`.
     fn of_run<I: Isa>(isa: I, run: &[T], ahead: Option<isize>, at: Positions) -> Self::Partial;
-    /// Reduces each column of a plane with dense rows.
+    /// Reduces each column of a plane with dense rows. A tile must have room for `out`.
     fn of_columns<I: Isa>(isa: I, plane: Plane<'_, T>, at: Positions, out: &mut [Self::Partial]);
     /// The results for columns that are whole. `partials` is only room to work in.
     #[inline(always)]
-    fn of_whole_columns<I: Isa>(
+    fn of_whole_columns<'a, I: Isa>(
         isa: I,
         plane: Plane<'_, T>,
         partials: &mut [Self::Partial],
-        out: &mut [MaybeUninit<Self::Out>],
-    ) {
+        out: Blank<'a, Self::Out>,
+    ) -> Written<'a> {
         Self::of_columns(isa, plane, Positions::FROM_ZERO, partials);
-        for (out, &partial) in out.iter_mut().zip(&*partials) {
-            out.write(Self::finish(partial, plane.rows()));
-        }
+        out.map(&*partials, #[inline(always)] |&partial| Self::finish(partial, plane.rows()))
     }
-    /// The results for rows that are whole, if there is a faster way for this plane. Gives whether there was.
-    fn of_whole_rows(_: Plane<'_, T>, _: &mut [MaybeUninit<Self::Out>]) -> bool {
-        false
+    /// The results for rows that are whole, where there may be a faster way for this plane.
+    fn of_whole_rows<'a>(_: Plane<'_, T>, out: Blank<'a, Self::Out>, otherwise: Otherwise<'_, Self::Out>) -> Written<'a> {
+        otherwise(out)
     }
     fn merge(a: Self::Partial, b: Self::Partial) -> Self::Partial;
     fn finish(partial: Self::Partial, count: usize) -> Self::Out;
@@ -81,11 +88,12 @@ pub(crate) trait Reducer<T: Copy> {
 /// A reducer's loops behind pointers, so that the code that drives them is shared among reducers.
 pub(crate) struct Loops<T, Partial, Out> {
     pub(crate) rows: fn(Plane<'_, T>, isize, Positions, &mut [Partial]),
-    pub(crate) whole_rows: fn(Plane<'_, T>, &mut [MaybeUninit<Out>]) -> bool,
+    pub(crate) whole_rows: for<'a> fn(Plane<'_, T>, Blank<'a, Out>, Otherwise<'_, Out>) -> Written<'a>,
     pub(crate) columns: fn(Plane<'_, T>, Positions, &mut [Partial]),
-    pub(crate) whole_columns: fn(Plane<'_, T>, &mut [Partial], &mut [MaybeUninit<Out>]),
+    pub(crate) whole_columns: for<'a> fn(Plane<'_, T>, &mut [Partial], Blank<'a, Out>) -> Written<'a>,
     pub(crate) merge: fn(&mut [Partial], &[Partial]),
-    pub(crate) finish: fn(&[Partial], usize, PlaneMut<'_, MaybeUninit<Out>>),
+    /// Takes the count of each result's elements, and one row of any stride.
+    pub(crate) finish: for<'a> fn(&[Partial], usize, BlankPlane<'a, Out>) -> Written<'a>,
     pub(crate) exact: bool,
     pub(crate) cost: usize,
 }
@@ -97,14 +105,9 @@ pub(crate) fn loops<T: Copy, R: Reducer<T>>() -> Loops<T, R::Partial, R::Out> {
         columns: |plane, at, out| vectorized!(isa => R::of_columns(isa, plane, at, out)),
         whole_columns: |plane, partials, out| vectorized!(isa => R::of_whole_columns(isa, plane, partials, out)),
         merge: |into, from| vectorized!(_ => merge_all::<T, R>(into, from)),
-        finish: |partials, count, mut out| match out.as_slice() {
-            Some(out) => {
-                out.iter_mut().zip(partials).for_each(|(out, &partial)| _ = out.write(R::finish(partial, count)))
-            }
-            None => partials
-                .iter()
-                .enumerate()
-                .for_each(|(at, &partial)| _ = out.at(0, at).write(R::finish(partial, count))),
+        finish: |partials, count, out| match out.into_run() {
+            Ok(out) => out.map(partials, |&partial| R::finish(partial, count)),
+            Err(out) => out.each(|_, at| R::finish(partials[at], count)),
         },
         exact: R::EXACT,
         cost: R::COST,

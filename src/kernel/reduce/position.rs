@@ -1,13 +1,12 @@
 //! The position of the first NaN, or else of the first extreme element.
 
 use core::hint::select_unpredictable;
-use core::mem::MaybeUninit;
 
 use super::fold::choose_in_run;
 use super::{Positions, Reducer};
 use crate::element::{Integer, Ordered, cast};
 use crate::kernel::simd::{Isa, cache::prefetch_run};
-use crate::storage::{Plane, Scratch, TILE_BYTES};
+use crate::storage::{Blank, Plane, Scratch, TILE_BYTES, Written};
 
 pub(crate) struct Extreme<const MAX: bool>;
 pub(crate) type ArgMax = Extreme<true>;
@@ -29,25 +28,25 @@ impl<const MAX: bool> Extreme<MAX> {
         if MAX { T::larger(a, b) } else { T::smaller(a, b) }
     }
 
-    /// Gives `put` each column's best element, and its row.
+    /// Writes what `result` makes of each column's best element, and its row.
     #[inline(always)]
-    fn search_columns<T: Ordered, X>(plane: Plane<'_, T>, out: &mut [X], put: impl Fn(&mut X, T, usize)) {
+    fn search_columns<'a, T: Ordered, X>(plane: Plane<'_, T>, out: Blank<'a, X>, result: impl Fn(T, usize) -> X) -> Written<'a> {
         if const { size_of::<T>() == 1 } {
-            Self::search_numbering::<T, u8, X>(plane, out, put);
+            Self::search_numbering::<T, u8, X>(plane, out, result)
         } else if const { size_of::<T>() == 2 } {
-            Self::search_numbering::<T, u16, X>(plane, out, put);
+            Self::search_numbering::<T, u16, X>(plane, out, result)
         } else {
-            Self::search_numbering::<T, u32, X>(plane, out, put);
+            Self::search_numbering::<T, u32, X>(plane, out, result)
         }
     }
 
     /// Rows are numbered in a type as narrow as the elements, so that both fill equally many vectors.
     #[inline(always)]
-    fn search_numbering<T: Ordered, Row: Ordered, X>(
+    fn search_numbering<'a, T: Ordered, Row: Ordered, X>(
         plane: Plane<'_, T>,
-        out: &mut [X],
-        put: impl Fn(&mut X, T, usize),
-    ) {
+        out: Blank<'a, X>,
+        result: impl Fn(T, usize) -> X,
+    ) -> Written<'a> {
         let rows = plane.rows();
         assert!(rows <= super::most_rows::<T>());
         // A value is at most two thirds of a partial result, as where it is twice as wide as a position.
@@ -58,7 +57,7 @@ impl<const MAX: bool> Extreme<MAX> {
         let mut next = 1;
         while next + 4 <= rows {
             let four = [plane.row(next), plane.row(next + 1), plane.row(next + 2), plane.row(next + 3)];
-            // Rows of a strip are far apart, and the processor would find each only after several misses.
+            // Rows of a block may be far apart, and the processor would find each only after several misses.
             for row in next + 4..next + 8 {
                 prefetch_run(plane.address(row, 0), 256);
             }
@@ -69,9 +68,7 @@ impl<const MAX: bool> Extreme<MAX> {
         for row in (next..rows).step_by(2) {
             Self::challenge(best, best_row, [plane.row(row), plane.row((row + 1).min(rows - 1))], row);
         }
-        for ((out, &value), &row) in out.iter_mut().zip(&*best).zip(&*best_row) {
-            put(out, value, cast(row));
-        }
+        out.map(best.iter().zip(&*best_row), #[inline(always)] |(&value, &row)| result(value, cast(row)))
     }
 
     #[inline(always)]
@@ -167,17 +164,17 @@ impl<T: Ordered, const MAX: bool> Reducer<T> for Extreme<MAX> {
 
     #[inline(always)]
     fn of_columns<I: Isa>(_: I, plane: Plane<'_, T>, at: Positions, out: &mut [(T, usize)]) {
-        Self::search_columns(plane, out, |out, value, row| *out = (value, at.first + row * at.step));
+        Blank::overwrite(out, #[inline(always)] |out| Self::search_columns(plane, out, |value, row| (value, at.first + row * at.step)));
     }
 
     #[inline(always)]
-    fn of_whole_columns<I: Isa>(_: I, plane: Plane<'_, T>, _: &mut [(T, usize)], out: &mut [MaybeUninit<usize>]) {
-        Self::search_columns(plane, out, |out, _, row| _ = out.write(row));
+    fn of_whole_columns<'a, I: Isa>(_: I, plane: Plane<'_, T>, _: &mut [(T, usize)], out: Blank<'a, usize>) -> Written<'a> {
+        Self::search_columns(plane, out, |_, row| row)
     }
 
-    #[cfg(all(target_arch = "x86_64", target_pointer_width = "64"))]
-    fn of_whole_rows(plane: Plane<'_, T>, out: &mut [MaybeUninit<usize>]) -> bool {
-        super::abreast::search_rows::<T, MAX>(plane, out)
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2", target_pointer_width = "64"))]
+    fn of_whole_rows<'a>(plane: Plane<'_, T>, out: Blank<'a, usize>, otherwise: super::Otherwise<'_, usize>) -> Written<'a> {
+        super::short_rows::search_rows::<T, MAX>(plane, out, otherwise)
     }
 
     /// Blocks of a permuted view arrive in the order of memory, so a tie goes by position, not by arrival.

@@ -4,7 +4,7 @@ use num_traits::{One, Zero};
 
 use super::fold::{choose_in_run, fold_columns, fold_run};
 use super::{Positions, Reducer};
-use crate::element::{Arithmetic, Bits, Float, Inexact, Number, Ordered, cast};
+use crate::element::{Arithmetic, Bits, Number, Ordered, cast};
 use crate::kernel::simd::Isa;
 use crate::storage::Plane;
 
@@ -72,22 +72,6 @@ folds! {
         merge: T::Acc::times,
         finish: |product, _| cast(product),
     }
-    Mean<T: Inexact> in T::Acc {
-        exact: false,
-        nothing: Some(T::over(T::zero(), T::zero())),
-        neutral: T::Acc::zero(),
-        lift: cast::<T, T::Acc>,
-        merge: T::Acc::plus,
-        finish: |total, count: usize| cast(T::Acc::over(T::Acc::plus(total, T::Acc::zero()), cast(count))),
-    }
-    Norm<T: Float> in T::Work {
-        exact: false,
-        nothing: Some(T::zero()),
-        neutral: T::Work::zero(),
-        lift: squared::<T>,
-        merge: T::Work::plus,
-        finish: |total, _| cast(<T::Work as num_traits::Float>::sqrt(total)),
-    }
     Any<T: Bits> in T {
         exact: true,
         nothing: Some(T::default()),
@@ -116,10 +100,4 @@ folds! {
         merge: T::smaller,
         finish: |best, _| best,
     }
-}
-
-#[inline(always)]
-fn squared<T: Float>(x: T) -> T::Work {
-    let x: T::Work = cast(x);
-    x * x
 }

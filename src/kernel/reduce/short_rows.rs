@@ -7,17 +7,30 @@
 use core::arch::x86_64::*;
 use core::mem::MaybeUninit;
 
-use super::lookahead;
+use super::{Otherwise, lookahead};
 use crate::element::{DType, Element};
 use crate::kernel::simd::{Avx2, cache::prefetch_run, shuffle::Shuffle};
-use crate::storage::Plane;
+use crate::storage::{Blank, Plane, Written, write_into};
 
 /// Longer rows are faster searched one at a time.
 const LONGEST_ROW_BYTES: usize = 1024;
 
-/// Writes the position of each row's first extreme element. Gives `false` if the plane does not suit or has a NaN, and
-/// `out` must then be written again.
-pub(super) fn search_rows<T: Element, const MAX: bool>(plane: Plane<'_, T>, out: &mut [MaybeUninit<usize>]) -> bool {
+/// Writes the position of each row's first extreme element, or has `otherwise` do so if the plane does not suit or has
+/// a NaN.
+pub(super) fn search_rows<'a, T: Element, const MAX: bool>(
+    plane: Plane<'_, T>,
+    out: Blank<'a, usize>,
+    otherwise: Otherwise<'_, usize>,
+) -> Written<'a> {
+    // SAFETY: a search that succeeds has written every position, and else `otherwise` proves that it has.
+    let (slots, written) = unsafe { out.assume_written() };
+    if !try_search::<T, MAX>(plane, slots) {
+        write_into(slots, otherwise);
+    }
+    written
+}
+
+fn try_search<T: Element, const MAX: bool>(plane: Plane<'_, T>, out: &mut [MaybeUninit<usize>]) -> bool {
     let Some(isa) = Avx2::chosen() else { return false };
     if const { matches!(T::DTYPE, DType::F32 | DType::I32) } {
         isa.enter(
@@ -41,8 +54,8 @@ fn search<T: Element, const MAX: bool, const W: usize, const N: usize>(
     plane: Plane<'_, T>,
     out: &mut [MaybeUninit<usize>],
 ) -> bool {
-    let ([rows, cols], abreast) = (plane.dims(), 2 * N);
-    if !plane.has_dense_rows() || !(N..=LONGEST_ROW_BYTES / W).contains(&cols) || rows < abreast {
+    let ([rows, cols], group_rows) = (plane.dims(), 2 * N);
+    if !plane.has_dense_rows() || !(N..=LONGEST_ROW_BYTES / W).contains(&cols) || rows < group_rows {
         return false;
     }
     assert!(out.len() == rows && size_of::<T>() == W && N * W == 16);
@@ -51,14 +64,14 @@ fn search<T: Element, const MAX: bool, const W: usize, const N: usize>(
     unsafe {
         let mut nans = _mm256_setzero_si256();
         // The last group of rows, and each group's last square, overlap the one before.
-        for group in 0..rows.div_ceil(abreast) {
-            let first = (group * abreast).min(rows - abreast);
+        for group in 0..rows.div_ceil(group_rows) {
+            let first = (group * group_rows).min(rows - group_rows);
             let origin = plane.address(first, 0);
             let (mut best, mut best_col, mut col) = (_mm256_setzero_si256(), _mm256_setzero_si256(), 0);
             let mut upcoming = origin.wrapping_byte_offset(ahead);
             loop {
                 prefetch_run(upcoming, size_of::<[__m256i; N]>());
-                upcoming = upcoming.wrapping_add(abreast * N);
+                upcoming = upcoming.wrapping_add(group_rows * N);
                 let mut lines = [best; N];
                 for (row, line) in lines.iter_mut().enumerate() {
                     let start = origin.add(col).byte_offset(row as isize * row_step);

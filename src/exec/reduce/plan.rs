@@ -1,0 +1,246 @@
+//! The reduction of a source that is more than one small block.
+//!
+//! The elements of one result are cut into blocks, whose partial results merge pairwise. Blocks and tree depend only on
+//! the layout; threads take whole results or whole subtrees, so the bits are the same at every thread count.
+
+use core::ops::Range;
+
+use super::SHORT_RUN;
+use crate::element::Element;
+use crate::exec::split::{Grid, Tile};
+use crate::exec::stage::Stage;
+use crate::kernel::reduce::{LONGEST_ROUNDED_ROW, Loops, PAIRWISE_ROWS, Positions, lookahead, most_rows};
+use crate::layout::{Loop, per_axis_with};
+use crate::storage::{Blank, BlankPlane, Blocks, Outcome, Plane, Scratch, Strided, TILE_BYTES, Written};
+
+/// Fewer results than this do not fill vectors side by side.
+const FEW_RESULTS: usize = 16;
+/// The size of a block where nothing rounds. It only bounds the grain of parallel work.
+const EXACT_BLOCK_BYTES: usize = 256 << 10;
+
+/// One thread's partial results, for every level of the tree at once. So the stack that it takes is the same at any size.
+type Levels<Partial> = Scratch<Partial, { 2 * TILE_BYTES }>;
+
+struct Plan<'p, T, Partial, Out> {
+    /// Rows are kept and columns reduced. Operand 1 is the result in a kept loop, and the position in a reduced one.
+    src: Blocks<'p, T>,
+    loops: &'p Loops<T, Partial, Out>,
+    /// Whether each result's elements form a row of a block, rather than a column.
+    by_rows: bool,
+    /// How many results are computed together.
+    width: usize,
+    /// How many elements of each result are in a block.
+    block_len: usize,
+    /// How many blocks each result has.
+    blocks: usize,
+    /// Where rows prefetch.
+    ahead: isize,
+}
+
+/// Results that are computed together: a range of the inner kept loop, at one turn of the outer ones.
+type Results = (usize, Range<usize>);
+
+impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Partial, Out> {
+    fn new(src: &Strided<'p, T>, reduced_axes: &[bool], loops: &'p Loops<T, Partial, Out>) -> Self {
+        let (mut own_strides, mut extents) = (per_axis_with(reduced_axes.len(), |_| 0), [1, 1]);
+        for (axis, &len) in src.dims().iter().enumerate().rev() {
+            let extent = &mut extents[usize::from(reduced_axes[axis])];
+            (own_strides[axis], *extent) = (*extent, *extent * len as isize);
+        }
+        let src = Blocks::new(src, &|axis| (reduced_axes[axis].into(), own_strides[axis]), true, FEW_RESULTS);
+        let ([kept, reduced], [_, reduced_outer]) = (src.inner(), src.outer());
+        let by_rows = if kept.len < FEW_RESULTS {
+            kept.len == 1 || reduced.len > kept.len
+        } else {
+            reduced.len >= SHORT_RUN * (4 / size_of::<T>()).max(1) && reduced.reach(0) <= kept.reach(0)
+        };
+
+        let (tile, partials) = (Scratch::<T>::CAPACITY, Scratch::<Partial>::CAPACITY);
+        let exact_len = EXACT_BLOCK_BYTES / size_of::<T>();
+        let (width, block_len);
+        if by_rows {
+            let (longest, staged) =
+                (if loops.exact { exact_len } else { LONGEST_ROUNDED_ROW }, reduced.strides[0] != 1);
+            // Interleaved results are gathered together, so that memory is read once.
+            let interleaved = if kept.reach(0) < reduced.reach(0) { kept.len } else { 1 };
+            block_len = reduced.len.min(longest).min(if staged { tile / interleaved } else { usize::MAX });
+            let rows = if staged {
+                tile / block_len
+            } else if block_len < reduced.len {
+                1
+            } else {
+                (exact_len / block_len).max(1)
+            };
+            width = kept.len.min(rows).min(partials);
+        } else {
+            let staged = kept.strides[0] != 1;
+            // A stepped source is still read along its rows, so its tiles are wide; a transposed one's are square.
+            let rows = if kept.reach(0) < reduced.reach(0) { PAIRWISE_ROWS / 4 } else { PAIRWISE_ROWS };
+            let widest = if staged { tile / reduced.len.min(rows).min(tile / FEW_RESULTS) } else { usize::MAX };
+            let widest = widest.min(partials);
+            width = kept.len.min(if widest > 32 { widest / 32 * 32 } else { widest });
+            let longest = if loops.exact {
+                (4 * exact_len / width).clamp(PAIRWISE_ROWS, most_rows::<T>())
+            } else {
+                PAIRWISE_ROWS
+            };
+            block_len = reduced.len.min(longest).min(if staged { tile / width } else { usize::MAX });
+        }
+        let blocks = reduced_outer.turns() * reduced.len.div_ceil(block_len);
+        let width = within_levels(width, kept.len, Levels::<Partial>::CAPACITY / levels(blocks));
+        let next_row = reduced_outer.loops().last().filter(|_| width == 1).unwrap_or(kept).strides[0];
+        let ahead = if reduced.strides[0] == 1 { lookahead::<T>(reduced.len, next_row) } else { 0 };
+        Self { src, loops, by_rows, width, block_len, blocks, ahead }
+    }
+
+    /// A row for each result.
+    fn block(&self, (turn, results): &Results, block: usize) -> (Plane<'p, T>, Positions) {
+        let reduced = &self.src.inner()[1];
+        let per_turn = reduced.len.div_ceil(self.block_len);
+        let start = block % per_turn * self.block_len;
+        let elements = start..reduced.len.min(start + self.block_len);
+        let (plane, [_, position]) = self.src.block([*turn, block / per_turn], results.clone(), elements);
+        (plane, Positions { first: position as usize, step: reduced.strides[1] as usize })
+    }
+
+    fn reduce_block(&self, results: &Results, block: usize, stage: &mut Stage<'p, '_, T>, out: &mut [Partial]) {
+        let (plane, at) = self.block(results, block);
+        if self.by_rows {
+            (self.loops.rows)(stage.rows(plane), self.ahead, at, out);
+        } else {
+            (self.loops.columns)(stage.rows(plane.t()), at, out);
+        }
+    }
+
+    /// `spare` is room for the lower levels of the tree, unless there is only one result.
+    fn reduce_blocks(
+        &self,
+        results: &Results,
+        blocks: Range<usize>,
+        stage: &mut Stage<'p, '_, T>,
+        (out, spare): (&mut [Partial], &mut [Partial]),
+    ) {
+        if blocks.len() == 1 {
+            return self.reduce_block(results, blocks.start, stage, out);
+        }
+        let [front, back] = halves(blocks);
+        self.reduce_blocks(results, front, stage, (out, spare));
+        let mut only = [Partial::default()];
+        let (later, spare) = if out.len() == 1 { (&mut only[..], spare) } else { spare.split_at_mut(out.len()) };
+        self.reduce_blocks(results, back, stage, (later, spare));
+        (self.loops.merge)(out, later);
+    }
+
+    /// Lends a stage, and room for every level's partial results.
+    #[inline(never)]
+    fn with_workspace<R>(&self, body: impl FnOnce(&mut Stage<'p, '_, T>, &mut [Partial]) -> R) -> R {
+        let (mut room, mut partials) = (Scratch::new(), Levels::new());
+        let len = if self.width == 1 { 1 } else { self.width * levels(self.blocks) };
+        body(&mut Stage::new(&mut room), partials.filled(len, Partial::default()))
+    }
+
+    /// Each result has `count` elements.
+    fn write<'a>(
+        &self,
+        (tile, out): (Tile, BlankPlane<'a, Out>),
+        count: usize,
+        stage: &mut Stage<'p, '_, T>,
+        partials: &mut [Partial],
+    ) -> Written<'a> {
+        let (results, loops) = ((tile.turn, tile.cols), self.loops);
+        let (partials, spare) = partials.split_at_mut(out.cols());
+        if self.blocks > 1 {
+            self.reduce_blocks(&results, 0..self.blocks, stage, (partials, spare));
+            return (loops.finish)(partials, count, out);
+        }
+        match out.into_run() {
+            Ok(out) => {
+                let (plane, at) = self.block(&results, 0);
+                (loops.whole_rows)(plane, out, &mut |out| {
+                    if !self.by_rows {
+                        return (loops.whole_columns)(stage.rows(plane.t()), partials, out);
+                    }
+                    (loops.rows)(stage.rows(plane), self.ahead, at, partials);
+                    (loops.finish)(partials, count, out.plane(1, partials.len()))
+                })
+            }
+            Err(out) => {
+                self.reduce_block(&results, 0, stage, partials);
+                (loops.finish)(partials, count, out)
+            }
+        }
+    }
+
+    /// `width` partial results for each tile, if the tiles are so few that threads must share out subtrees.
+    #[cfg(feature = "rayon")]
+    fn by_subtrees(&self, work: usize) -> Option<std::vec::Vec<Partial>> {
+        let (threads, kept) = (crate::exec::parallel::threads(work), self.src.inner()[0].len);
+        let per_turn = kept.div_ceil(self.width);
+        let tiles = self.src.outer()[0].turns() * per_turn;
+        let depth = (16 * threads / tiles).min(self.blocks).checked_ilog2().filter(|&depth| threads > 1 && depth > 0)?;
+        let (mut partials, per_subtree) = (std::vec::Vec::new(), tiles * self.width);
+        partials.try_reserve_exact(per_subtree << depth).ok()?;
+        partials.resize(per_subtree << depth, Partial::default());
+        crate::exec::split::slices(&mut partials, self.width, work, &|first, run| {
+            self.with_workspace(|stage, spare| {
+                for (task, out) in (first..).zip(run.chunks_mut(self.width)) {
+                    let (subtree, tile) = (task / tiles, task % tiles);
+                    let half = |blocks, bit| halves(blocks)[subtree >> bit & 1usize].clone();
+                    let start = tile % per_turn * self.width;
+                    let results = (tile / per_turn, start..kept.min(start + self.width));
+                    let out = &mut out[..results.1.len()];
+                    self.reduce_blocks(&results, (0..depth).rev().fold(0..self.blocks, half), stage, (out, spare));
+                }
+            });
+        });
+        for level in 0..depth {
+            for pair in partials.chunks_mut(per_subtree << (level + 1)) {
+                let (front, back) = pair.split_at_mut(per_subtree << level);
+                (self.loops.merge)(&mut front[..per_subtree], &back[..per_subtree]);
+            }
+        }
+        Some(partials)
+    }
+}
+
+fn halves(blocks: Range<usize>) -> [Range<usize>; 2] {
+    let middle = blocks.start + blocks.len() / 2;
+    [blocks.start..middle, middle..blocks.end]
+}
+
+/// The height of the tree that [`halves`] makes.
+fn levels(blocks: usize) -> usize {
+    blocks.next_power_of_two().ilog2() as usize + 1
+}
+
+/// `width`, or if that is more than `most`, one that cuts `results` into nearly equal runs of whole vectors.
+fn within_levels(width: usize, results: usize, most: usize) -> usize {
+    match most {
+        _ if width <= most => width,
+        ..32 => most.max(1),
+        _ => results.div_ceil(results.div_ceil(most / 32 * 32)).next_multiple_of(32),
+    }
+}
+
+/// Neither the source nor `out` is empty.
+pub(super) fn run<'a, T: Element, Partial: Copy + Default + Send + Sync, Out: Send>(
+    src: &Strided<'_, T>,
+    reduced_axes: &[bool],
+    loops: &Loops<T, Partial, Out>,
+    out: Blank<'a, Out>,
+) -> Outcome<'a> {
+    let (plan, len) = (Plan::new(src, reduced_axes, loops), src.layout().len());
+    let (&[kept, reduced], count) = (plan.src.inner(), len / out.len());
+    let staged = if plan.by_rows { reduced.strides[0] != 1 } else { kept.strides[0] != 1 };
+    let work = len.saturating_mul(size_of::<T>() * (loops.cost + 2 * usize::from(staged)));
+    let grid = Grid { outer: &plan.src.outer()[0], inner: [Loop::ONCE, kept], operand: 1, tile: [1, plan.width] };
+    #[cfg(feature = "rayon")]
+    if let Some(partials) = plan.by_subtrees(work) {
+        return grid.write(out, 0, &|share| {
+            Ok(share.each(|tile, out| (loops.finish)(&partials[tile.number * plan.width..][..out.cols()], count, out)))
+        });
+    }
+    grid.write(out, work, &|share| {
+        Ok(plan.with_workspace(|stage, partials| share.each(|tile, out| plan.write((tile, out), count, stage, partials))))
+    })
+}

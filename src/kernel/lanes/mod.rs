@@ -1,0 +1,38 @@
+//! Functions of whole lanes, which are the rows of a plane or, in the `_columns` forms, its columns. Rows are dense and
+//! not empty.
+
+/// Writes each row with an `#[inline(always)]` function of the instruction set, the result's row and the source's.
+macro_rules! each_row {
+    ($out:ident, $src:ident, $row_function:ident $(, $argument:ident)*) => {
+        crate::kernel::simd::vectorized!(isa => {
+            $out.by_rows(#[inline(always)] |row, out| $row_function(isa, out, $src.row(row) $(, $argument)*))
+        })
+    };
+}
+
+mod cumsum;
+mod normalize;
+mod softmax;
+
+pub(crate) use cumsum::{cumsum, cumsum_columns};
+pub(crate) use normalize::{layer_norm, rms_norm};
+pub(crate) use softmax::{log_softmax, log_softmax_columns, softmax, softmax_columns};
+
+use num_traits::Zero;
+
+use super::reduce::{PAIRWISE_RUN, fold_run};
+use crate::element::{Arithmetic, Float, cast};
+use crate::storage::TILE_BYTES;
+
+/// The most columns that one call takes.
+pub(crate) const MOST_COLUMNS: usize = TILE_BYTES / 16;
+
+/// Sums in blocks, and the blocks in `f64`, so that long rows stay accurate.
+#[inline(always)]
+fn total<T: Float>(row: &[T], term: impl Fn(T::Work) -> T::Work + Copy) -> f64 {
+    let mut total = 0.0;
+    for block in row.chunks(PAIRWISE_RUN) {
+        total += cast::<_, f64>(fold_run((block, None), T::Work::zero(), #[inline(always)] |x| term(cast(x)), T::Work::plus));
+    }
+    total
+}
