@@ -1,6 +1,7 @@
 //! Scalar rules. None of them panics, and none takes `self`, so that they never hide a user's methods.
 
-use super::{Convert, Float, Number, Value, math::Math};
+use super::math::{BASELINE_FMA, Math};
+use super::{Convert, Float, Number, Value, cast};
 
 pub trait Arithmetic: Sized {
     /// What sums and products accumulate in.
@@ -219,7 +220,7 @@ macro_rules! floats {
             }
             #[inline(always)]
             fn power(base: Self, exponent: Self) -> Self {
-                num_traits::Float::powf(base, exponent)
+                cast(<$work>::pow_of::<BASELINE_FMA>(cast(base), cast(exponent)))
             }
         }
     )+};
@@ -251,8 +252,7 @@ mod complex {
         if b.re == F::zero() && b.im == F::zero() {
             Complex::new(a.re / F::zero(), a.im / F::zero())
         } else if !(is_middling(a.re) & is_middling(a.im) & is_middling(b.re) & is_middling(b.im))
-            && a.is_finite()
-            && b.is_finite()
+            && [a.re, a.im, b.re, b.im].iter().all(|part| part.is_finite())
         {
             divide_extremes(a, b)
         } else if b.re.abs() >= b.im.abs() {

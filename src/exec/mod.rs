@@ -27,6 +27,7 @@ pub(crate) mod sort;
 mod split;
 mod stage;
 mod tiles;
+pub(crate) mod vectors;
 pub(crate) mod window;
 
 pub(crate) use job::{Job, unproven_job as job};

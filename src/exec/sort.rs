@@ -1,7 +1,7 @@
 //! Orders each lane along an axis.
 
-use super::lanes::{along, same_length};
 use super::job::{Job, try_job};
+use super::lanes::{along, same_length};
 use crate::element::Ordered;
 use crate::error::{Result, error};
 use crate::kernel::sort as kernel;

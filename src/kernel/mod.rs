@@ -5,6 +5,7 @@ pub(crate) mod compact;
 #[cfg(feature = "complex")]
 pub(crate) mod complex;
 pub(crate) mod copy;
+pub(crate) mod dot;
 pub(crate) mod each;
 pub(crate) mod elementwise;
 pub(crate) mod functions;

@@ -8,7 +8,6 @@ use crate::error::{Result, error};
 use crate::exec::elementwise::{self as exec, Applied, Binary, Each, Mapped, ScaleShift, Unary};
 use crate::layout::{PerAxis, per_axis_with, rules};
 use crate::storage::Strided;
-pub(super) use crate::tensor::tiny::FixedDims;
 use crate::tensor::tiny::{self, TINY_LEN};
 use crate::tensor::{Source, SourceMut, Target, same_named_lengths};
 
@@ -200,15 +199,6 @@ fn refuse_zero_erased<T: Element>(op: &'static str, divisor: &Strided<'_, T>) ->
     divisor.find(|&x| x == T::default()).map_or(Ok(()), |(at, _)| {
         Err(error!(DivideByZero, op, "the integer divisor of shape {:?} is zero at flat position {at}", divisor.dims()))
     })
-}
-
-/// The number of elements of a shape whose lengths are all fixed.
-pub(super) const fn fixed_count(lens: &[Option<usize>]) -> usize {
-    match lens {
-        [] => 1,
-        [Some(len), rest @ ..] => len.saturating_mul(fixed_count(rest)),
-        [None, ..] => usize::MAX,
-    }
 }
 
 /// Which element of an inline operand stands at a flat position of the shape that it is broadcast to.

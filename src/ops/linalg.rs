@@ -1,19 +1,14 @@
-//! Linear algebra on square matrices.
+//! Determinants, linear systems and factors of square matrices.
 
-use num_traits::One;
-
-use super::apply::fixed_count;
-use crate::element::{Arithmetic, Float, Number, cast};
-use crate::error::{Error, OrPanic, Result, error};
-use crate::exec::job;
-use crate::exec::linalg::{self as exec, MOST_UNROLLED, cofactors};
-use crate::exec::reduce::{self, Sum};
-use crate::kinds::{Joint, Lent, Owned, Storage};
-use crate::shape::{Dim, Shape, ShapeParts, Solve, Square};
-use crate::storage::{Strided, with_room};
-use crate::tensor::{Source, TINY_LEN, Target};
+use crate::element::Float;
+use crate::error::{OrPanic, Result};
+use crate::exec::linalg::{self as exec, MOST_UNROLLED};
+use crate::kinds::{Joint, Owned, Storage};
+use crate::shape::{Shape, ShapeParts, Solve, Square};
+use crate::storage::{Plane, with_room};
+use crate::tensor::{Source, Target};
 #[cfg(feature = "alloc")]
-use crate::{DynBase, DynTensor, kinds::DynLent, kinds::DynStorage};
+use crate::{DynBase, DynTensor, kinds::DynStorage};
 use crate::{Operand, TensorBase};
 
 /// Room on the stack for a working copy of a tensor of shape `S`. It is empty if a length is `Dyn`.
@@ -21,42 +16,11 @@ type Room<T, S> = <S as ShapeParts>::Array<<T as crate::element::Floating>::Work
 
 /// # Linear algebra
 impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
-    /// A view of a square matrix's diagonal.
-    ///
-    /// ```
-    /// # use shapebound::prelude::*;
-    /// assert_eq!(tensor![[1, 2], [3, 4]].diagonal(), tensor![1, 4]);
-    /// ```
-    #[inline]
-    #[track_caller]
-    #[doc(alias = "diag")]
-    pub fn diagonal<N: Dim>(&self) -> Lent<'_, T, (N,), S, K>
-    where
-        S: Square<Side = N>,
-    {
-        K::pick(self, "diagonal", |view| keep_diagonal("diagonal", view), |at, source| source.fill(at[0])).or_panic()
-    }
-
-    /// The sum of a square matrix's diagonal.
-    ///
-    /// ```
-    /// # use shapebound::prelude::*;
-    /// assert_eq!(inline![[1, 2], [3, 4]].trace(), 5);
-    /// ```
-    #[inline]
-    #[track_caller]
-    pub fn trace(&self) -> T
-    where
-        T: Number,
-        S: Square,
-    {
-        trace(self).or_panic()
-    }
-
     /// The determinant. It overflows only if the result does, and is NaN if an element is not finite.
     ///
-    /// Rounding can leave that of a singular matrix a little off zero, so ask [`inverse`](Self::inverse) or
-    /// [`solve`](Self::solve) whether a matrix is singular.
+    /// It is no test for a singular matrix: rounding can leave that of one off zero, and that of a regular one can
+    /// underflow. [`inverse`](Self::inverse) and [`solve`](Self::solve) weigh the pivots against an estimate of their
+    /// rounding error instead, and refuse a matrix that they cannot tell from a singular one.
     ///
     /// # Panics
     /// If there is no memory for a working copy.
@@ -82,8 +46,8 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// This is Gaussian elimination with partial pivoting, on rows that are first scaled to one size.
     ///
     /// # Errors
-    /// [`Singular`](crate::ErrorKind::Singular) if a pivot is no more than the rounding error of the terms that gave
-    /// it, which does not depend on the scale of rows or columns. [`NotFinite`](crate::ErrorKind::NotFinite) if an
+    /// [`Singular`](crate::ErrorKind::Singular) if a pivot is no more than its estimated rounding error, which does
+    /// not depend on the scale of rows or columns. [`NotFinite`](crate::ErrorKind::NotFinite) if an
     /// operand or the solution holds NaN or infinity. Also if two lengths of one `Dyn` name differ.
     ///
     /// ```
@@ -125,7 +89,7 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// triangle is read.
     ///
     /// # Errors
-    /// [`NotPositiveDefinite`](crate::ErrorKind::NotPositiveDefinite) if the matrix is indefinite or singular, and
+    /// [`NotPositiveDefinite`](crate::ErrorKind::NotPositiveDefinite) if a pivot is negative or lost in rounding, and
     /// [`NotFinite`](crate::ErrorKind::NotFinite) if it holds NaN or infinity.
     ///
     /// ```
@@ -146,37 +110,6 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
 /// # Linear algebra
 #[cfg(feature = "alloc")]
 impl<T, K: DynStorage<T>> DynBase<T, K> {
-    /// A view of the diagonal.
-    ///
-    /// # Errors
-    /// Unless this is a square matrix.
-    ///
-    /// ```
-    /// # use shapebound::prelude::*;
-    /// assert_eq!(tensor![[1, 2], [3, 4]].into_dyn().diagonal()?.to_vec(), [1, 4]);
-    /// # Ok::<(), shapebound::Error>(())
-    /// ```
-    pub fn diagonal(&self) -> Result<DynLent<'_, T, K>> {
-        self.lend(|view| keep_diagonal("diagonal", view))
-    }
-
-    /// The sum of the diagonal.
-    ///
-    /// # Errors
-    /// Unless this is a square matrix.
-    ///
-    /// ```
-    /// # use shapebound::prelude::*;
-    /// assert_eq!(tensor![[1, 2], [3, 4]].into_dyn().trace()?, 5);
-    /// # Ok::<(), shapebound::Error>(())
-    /// ```
-    pub fn trace(&self) -> Result<T>
-    where
-        T: Number,
-    {
-        trace(self)
-    }
-
     /// The determinant, as in [`TensorBase::det`].
     ///
     /// # Errors
@@ -247,24 +180,6 @@ impl<T, K: DynStorage<T>> DynBase<T, K> {
     }
 }
 
-#[inline(always)]
-fn keep_diagonal<T>(op: &'static str, view: &mut Strided<'_, T>) -> Result<()> {
-    exec::side(op, view.dims())?;
-    view.window().diagonal();
-    Ok(())
-}
-
-#[inline(always)]
-fn trace<T: Number, A: Source<T>>(a: &A) -> Result<T> {
-    if const { A::INLINE && fixed_count(A::LENS) <= TINY_LEN } {
-        let (n, elements) = (exec::side("trace", a.lengths())?, a.dense().unwrap_or_default());
-        return Ok((0..n).map(|i| cast(elements[i * n + i])).reduce(T::Acc::plus).map_or(T::zero(), cast));
-    }
-    let mut view = a.strided();
-    keep_diagonal("trace", &mut view)?;
-    reduce::whole::<T, Sum>("trace", view)
-}
-
 /// Whether the type fixes every length, to one that is worth a kernel of its own.
 const fn unrolls(lens: &[Option<usize>], most: usize) -> bool {
     match lens {
@@ -274,8 +189,8 @@ const fn unrolls(lens: &[Option<usize>], most: usize) -> bool {
     }
 }
 
-/// Calls a kernel, unrolled if the matrix `$A` is small and `$also` holds.
-macro_rules! kernel {
+/// Calls a function of `exec`, unrolled if the matrix `$A` is small and `$also` holds.
+macro_rules! by_size {
     ($name:ident($($argument:expr),+), $A:ty $(, $also:expr)?) => {
         if const { unrolls(<$A>::LENS, MOST_UNROLLED) $(&& $also)? } {
             exec::$name::<_, true>($($argument),+)
@@ -285,91 +200,84 @@ macro_rules! kernel {
     };
 }
 
+/// A matrix, or a vector as one column.
+#[inline(always)]
+fn plane<T>(source: &impl Source<T>) -> Plane<'_, T> {
+    source.plane(source.lengths().as_ref(), 1).expect("at most two axes")
+}
+
+#[inline(always)]
+fn square<'a, T>(op: &'static str, a: &'a impl Source<T>) -> Result<(Plane<'a, T>, usize)> {
+    let n = exec::side(op, a.lengths())?;
+    Ok((plane(a), n))
+}
+
 #[inline(always)]
 fn det<T: Float, A: Source<T>, Room>(a: &A) -> Result<T> {
-    let n = exec::side("det", a.lengths())?;
-    if let Some(det) = few(a, n).and_then(
-        #[inline(always)]
-        |work| cofactors::det(&work[..n * n]),
-    ) {
-        return Ok(cast(det));
+    match exec::det_by_formula(square("det", a)?.0) {
+        Some(det) => Ok(det),
+        None => eliminated_det::<T, A, Room>(a),
     }
-    eliminated_det::<T, A, Room>(a)
 }
 
 /// Not `inline(always)`, so that a caller with a closed formula stays small.
 #[inline]
 fn eliminated_det<T: Float, A: Source<T>, Room>(a: &A) -> Result<T> {
-    let n = exec::side("det", a.lengths())?;
+    let (a, n) = square("det", a)?;
     with_room::<Room, _, _>(
         "det",
         n * n,
         #[inline(always)]
-        |work| {
-            let det = kernel!(det(load(a, work), n), A);
-            Ok(if det == 0.0 && !is_finite(a.strided(), |_| true) { T::nan() } else { cast(det) })
-        },
+        |work| Ok(by_size!(det(a, work), A)),
     )
 }
 
 #[inline(always)]
 fn solve<T: Float, A: Source<T>, B: Source<T>, Room, RhsRoom, Out: Target<T>>(a: &A, b: &B) -> Result<Out> {
     let (op, dims) = ("solve", b.lengths());
-    let n = exec::side(op, a.lengths())?;
+    let (a, n) = square(op, a)?;
     let width = exec::right_hand_columns(n, dims.as_ref())?;
-    with_room::<Room, _, _>(
+    with_room::<RhsRoom, _, _>(
         op,
-        n * n,
+        n * width,
         #[inline(always)]
-        |work| {
-            with_room::<RhsRoom, _, _>(
+        |x| {
+            with_room::<Room, _, _>(
                 op,
-                n * width,
+                n * n,
                 #[inline(always)]
-                |x| {
-                    if !kernel!(solve(load(a, work), n, load(b, x), width), A, unrolls(B::LENS, 2 * MOST_UNROLLED)) {
-                        return Err(unsolvable(op, a));
-                    }
-                    if all_finite::<T>(x) { store(op, dims, x) } else { Err(overflow(op, b)) }
-                },
-            )
+                |work| by_size!(solve(op, a, Some(plane(b)), work, x), A, unrolls(B::LENS, 2 * MOST_UNROLLED)),
+            )?;
+            Out::build(exec::rounded(op, dims, x))
         },
     )
 }
 
 #[inline(always)]
 fn inverse<T: Float, A: Source<T>, Room, Out: Target<T>>(a: &A) -> Result<Out> {
-    let (n, mut inverse) = (exec::side("inverse", a.lengths())?, [T::Work::default(); 9]);
-    if let Some(work) = few(a, n)
-        && cofactors::invert(&work[..n * n], &mut inverse[..n * n])
-        && (size_of::<T>() == size_of::<T::Work>() || all_finite::<T>(&inverse))
-    {
-        return store("inverse", [n, n], &inverse);
+    let (matrix, n) = square("inverse", a)?;
+    match exec::inverse_by_formula(matrix) {
+        Some(inverse) => Out::build(exec::rounded("inverse", [n, n], &inverse)),
+        None => eliminated_inverse::<T, A, Room, Out>(a),
     }
-    eliminated_inverse::<T, A, Room, Out>(a)
 }
 
 #[inline]
 fn eliminated_inverse<T: Float, A: Source<T>, Room, Out: Target<T>>(a: &A) -> Result<Out> {
     let op = "inverse";
-    let n = exec::side(op, a.lengths())?;
+    let (a, n) = square(op, a)?;
     with_room::<Room, _, _>(
         op,
         n * n,
         #[inline(always)]
-        |work| {
+        |x| {
             with_room::<Room, _, _>(
                 op,
                 n * n,
                 #[inline(always)]
-                |x| {
-                    (0..n).for_each(|i| x[i * n + i] = T::Work::one());
-                    if !kernel!(solve(load(a, work), n, x, n), A) {
-                        return Err(unsolvable(op, a));
-                    }
-                    if all_finite::<T>(x) { store(op, [n, n], x) } else { Err(overflow(op, a)) }
-                },
-            )
+                |work| by_size!(solve(op, a, None, work, x), A),
+            )?;
+            Out::build(exec::rounded(op, [n, n], x))
         },
     )
 }
@@ -377,84 +285,14 @@ fn eliminated_inverse<T: Float, A: Source<T>, Room, Out: Target<T>>(a: &A) -> Re
 #[inline(always)]
 fn cholesky<T: Float, A: Source<T>, Room, Out: Target<T>>(a: &A) -> Result<Out> {
     let op = "cholesky";
-    let n = exec::side(op, a.lengths())?;
+    let (a, n) = square(op, a)?;
     with_room::<Room, _, _>(
         op,
         n * n,
         #[inline(always)]
         |work| {
-            if kernel!(cholesky(load(a, work), n), A) { store(op, [n, n], work) } else { Err(indefinite(a, n)) }
+            by_size!(cholesky(a, work), A)?;
+            Out::build(exec::rounded(op, [n, n], work))
         },
     )
-}
-
-#[inline(always)]
-fn load<'w, T: Float>(src: &impl Source<T>, work: &'w mut [T::Work]) -> &'w mut [T::Work] {
-    match src.dense() {
-        Some(dense) => work.iter_mut().zip(dense).for_each(|(slot, &x)| *slot = cast(x)),
-        None => src.strided().iter().enumerate().for_each(|(at, &x)| work[at] = cast(x)),
-    }
-    work
-}
-
-#[inline(always)]
-fn store<T: Float, Out: Target<T>>(op: &'static str, dims: impl AsRef<[usize]>, work: &[T::Work]) -> Result<Out> {
-    Out::build(job(
-        op,
-        dims,
-        #[inline(always)]
-        |out| out.iter_mut().enumerate().for_each(|(at, out)| _ = out.write(cast(work[at]))),
-    ))
-}
-
-/// Whether every element will be finite as a `T`.
-#[inline(always)]
-fn all_finite<T: Float>(work: &[T::Work]) -> bool {
-    work.iter().fold(true, |finite, &x| finite & (cast::<_, T>(x).abs() < T::infinity()))
-}
-
-/// The elements of a matrix that is small enough for [`cofactors`].
-#[inline(always)]
-fn few<T: Float>(a: &impl Source<T>, n: usize) -> Option<[T::Work; 9]> {
-    if n != 2 && n != 3 {
-        return None;
-    }
-    let mut work = [T::Work::default(); 9];
-    load(a, &mut work[..n * n]);
-    Some(work)
-}
-
-/// Whether the elements at the flat positions that were `read` are finite.
-#[cold]
-fn is_finite<T: Float>(elements: Strided<'_, T>, read: impl Fn(usize) -> bool) -> bool {
-    elements.iter().enumerate().all(|(at, x)| x.is_finite() || !read(at))
-}
-
-// These messages have no arguments, so that inline tensors fail without allocating.
-
-#[cold]
-fn unsolvable<T: Float>(op: &'static str, a: &impl Source<T>) -> Error {
-    if is_finite(a.strided(), |_| true) {
-        error!(Singular, op, "the matrix is singular, to the precision of its elements")
-    } else {
-        error!(NotFinite, op, "the matrix holds NaN or infinity")
-    }
-}
-
-#[cold]
-fn overflow<T: Float>(op: &'static str, rhs: &impl Source<T>) -> Error {
-    if is_finite(rhs.strided(), |_| true) {
-        error!(NotFinite, op, "the result is too large for its element type")
-    } else {
-        error!(NotFinite, op, "the right-hand side holds NaN or infinity")
-    }
-}
-
-#[cold]
-fn indefinite<T: Float>(a: &impl Source<T>, n: usize) -> Error {
-    if is_finite(a.strided(), |at| at % n <= at / n) {
-        error!(NotPositiveDefinite, "cholesky", "the matrix is not positive definite")
-    } else {
-        error!(NotFinite, "cholesky", "the matrix holds NaN or infinity")
-    }
 }

@@ -37,6 +37,8 @@ mod vectors;
 
 pub(crate) mod pattern;
 
+mod trace;
+
 mod linalg;
 
 mod convolve;

@@ -1,15 +1,14 @@
 //! Products of two vectors.
 
-use super::apply::fixed_count;
-use crate::element::{Arithmetic, Number, cast};
+use crate::element::Number;
 use crate::error::{OrPanic, Result};
-use crate::exec::elementwise::{Applied, Each};
-use crate::exec::linalg::vectors;
-use crate::exec::{elementwise, job, matmul};
+use crate::exec::elementwise::{self, Applied, Each};
+use crate::exec::{matmul, vectors as exec};
 use crate::kernel::functions::Mul;
 use crate::kinds::{Joint, Storage};
 use crate::shape::{Cross, Dot, Outer, Shape};
-use crate::tensor::{Source, TINY_LEN, Target};
+use crate::storage::Plane;
+use crate::tensor::{Source, TINY_LEN, Target, tiny};
 #[cfg(feature = "alloc")]
 use crate::{DynBase, DynTensor, kinds::DynStorage};
 use crate::{Inline, Operand, TensorBase};
@@ -115,23 +114,33 @@ impl<T: Number, K: DynStorage<T>> DynBase<T, K> {
 }
 
 #[inline(always)]
+fn row<T>(vector: &impl Source<T>, len: usize) -> Plane<'_, T> {
+    vector.plane(&[len], 0).expect("a vector is one row")
+}
+
+#[inline(always)]
 fn dot<T: Number, A: Source<T>, B: Source<T>>(a: &A, b: &B) -> Result<T> {
     let (left, right) = (a.lengths(), b.lengths());
-    vectors("dot", (left.as_ref(), right.as_ref()), "two vectors of one length", |left, right| left == right)?;
-    if const { A::INLINE && B::INLINE && fixed_count(A::LENS) <= TINY_LEN / 4 } {
-        let pairs = a.dense().unwrap_or_default().iter().zip(b.dense().unwrap_or_default());
-        let terms = pairs.map(|(&x, &y)| T::Acc::times(cast(x), cast(y)));
-        return Ok(terms.reduce(T::Acc::plus).map_or(T::zero(), cast));
+    let [len, _] =
+        exec::lengths("dot", (left.as_ref(), right.as_ref()), "two vectors of one length", |left, right| {
+            left == right
+        })?;
+    if const { A::INLINE && B::INLINE && A::FIXED.count() <= TINY_LEN / 4 } {
+        return Ok(exec::tiny_dot(tiny::elements(a), tiny::elements(b)));
     }
-    Ok(Inline::<T, ()>::build(matmul::matmul(&a.strided(), &b.strided())?)?.into_array())
+    let sum = match exec::short_dot(row(a, len), row(b, len)) {
+        Some(sum) => sum,
+        None => Inline::<T, ()>::build(matmul::matmul(&a.strided(), &b.strided())?)?.into_array(),
+    };
+    Ok(exec::dot_within_range(sum, row(a, len), row(b, len)))
 }
 
 #[inline(always)]
 fn outer<T: Number, Out: Target<T>>(a: &impl Source<T>, b: &impl Source<T>) -> Result<Out> {
-    let dims = vectors("outer", (a.lengths().as_ref(), b.lengths().as_ref()), "two vectors", |_, _| true)?;
+    let dims = exec::lengths("outer", (a.lengths().as_ref(), b.lengths().as_ref()), "two vectors", |_, _| true)?;
     if const { Out::TINY } {
-        let (a, b) = (crate::tensor::tiny::elements(a), crate::tensor::tiny::elements(b));
-        return crate::tensor::tiny::build(
+        let (a, b) = (tiny::elements(a), tiny::elements(b));
+        return tiny::build(
             "outer",
             #[inline(always)]
             |at| T::times(a[at / dims[1]], b[at % dims[1]]),
@@ -144,18 +153,9 @@ fn outer<T: Number, Out: Target<T>>(a: &impl Source<T>, b: &impl Source<T>) -> R
 
 #[inline(always)]
 fn cross<T: Number, Out: Target<T>>(a: &impl Source<T>, b: &impl Source<T>) -> Result<Out> {
-    #[inline(always)]
-    fn widened<T: Number>(vector: &impl Source<T>) -> [T::Acc; 3] {
-        match vector.dense() {
-            Some(&[x, y, z]) => [cast(x), cast(y), cast(z)],
-            _ => [0, 1, 2].map(|at| cast(*vector.strided().get(&[at]).expect("a vector of length 3"))),
-        }
-    }
     let (left, right) = (a.lengths(), b.lengths());
-    vectors("cross", (left.as_ref(), right.as_ref()), "two vectors of length 3", |left, right| {
+    exec::lengths("cross", (left.as_ref(), right.as_ref()), "two vectors of length 3", |left, right| {
         left == 3 && right == 3
     })?;
-    let (a, b) = (widened(a), widened(b));
-    let minor = |i: usize, j: usize| cast(T::Acc::minus(T::Acc::times(a[i], b[j]), T::Acc::times(a[j], b[i])));
-    Out::build(job("cross", [3], |out| _ = out.write_copy_of_slice(&[minor(1, 2), minor(2, 0), minor(0, 1)])))
+    Out::build(exec::cross(row(a, 3), row(b, 3)))
 }

@@ -103,6 +103,16 @@ impl<'r, T: Copy> Reused<'r, T> {
 pub struct Blank<'a, T>(&'a mut [MaybeUninit<T>], Brand<'a>);
 
 impl<'a, T> Blank<'a, T> {
+    /// Has `write` replace every element of `old`.
+    #[inline(always)]
+    pub(crate) fn overwrite(old: &mut [T], write: impl for<'b> FnOnce(Blank<'b, T>) -> Written<'b>)
+    where
+        T: Copy,
+    {
+        // SAFETY: the layouts are the same, and nothing makes an element of a blank uninitialised.
+        write_into(unsafe { &mut *(core::ptr::from_mut(old) as *mut [MaybeUninit<T>]) }, write);
+    }
+
     #[inline(always)]
     pub(crate) fn len(&self) -> usize {
         self.0.len()

@@ -1,6 +1,7 @@
 #![cfg(feature = "rayon")]
 
 use std::collections::HashSet;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -68,8 +69,51 @@ fn parallel_closures_give_what_serial_ones_do() {
 }
 
 #[test]
-fn middling_operations_in_a_streak_are_right() {
-    let a = Tensor::<i32, shape![70_001]>::from_fn(|[at]| at as i32);
-    let total = pool(2).install(|| (0..40).fold(a.clone(), |total, _| &total + &a));
-    assert_eq!(total, Tensor::<_, shape![70_001]>::from_fn(|[at]| 41 * at as i32));
+fn a_closure_may_broadcast_to_the_pool() {
+    let (sender, receiver) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        let (helper_began, caller_is_done) = (AtomicBool::new(false), AtomicBool::new(false));
+        let positions = Tensor::<usize, shape![4096]>::from_fn(|[at]| at);
+        // A helper takes the last run. It broadcasts once the caller has nothing left to do but wait for it.
+        let map = || {
+            positions.par_map(|at| {
+                let wait_for = |flag: &AtomicBool| {
+                    while !flag.load(SeqCst) {
+                        std::thread::yield_now()
+                    }
+                };
+                if at == 0 {
+                    wait_for(&helper_began);
+                    caller_is_done.store(true, SeqCst);
+                } else if at == 4095 {
+                    helper_began.store(true, SeqCst);
+                    wait_for(&caller_is_done);
+                    return rayon::broadcast(|_| ()).len();
+                }
+                0
+            })
+        };
+        sender.send(pool(2).install(map).sum_all())
+    });
+    assert_eq!(receiver.recv_timeout(Duration::from_secs(60)), Ok(2));
+}
+
+/// Runs itself again, in a process where no thread can start, because each asks for more stack than there is memory.
+#[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+#[test]
+fn work_stays_on_the_callers_thread_if_no_other_can_start() {
+    const HUGE: &str = "4611686018427387904";
+    if std::env::var("RUST_MIN_STACK").is_ok_and(|size| size == HUGE) {
+        assert!(std::thread::Builder::new().spawn(|| ()).is_err());
+        let large = Tensor::<i32, shape![2_000_000]>::ones();
+        assert_eq!([(&large + &large).sum_all(), large.par_map(|x| 2 * x).sum_all()], [4_000_000; 2]);
+        return;
+    }
+    let run = std::process::Command::new(std::env::current_exe().unwrap())
+        .args(["work_stays_on_the_callers_thread", "--nocapture", "--test-threads=1"])
+        .env("RUST_MIN_STACK", HUGE)
+        .output()
+        .unwrap();
+    let passed = String::from_utf8_lossy(&run.stdout).contains("1 passed");
+    assert!(passed && run.stderr.is_empty(), "{run:?}");
 }

@@ -57,6 +57,56 @@ fn singular_matrices_are_errors() {
     assert_eq!(message(counting.inverse()), "inverse: the matrix is singular, to the precision of its elements");
 }
 
+/// Products of small integers are exact, so these matrices are singular as stored. Most leave no pivot at zero.
+#[test]
+fn every_matrix_of_lower_rank_is_refused() {
+    fn check<T: Float>(seed: usize, n: usize, rank: usize) -> Result<()> {
+        let whole = |rows: usize, cols: usize, skip: usize| {
+            let values = scattered(1, skip + rows * cols).into_vec().split_off(skip);
+            DynTensor::from_vec(values.into_iter().map(|x| T::lit((x * 9.5).round())).collect(), &[rows, cols]).unwrap()
+        };
+        let a = whole(n, rank, seed).matmul(whole(rank, n, seed + 1))?;
+        let singular = Some(ErrorKind::Singular);
+        assert_eq!((kind(a.inverse()), kind(a.solve(whole(n, 1, 0)))), (singular, singular), "{a}");
+        if n == 4 {
+            assert_eq!(kind(Tensor::<T, shape![4, 4]>::try_from(a).unwrap().to_inline().inverse()), singular);
+        }
+        Ok(())
+    }
+    for (n, count) in [(2, 100), (3, 1000), (4, 1000), (5, 500), (8, 300), (20, 40), (40, 10)] {
+        for (seed, rank) in (0..count).flat_map(|seed| [(seed, n - 1), (seed, n / 2)]) {
+            check::<f32>(seed, n, rank).and(check::<f64>(seed, n, rank)).unwrap();
+        }
+    }
+}
+
+#[test]
+fn matrices_near_to_singular_are_solved_while_digits_remain() -> Result<()> {
+    let hilbert = DynTensor::from_fn(&[10, 10], |at| 1.0 / (at[0] + at[1] + 1) as f64)?;
+    assert!((hilbert.inverse()?[[0, 0]] - 100.0).abs() < 0.1);
+    let close = inline![
+        [1.0, 1.0, 0.0, 0.0],
+        [1.0, 1.0 + 2f64.powi(-45), 0.0, 0.0],
+        [0.0, 0.0, 1.0, 1.0],
+        [0.0, 0.0, 0.0, 1e-99]
+    ];
+    assert_eq!(close.solve(inline![2.0, 2.0 + 2f64.powi(-45), 2.0, 1e-99])?, inline![1.0; 4]);
+    let large = scattered(150, 150).cast::<f32>();
+    assert!((large.inverse()?.matmul(&large)? - DynTensor::eye(150, 150)?).abs().max_all()? < 0.01);
+    Ok(())
+}
+
+#[test]
+fn dot_products_of_every_length_and_stride_are_right() -> Result<()> {
+    for len in (0..70).chain([255, 256, 257, 263, 1023, 1024, 1025]) {
+        let pairs = DynTensor::from_fn(&[len, 2], |at| ((at[0] * (3 + at[1])) % 17) as f32 - 8.0)?;
+        let want = (0..len).map(|at| pairs[[at, 0]] * pairs[[at, 1]]).sum::<f32>();
+        let (a, b) = (pairs.index_axis(1, 0)?, pairs.index_axis(1, 1)?);
+        assert_eq!([a.dot(&b)?, a.to_tensor().dot(&b)?, a.to_tensor().dot(b.to_tensor())?], [want; 3], "{len}");
+    }
+    Ok(())
+}
+
 #[test]
 fn indefinite_matrices_are_errors() {
     let rank_one = inline![0.1, 0.7].outer(inline![0.1, 0.7]);

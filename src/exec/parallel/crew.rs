@@ -7,7 +7,6 @@
 #![allow(unsafe_code)]
 
 use core::any::Any;
-use core::cell::Cell;
 use core::hint::spin_loop;
 use core::panic::AssertUnwindSafe;
 use core::sync::atomic::Ordering::{Relaxed, SeqCst};
@@ -143,18 +142,6 @@ impl Crew {
         (self.helpers.load(SeqCst)..threads - 1).for_each(|_| self.ask_for_helper());
         batch.drain(true);
     }
-}
-
-/// Counts an operation, and gives whether several have come just before it on this thread.
-pub(super) fn extends_a_streak() -> bool {
-    const LONG_ENOUGH: u8 = 4;
-    std::thread_local! {
-        static STREAK: Cell<Option<(Instant, u8)>> = const { Cell::new(None) };
-    }
-    let now = Instant::now();
-    let earlier = STREAK.get().filter(|&(last, _)| now - last < PATIENCE).map_or(0, |(_, count)| count);
-    STREAK.set(Some((now, earlier.saturating_add(1))));
-    earlier >= LONG_ENOUGH
 }
 
 /// How many threads the caller's pool has. It is one if they cannot be started, or there is no clock to wait by.

@@ -8,8 +8,6 @@ mod crew;
 
 use core::ops::Range;
 
-use crate::storage::Disjoint;
-
 /// What the tasks run, which decides how their caller waits for the last of them.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Code {
@@ -22,18 +20,6 @@ pub(crate) enum Code {
 
 /// Below this, waking a thread costs more than it saves. No operation on inline tensors reaches it.
 pub(crate) const PARALLEL_FROM: usize = 2 << 20;
-
-/// Counts an operation that reads and writes this many bytes. Gives whether it should be shared although it is below
-/// [`PARALLEL_FROM`], since so many like it come in a row that a helper stays awake.
-#[inline(always)]
-pub(crate) fn shares_in_a_streak(bytes: usize) -> bool {
-    #[cfg(feature = "rayon")]
-    if bytes >= PARALLEL_FROM / 4 {
-        return crew::extends_a_streak() && threads(PARALLEL_FROM) > 1;
-    }
-    let _ = bytes;
-    false
-}
 
 /// How many threads will share this much work. For small work it is one, and rayon is not touched.
 #[inline]
@@ -74,17 +60,4 @@ pub(crate) fn ranges_of(code: Code, len: usize, work: usize, body: &(dyn Fn(Rang
     // Many more pieces than threads, so that one that starts late or runs slowly delays little.
     let piece = len.div_ceil((work / (PARALLEL_FROM / 8)).min(threads * 16));
     tasks_of(code, threads, len.div_ceil(piece), &|task| body(task * piece..len.min((task + 1) * piece)));
-}
-
-/// Covers `out` with runs of whole units of `unit` elements. The body also gets the number of its first unit.
-#[allow(unsafe_code)]
-pub(crate) fn chunks<T: Send>(out: &mut [T], unit: usize, work: usize, body: &(dyn Fn(usize, &mut [T]) + Sync)) {
-    let len = out.len();
-    let shared = Disjoint::from_slice(out);
-    ranges(len.div_ceil(unit), work, &|units| {
-        let (start, end) = (units.start * unit, len.min(units.end * unit));
-        // SAFETY: the ranges are inside `out` and do not overlap.
-        let mut run = unsafe { shared.plane(start as isize, [1, end - start], [0, 1]) };
-        body(units.start, run.row(0));
-    });
 }

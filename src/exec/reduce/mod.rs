@@ -88,15 +88,23 @@ pub(crate) fn tiny<T: Element, R: Reducer<T>, const LEN: usize>(
     dense: &[T],
     last_axis: bool,
 ) -> impl Job<R::Out> {
-    job(op, dims, #[inline(always)] move |out| {
-        let (results, count) = (out.len(), dense.len() / out.len());
-        if last_axis {
-            out.each(#[inline(always)] |row| of_short_run::<T, R, true>(&dense[row * count..][..count]))
-        } else {
-            let partials = &mut [R::Partial::default(); LEN][..results];
-            R::of_whole_columns(Baseline, Plane::from_slice(dense, count, results), partials, out)
-        }
-    })
+    job(
+        op,
+        dims,
+        #[inline(always)]
+        move |out| {
+            let (results, count) = (out.len(), dense.len() / out.len());
+            if last_axis {
+                out.each(
+                    #[inline(always)]
+                    |row| of_short_run::<T, R, true>(&dense[row * count..][..count]),
+                )
+            } else {
+                let partials = &mut [R::Partial::default(); LEN][..results];
+                R::of_whole_columns(Baseline, Plane::from_slice(dense, count, results), partials, out)
+            }
+        },
+    )
 }
 
 /// Reduces the first or last axes of a dense matrix that is one small block, for which planning would cost more than the

@@ -177,7 +177,8 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
         let (threads, kept) = (crate::exec::parallel::threads(work), self.src.inner()[0].len);
         let per_turn = kept.div_ceil(self.width);
         let tiles = self.src.outer()[0].turns() * per_turn;
-        let depth = (16 * threads / tiles).min(self.blocks).checked_ilog2().filter(|&depth| threads > 1 && depth > 0)?;
+        let depth =
+            (16 * threads / tiles).min(self.blocks).checked_ilog2().filter(|&depth| threads > 1 && depth > 0)?;
         let (mut partials, per_subtree) = (std::vec::Vec::new(), tiles * self.width);
         partials.try_reserve_exact(per_subtree << depth).ok()?;
         partials.resize(per_subtree << depth, Partial::default());
@@ -185,7 +186,7 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
             self.with_workspace(|stage, spare| {
                 for (task, out) in (first..).zip(run.chunks_mut(self.width)) {
                     let (subtree, tile) = (task / tiles, task % tiles);
-                    let half = |blocks, bit| halves(blocks)[subtree >> bit & 1usize].clone();
+                    let half = |blocks, bit: u32| halves(blocks)[subtree >> bit & 1].clone();
                     let start = tile % per_turn * self.width;
                     let results = (tile / per_turn, start..kept.min(start + self.width));
                     let out = &mut out[..results.1.len()];
@@ -241,6 +242,7 @@ pub(super) fn run<'a, T: Element, Partial: Copy + Default + Send + Sync, Out: Se
         });
     }
     grid.write(out, work, &|share| {
-        Ok(plan.with_workspace(|stage, partials| share.each(|tile, out| plan.write((tile, out), count, stage, partials))))
+        Ok(plan
+            .with_workspace(|stage, partials| share.each(|tile, out| plan.write((tile, out), count, stage, partials))))
     })
 }

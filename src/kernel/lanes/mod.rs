@@ -32,7 +32,13 @@ pub(crate) const MOST_COLUMNS: usize = TILE_BYTES / 16;
 fn total<T: Float>(row: &[T], term: impl Fn(T::Work) -> T::Work + Copy) -> f64 {
     let mut total = 0.0;
     for block in row.chunks(PAIRWISE_RUN) {
-        total += cast::<_, f64>(fold_run((block, None), T::Work::zero(), #[inline(always)] |x| term(cast(x)), T::Work::plus));
+        total += cast::<_, f64>(fold_run(
+            (block, None),
+            T::Work::zero(),
+            #[inline(always)]
+            |x| term(cast(x)),
+            T::Work::plus,
+        ));
     }
     total
 }

@@ -14,13 +14,26 @@ fn mul_add<I: Isa, W: Math>(a: W, b: W, c: W) -> W {
     if I::FMA { W::mul_add_of::<true>(a, b, c) } else { W::mul_add_of::<false>(a, b, c) }
 }
 
-pub(crate) fn layer_norm<'a, T: Float>(out: BlankPlane<'a, T>, src: Plane<'_, T>, weight: &[T], bias: &[T], eps: f64) -> Written<'a> {
+pub(crate) fn layer_norm<'a, T: Float>(
+    out: BlankPlane<'a, T>,
+    src: Plane<'_, T>,
+    weight: &[T],
+    bias: &[T],
+    eps: f64,
+) -> Written<'a> {
     each_row!(out, src, layer_norm_row, weight, bias, eps)
 }
 
 /// Distances are taken from the first element, so that a large mean costs no precision.
 #[inline(always)]
-fn layer_norm_row<'a, I: Isa, T: Float>(_: I, out: Blank<'a, T>, row: &[T], weight: &[T], bias: &[T], eps: f64) -> Written<'a> {
+fn layer_norm_row<'a, I: Isa, T: Float>(
+    _: I,
+    out: Blank<'a, T>,
+    row: &[T],
+    weight: &[T],
+    bias: &[T],
+    eps: f64,
+) -> Written<'a> {
     let (pivot, per_element) = (cast::<T, T::Work>(row[0]), 1.0 / row.len() as f64);
     let shift: T::Work = cast(total(row, |x| x - pivot) * per_element);
     let square: T::Work = cast(total(row, |x| (x - pivot - shift) * (x - pivot - shift)) * per_element + eps);
@@ -30,9 +43,13 @@ fn layer_norm_row<'a, I: Isa, T: Float>(_: I, out: Blank<'a, T>, row: &[T], weig
         return write_rescaled(out, row, lane, (weight, Some(bias)), eps);
     }
     let scale = square.sqrt().recip();
-    out.map(row.iter().zip(weight).zip(bias), #[inline(always)] |((&x, &weight), &bias)| {
-        cast(mul_add::<I, T::Work>((cast::<T, T::Work>(x) - pivot - shift) * scale, cast(weight), cast(bias)))
-    })
+    out.map(
+        row.iter().zip(weight).zip(bias),
+        #[inline(always)]
+        |((&x, &weight), &bias)| {
+            cast(mul_add::<I, T::Work>((cast::<T, T::Work>(x) - pivot - shift) * scale, cast(weight), cast(bias)))
+        },
+    )
 }
 
 pub(crate) fn rms_norm<'a, T: Float>(out: BlankPlane<'a, T>, src: Plane<'_, T>, weight: &[T], eps: f64) -> Written<'a> {
@@ -48,7 +65,11 @@ fn rms_norm_row<'a, I: Isa, T: Float>(_: I, out: Blank<'a, T>, row: &[T], weight
         return write_rescaled(out, row, lane, (weight, None), eps);
     }
     let scale = square.sqrt().recip();
-    out.map(row.iter().zip(weight), #[inline(always)] |(&x, &weight)| cast(cast::<T, T::Work>(x) * scale * cast(weight)))
+    out.map(
+        row.iter().zip(weight),
+        #[inline(always)]
+        |(&x, &weight)| cast(cast::<T, T::Work>(x) * scale * cast(weight)),
+    )
 }
 
 /// Measures a row again, unless the trouble is in the arguments and not in the range.

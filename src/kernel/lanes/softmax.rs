@@ -27,18 +27,26 @@ const fn holds_weights<T: Float>() -> bool {
 
 #[inline(always)]
 fn write<'a, T: Float>(out: Blank<'a, T>, row: &[T], f: impl Fn(T::Work) -> T::Work) -> Written<'a> {
-    out.map(row, #[inline(always)] |&x| cast(f(cast(x))))
+    out.map(
+        row,
+        #[inline(always)]
+        |&x| cast(f(cast(x))),
+    )
 }
 
 /// As [`write`], for slow work, during which the next row has time to arrive.
 #[inline(always)]
 fn write_fetching<'a, T: Float>(out: Blank<'a, T>, row: &[T], f: impl Fn(T::Work) -> T::Work + Copy) -> Written<'a> {
     const PIECE: usize = 256;
-    out.chunks(PIECE, #[inline(always)] |number, out| {
-        let piece = &row[number * PIECE..][..out.len()];
-        prefetch_run(piece.as_ptr().wrapping_add(row.len()), size_of_val(piece));
-        write(out, piece, f)
-    })
+    out.chunks(
+        PIECE,
+        #[inline(always)]
+        |number, out| {
+            let piece = &row[number * PIECE..][..out.len()];
+            prefetch_run(piece.as_ptr().wrapping_add(row.len()), size_of_val(piece));
+            write(out, piece, f)
+        },
+    )
 }
 
 pub(crate) fn softmax<'a, T: Float>(out: BlankPlane<'a, T>, src: Plane<'_, T>) -> Written<'a> {
@@ -49,15 +57,36 @@ pub(crate) fn softmax<'a, T: Float>(out: BlankPlane<'a, T>, src: Plane<'_, T>) -
 fn softmax_row<'a, I: Isa, T: Float>(_: I, out: Blank<'a, T>, row: &[T]) -> Written<'a> {
     let peak = choose_in_run((row, None), cast::<T, T::Work>, larger);
     if const { holds_weights::<T>() } {
-        let (weights, written) = out.lend(#[inline(always)] |out| write_fetching(out, row, #[inline(always)] |x| exp::<I, _>(x - peak)));
+        let (weights, written) = out.lend(
+            #[inline(always)]
+            |out| {
+                write_fetching(
+                    out,
+                    row,
+                    #[inline(always)]
+                    |x| exp::<I, _>(x - peak),
+                )
+            },
+        );
         let scale: T = cast(1.0 / total(weights, core::convert::identity));
         for weight in weights {
             *weight *= scale;
         }
         written
     } else {
-        let scale: T::Work = cast(1.0 / total(row, #[inline(always)] |x| exp::<I, _>(x - peak)));
-        write(out, row, #[inline(always)] |x| exp::<I, _>(x - peak) * scale)
+        let scale: T::Work = cast(
+            1.0 / total(
+                row,
+                #[inline(always)]
+                |x| exp::<I, _>(x - peak),
+            ),
+        );
+        write(
+            out,
+            row,
+            #[inline(always)]
+            |x| exp::<I, _>(x - peak) * scale,
+        )
     }
 }
 
@@ -68,7 +97,11 @@ pub(crate) fn log_softmax<'a, T: Float>(out: BlankPlane<'a, T>, src: Plane<'_, T
 #[inline(always)]
 fn log_softmax_row<'a, I: Isa, T: Float>(_: I, out: Blank<'a, T>, row: &[T]) -> Written<'a> {
     let peak = choose_in_run((row, None), cast::<T, T::Work>, larger);
-    let log_total: T::Work = cast(f64::ln_of::<false>(total(row, #[inline(always)] |x| exp::<I, _>(x - peak))));
+    let log_total: T::Work = cast(f64::ln_of::<false>(total(
+        row,
+        #[inline(always)]
+        |x| exp::<I, _>(x - peak),
+    )));
     write(out, row, |x| x - peak - log_total)
 }
 
@@ -82,7 +115,11 @@ pub(crate) fn log_softmax_columns<'a, T: Float>(out: BlankPlane<'a, T>, src: Pla
 
 /// The same steps as for a row, with one peak and one total for each column.
 #[inline(always)]
-fn exponential_columns<'a, I: Isa, T: Float, const LOG: bool>(_: I, out: BlankPlane<'a, T>, src: Plane<'_, T>) -> Written<'a> {
+fn exponential_columns<'a, I: Isa, T: Float, const LOG: bool>(
+    _: I,
+    out: BlankPlane<'a, T>,
+    src: Plane<'_, T>,
+) -> Written<'a> {
     type PerColumn<X> = Scratch<X, { 8 * MOST_COLUMNS }>;
     let (cols, zero) = (src.cols(), T::Work::zero());
     let (mut peaks, mut sums, mut totals) = (PerColumn::new(), PerColumn::new(), PerColumn::new());
@@ -90,14 +127,24 @@ fn exponential_columns<'a, I: Isa, T: Float, const LOG: bool>(_: I, out: BlankPl
     fold_columns(src, peaks, |x, _| cast(x), larger);
 
     if const { !LOG && holds_weights::<T>() } {
-        let (mut weights, written) = out.lend(#[inline(always)] |out| {
-            out.by_rows(#[inline(always)] |row, out| {
-                let columns = src.row(row).iter().zip(&*peaks).zip(&mut *sums);
-                let written = out.map(columns, #[inline(always)] |((&x, &peak), sum)| cast(weigh::<I, T>(x, peak, sum)));
-                end_row(row, src.rows(), sums, totals);
-                written
-            })
-        });
+        let (mut weights, written) = out.lend(
+            #[inline(always)]
+            |out| {
+                out.by_rows(
+                    #[inline(always)]
+                    |row, out| {
+                        let columns = src.row(row).iter().zip(&*peaks).zip(&mut *sums);
+                        let written = out.map(
+                            columns,
+                            #[inline(always)]
+                            |((&x, &peak), sum)| cast(weigh::<I, T>(x, peak, sum)),
+                        );
+                        end_row(row, src.rows(), sums, totals);
+                        written
+                    },
+                )
+            },
+        );
         let factors = factors::<_, false>(totals, sums);
         for row in 0..src.rows() {
             for (weight, &factor) in weights.row(row).iter_mut().zip(factors) {
@@ -113,12 +160,19 @@ fn exponential_columns<'a, I: Isa, T: Float, const LOG: bool>(_: I, out: BlankPl
         end_row(row, src.rows(), sums, totals);
     }
     let factors = factors::<_, LOG>(totals, sums);
-    out.by_rows(#[inline(always)] |row, out| {
-        out.map(src.row(row).iter().zip(&*peaks).zip(factors), #[inline(always)] |((&x, &peak), &factor)| {
-            let below_peak = cast::<T, T::Work>(x) - peak;
-            cast(if LOG { below_peak - factor } else { exp::<I, _>(below_peak) * factor })
-        })
-    })
+    out.by_rows(
+        #[inline(always)]
+        |row, out| {
+            out.map(
+                src.row(row).iter().zip(&*peaks).zip(factors),
+                #[inline(always)]
+                |((&x, &peak), &factor)| {
+                    let below_peak = cast::<T, T::Work>(x) - peak;
+                    cast(if LOG { below_peak - factor } else { exp::<I, _>(below_peak) * factor })
+                },
+            )
+        },
+    )
 }
 
 /// An element's exponential, which it also adds to `sum`.

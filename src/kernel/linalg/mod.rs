@@ -4,10 +4,13 @@
 //! length with wide vectors. Both round alike, with no fused multiplication, so results have the same bits everywhere.
 
 pub(crate) mod cofactors;
+mod pivots;
 
 use core::ops::Range;
 
+use super::simd::vectorized_to_256;
 use crate::element::{Float, cast};
+use crate::storage::NoMemory;
 
 /// The longest side that may be `UNROLLED`.
 pub(crate) const MOST_UNROLLED: usize = 8;
@@ -15,8 +18,16 @@ pub(crate) const MOST_UNROLLED: usize = 8;
 /// The columns that are eliminated before the rest of the matrix is brought up to date.
 const PANEL: usize = 16;
 
-/// A pivot within this many epsilons of the terms that cancelled to give it is only their rounding error.
-const NOISE: f64 = 4.0;
+/// Calls a kernel inlined if it is `UNROLLED`, and else its one copy for any length.
+macro_rules! unrolled_or_wide {
+    ($kernel:ident($a:ident, $n:ident) -> $out:ty) => {{
+        #[inline(never)]
+        fn wide<W: Float>(a: &mut [W], n: usize) -> $out {
+            vectorized_to_256!(_ => $kernel::<W, false>(a, n))
+        }
+        if const { UNROLLED } { $kernel::<W, true>($a, $n) } else { wide($a, $n) }
+    }};
+}
 
 /// Gaussian elimination with partial pivoting. `a` becomes `L` and `U`, and the rows of `b` follow its rows.
 ///
@@ -33,7 +44,7 @@ fn eliminate<W: Float, const UNROLLED: bool>(
         0..n,
         #[inline(always)]
         |i| {
-            let scale = leveller(&a[i * n..][..n]);
+            let scale = row_scale(&a[i * n..][..n]);
             a[i * n..][..n].iter_mut().for_each(|x| *x *= scale);
             b[i * width..][..width].iter_mut().for_each(|x| *x *= scale);
             factor(scale.recip());
@@ -87,6 +98,11 @@ fn eliminate<W: Float, const UNROLLED: bool>(
 /// Destroys `a`. An element that is not finite gives NaN or zero.
 #[inline(always)]
 pub(crate) fn det<W: Float, const UNROLLED: bool>(a: &mut [W], n: usize) -> f64 {
+    unrolled_or_wide!(product_of_pivots(a, n) -> f64)
+}
+
+#[inline(always)]
+fn product_of_pivots<W: Float, const UNROLLED: bool>(a: &mut [W], n: usize) -> f64 {
     let (mut product, mut exponent) = (1.0f64, 0i32);
     eliminate::<W, UNROLLED>(
         (a, n),
@@ -110,22 +126,37 @@ fn wide_product(product: f64, exponent: i32, factor: f64) -> (f64, i32) {
 }
 
 /// Replaces `b`, of `n` rows, by the solution, and destroys `a`. Returns `false` if `a` is singular or not finite.
+#[inline(never)]
+pub(crate) fn solve<W: Float>(a: &mut [W], n: usize, b: &mut [W], width: usize) -> Result<bool, NoMemory> {
+    vectorized_to_256!(_ => {
+        let is_regular = eliminate::<W, false>((a, n), (b, width), |_| ()) && pivots::are_sound(a, n)?;
+        if is_regular {
+            substitute::<W, false>(a, n, b, width);
+        }
+        Ok(is_regular)
+    })
+}
+
+/// As [`solve`], unrolled. It also returns `false` where only that can judge the pivots.
 #[inline(always)]
-pub(crate) fn solve<W: Float, const UNROLLED: bool>(a: &mut [W], n: usize, b: &mut [W], width: usize) -> bool {
-    let regular = eliminate::<W, UNROLLED>((a, n), (b, width), |_| ())
-        && each::<UNROLLED>(
+pub(crate) fn solve_if_plainly_regular<W: Float>(a: &mut [W], n: usize, b: &mut [W], width: usize) -> bool {
+    let is_regular = eliminate::<W, true>((a, n), (b, width), |_| ())
+        && each::<true>(
             1..n,
             #[inline(always)]
-            |k| {
-                let mut cancelled = W::zero();
-                for j in 0..k {
-                    cancelled += (a[k * n + j] * a[j * n + k]).abs();
-                }
-                stands_out(a[k * n + k].abs(), cancelled)
-            },
+            |k| !pivots::is_small(a, n, k),
         );
-    if !regular || width == 0 {
-        return regular;
+    if is_regular {
+        substitute::<W, true>(a, n, b, width);
+    }
+    is_regular
+}
+
+/// Solves with `L` and then with `U`.
+#[inline(always)]
+fn substitute<W: Float, const UNROLLED: bool>(a: &[W], n: usize, b: &mut [W], width: usize) {
+    if width == 0 {
+        return;
     }
     each::<UNROLLED>(
         1..n,
@@ -147,12 +178,17 @@ pub(crate) fn solve<W: Float, const UNROLLED: bool>(a: &mut [W], n: usize, b: &m
             row.iter_mut().for_each(|x| *x /= pivot);
             true
         },
-    )
+    );
 }
 
 /// Replaces `a`, of which it reads the lower triangle, by its lower factor. Returns `false` if there is no finite one.
 #[inline(always)]
 pub(crate) fn cholesky<W: Float, const UNROLLED: bool>(a: &mut [W], n: usize) -> bool {
+    unrolled_or_wide!(lower_factor(a, n) -> bool)
+}
+
+#[inline(always)]
+fn lower_factor<W: Float, const UNROLLED: bool>(a: &mut [W], n: usize) -> bool {
     // The upper triangle mirrors the lower while the work lasts, so that a column of the factor is also a dense row.
     let definite = each::<UNROLLED>(
         0..n,
@@ -165,7 +201,7 @@ pub(crate) fn cholesky<W: Float, const UNROLLED: bool>(a: &mut [W], n: usize) ->
             let (above, row) = a.split_at_mut(k * n);
             let (left, right) = row[..n].split_at_mut(k);
             subtract_rows::<W, UNROLLED>(right, left, &above[k..], n);
-            if !stands_out(right[0], diagonal.abs()) {
+            if !pivots::exceeds_rounding(right[0], diagonal.abs()) {
                 return false;
             }
             let root = right[0].sqrt();
@@ -187,14 +223,9 @@ pub(crate) fn cholesky<W: Float, const UNROLLED: bool>(a: &mut [W], n: usize) ->
     )
 }
 
-#[inline(always)]
-fn stands_out<W: Float>(pivot: W, cancelled: W) -> bool {
-    pivot > cancelled * (W::epsilon() * W::lit(NOISE))
-}
-
 /// The power of two that brings a row's largest element between 2 and 4. For an infinite one it is zero.
 #[inline(always)]
-fn leveller<W: Float>(row: &[W]) -> W {
+fn row_scale<W: Float>(row: &[W]) -> W {
     let mut largest = W::min_positive_value();
     for x in row {
         largest = if x.abs() > largest { x.abs() } else { largest };

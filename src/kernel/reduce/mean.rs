@@ -27,8 +27,18 @@ fn divided<A: Number>(sum: A, count: usize) -> A {
 /// Gives whether every sum is finite.
 #[inline(always)]
 fn sum_columns<T: Number>(plane: Plane<'_, T>, sums: &mut [T::Acc]) -> bool {
-    fold_columns(plane, sums, #[inline(always)] |x, _| cast(x), T::Acc::plus);
-    sums.iter().fold(true, #[inline(always)] |finite, &sum| finite & !T::Acc::left_the_range(sum))
+    fold_columns(
+        plane,
+        sums,
+        #[inline(always)]
+        |x, _| cast(x),
+        T::Acc::plus,
+    );
+    sums.iter().fold(
+        true,
+        #[inline(always)]
+        |finite, &sum| finite & !T::Acc::left_the_range(sum),
+    )
 }
 
 #[cold]
@@ -75,10 +85,19 @@ impl<T: Inexact> Reducer<T> for Mean {
     }
 
     #[inline(always)]
-    fn of_whole_columns<'a, I: Isa>(_: I, plane: Plane<'_, T>, room: &mut [Self::Partial], out: Blank<'a, T>) -> Written<'a> {
+    fn of_whole_columns<'a, I: Isa>(
+        _: I,
+        plane: Plane<'_, T>,
+        room: &mut [Self::Partial],
+        out: Blank<'a, T>,
+    ) -> Written<'a> {
         let ((sums, in_units), count) = (room.as_flattened_mut().split_at_mut(out.len()), plane.rows());
         if sum_columns(plane, sums) {
-            return out.map(&*sums, #[inline(always)] |&sum| cast(divided(sum, count)));
+            return out.map(
+                &*sums,
+                #[inline(always)]
+                |&sum| cast(divided(sum, count)),
+            );
         }
         sum_columns_in_units(plane, in_units);
         out.each(|col| <Self as Reducer<T>>::finish([sums[col], in_units[col]], count))

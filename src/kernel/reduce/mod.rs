@@ -1,6 +1,7 @@
 //! Reductions of one block of elements. The order of their arithmetic depends only on the block's lengths.
 
 mod fold;
+mod log_sum_exp;
 mod mean;
 mod position;
 pub(crate) mod rescale;
@@ -8,7 +9,6 @@ pub(crate) mod rescale;
 mod short_rows;
 mod simple;
 mod squares;
-mod log_sum_exp;
 
 pub(crate) use fold::{choose_in_run, fold_columns, fold_run, lookahead};
 pub(crate) use log_sum_exp::LogSumExp;
@@ -75,10 +75,18 @@ pub(crate) trait Reducer<T: Copy> {
         out: Blank<'a, Self::Out>,
     ) -> Written<'a> {
         Self::of_columns(isa, plane, Positions::FROM_ZERO, partials);
-        out.map(&*partials, #[inline(always)] |&partial| Self::finish(partial, plane.rows()))
+        out.map(
+            &*partials,
+            #[inline(always)]
+            |&partial| Self::finish(partial, plane.rows()),
+        )
     }
     /// The results for rows that are whole, where there may be a faster way for this plane.
-    fn of_whole_rows<'a>(_: Plane<'_, T>, out: Blank<'a, Self::Out>, otherwise: Otherwise<'_, Self::Out>) -> Written<'a> {
+    fn of_whole_rows<'a>(
+        _: Plane<'_, T>,
+        out: Blank<'a, Self::Out>,
+        otherwise: Otherwise<'_, Self::Out>,
+    ) -> Written<'a> {
         otherwise(out)
     }
     fn merge(a: Self::Partial, b: Self::Partial) -> Self::Partial;

@@ -30,7 +30,11 @@ impl<const MAX: bool> Extreme<MAX> {
 
     /// Writes what `result` makes of each column's best element, and its row.
     #[inline(always)]
-    fn search_columns<'a, T: Ordered, X>(plane: Plane<'_, T>, out: Blank<'a, X>, result: impl Fn(T, usize) -> X) -> Written<'a> {
+    fn search_columns<'a, T: Ordered, X>(
+        plane: Plane<'_, T>,
+        out: Blank<'a, X>,
+        result: impl Fn(T, usize) -> X,
+    ) -> Written<'a> {
         if const { size_of::<T>() == 1 } {
             Self::search_numbering::<T, u8, X>(plane, out, result)
         } else if const { size_of::<T>() == 2 } {
@@ -68,7 +72,11 @@ impl<const MAX: bool> Extreme<MAX> {
         for row in (next..rows).step_by(2) {
             Self::challenge(best, best_row, [plane.row(row), plane.row((row + 1).min(rows - 1))], row);
         }
-        out.map(best.iter().zip(&*best_row), #[inline(always)] |(&value, &row)| result(value, cast(row)))
+        out.map(
+            best.iter().zip(&*best_row),
+            #[inline(always)]
+            |(&value, &row)| result(value, cast(row)),
+        )
     }
 
     #[inline(always)]
@@ -164,16 +172,29 @@ impl<T: Ordered, const MAX: bool> Reducer<T> for Extreme<MAX> {
 
     #[inline(always)]
     fn of_columns<I: Isa>(_: I, plane: Plane<'_, T>, at: Positions, out: &mut [(T, usize)]) {
-        Blank::overwrite(out, #[inline(always)] |out| Self::search_columns(plane, out, |value, row| (value, at.first + row * at.step)));
+        Blank::overwrite(
+            out,
+            #[inline(always)]
+            |out| Self::search_columns(plane, out, |value, row| (value, at.first + row * at.step)),
+        );
     }
 
     #[inline(always)]
-    fn of_whole_columns<'a, I: Isa>(_: I, plane: Plane<'_, T>, _: &mut [(T, usize)], out: Blank<'a, usize>) -> Written<'a> {
+    fn of_whole_columns<'a, I: Isa>(
+        _: I,
+        plane: Plane<'_, T>,
+        _: &mut [(T, usize)],
+        out: Blank<'a, usize>,
+    ) -> Written<'a> {
         Self::search_columns(plane, out, |_, row| row)
     }
 
     #[cfg(all(target_arch = "x86_64", target_feature = "sse2", target_pointer_width = "64"))]
-    fn of_whole_rows<'a>(plane: Plane<'_, T>, out: Blank<'a, usize>, otherwise: super::Otherwise<'_, usize>) -> Written<'a> {
+    fn of_whole_rows<'a>(
+        plane: Plane<'_, T>,
+        out: Blank<'a, usize>,
+        otherwise: super::Otherwise<'_, usize>,
+    ) -> Written<'a> {
         super::short_rows::search_rows::<T, MAX>(plane, out, otherwise)
     }
 

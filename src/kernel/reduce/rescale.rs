@@ -7,7 +7,7 @@ use num_traits::{Float as _, Zero};
 use super::PerColumn;
 use super::fold::{choose_in_run, fold_columns};
 use crate::element::math::Math;
-use crate::element::{Float, Order, cast};
+use crate::element::{Float, Number, Order, cast};
 use crate::kernel::simd::vectorized;
 use crate::storage::Plane;
 
@@ -39,7 +39,11 @@ pub(crate) fn is_trusted<W: Float>(squares: W) -> bool {
 
 #[inline(always)]
 pub(super) fn all_trusted<W: Float>(squares: &[W]) -> bool {
-    squares.iter().fold(true, #[inline(always)] |trusted, &sum| trusted & is_trusted(sum))
+    squares.iter().fold(
+        true,
+        #[inline(always)]
+        |trusted, &sum| trusted & is_trusted(sum),
+    )
 }
 
 #[inline(always)]
@@ -115,7 +119,8 @@ pub(crate) fn measure<T: Float>(lane: Plane<'_, T>, peak: T::Work, centre: Centr
     Measured { unit, pivot, shift, squares }
 }
 
-fn pairwise(first: usize, len: usize, term: &impl Fn(usize) -> f64) -> f64 {
+/// The sum of `len` terms, numbered from `first`.
+pub(crate) fn pairwise<A: Number>(first: usize, len: usize, term: &impl Fn(usize) -> A) -> A {
     match len {
         ..=16 => (first..first + len).map(term).sum(),
         _ => pairwise(first, len / 2, term) + pairwise(first + len / 2, len - len / 2, term),

@@ -24,7 +24,13 @@ impl Norm {
 
     #[inline(always)]
     fn sum_columns<T: Float>(plane: Plane<'_, T>, sums: &mut [T::Work]) {
-        fold_columns(plane, sums, #[inline(always)] |x, _| square(cast(x)), T::Work::plus);
+        fold_columns(
+            plane,
+            sums,
+            #[inline(always)]
+            |x, _| square(cast(x)),
+            T::Work::plus,
+        );
     }
 }
 
@@ -40,7 +46,13 @@ impl<T: Float> Reducer<T> for Norm {
 
     #[inline(always)]
     fn of_run<I: Isa>(_: I, run: &[T], ahead: Option<isize>, _: Positions) -> Self::Partial {
-        let sum = fold_run((run, ahead), T::Work::zero(), #[inline(always)] |x| square(cast(x)), T::Work::plus);
+        let sum = fold_run(
+            (run, ahead),
+            T::Work::zero(),
+            #[inline(always)]
+            |x| square(cast(x)),
+            T::Work::plus,
+        );
         if !is_trusted(sum)
             && let Some(lane) = rescale::redo_run(run, sum, Centre::Zero)
         {
@@ -63,10 +75,24 @@ impl<T: Float> Reducer<T> for Norm {
     }
 
     #[inline(always)]
-    fn of_whole_columns<'a, I: Isa>(_: I, plane: Plane<'_, T>, room: &mut [Self::Partial], out: Blank<'a, T>) -> Written<'a> {
+    fn of_whole_columns<'a, I: Isa>(
+        _: I,
+        plane: Plane<'_, T>,
+        room: &mut [Self::Partial],
+        out: Blank<'a, T>,
+    ) -> Written<'a> {
         let sums = &mut room.as_flattened_mut()[..out.len()];
         Self::sum_columns(plane, sums);
-        let (norms, written) = out.lend(#[inline(always)] |out| out.map(&*sums, #[inline(always)] |sum| cast(sum.sqrt())));
+        let (norms, written) = out.lend(
+            #[inline(always)]
+            |out| {
+                out.map(
+                    &*sums,
+                    #[inline(always)]
+                    |sum| cast(sum.sqrt()),
+                )
+            },
+        );
         if !all_trusted(sums) {
             let put = &mut |col: usize, lane| norms[col] = <Self as Reducer<T>>::finish(Self::partial(lane), 0);
             rescale::redo_columns(plane, sums, Centre::Zero, put);
