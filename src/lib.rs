@@ -184,6 +184,10 @@ mod shapes_page {}
 mod subscripts_page {}
 
 #[cfg(all(doctest, feature = "std"))]
+#[doc = include_str!("../docs/fusion.md")]
+mod fusion_page {}
+
+#[cfg(all(doctest, feature = "std"))]
 #[doc = include_str!("../docs/errors.md")]
 mod errors_page {}
 

@@ -3,7 +3,7 @@
 use core::mem::MaybeUninit;
 
 use crate::kernel::copy::write_plane;
-use crate::storage::{Plane, Reused, Scratch, write_into};
+use crate::storage::{BlankPlane, Plane, Reused, Scratch, Written, write_into};
 
 /// Copies a plane to the start of `room`, in row-major order.
 #[inline]
@@ -34,6 +34,17 @@ impl<'a, 'r, T: Copy> Stage<'a, 'r, T> {
             self.room.write(rows * cols, |out| write_plane(out.plane(rows, cols), tile, false));
             self.holds = Some(tile);
         }
+        Plane::from_slice(self.room.values(), rows, cols)
+    }
+
+    /// A tile that `write` computes.
+    pub(super) fn computed(
+        &mut self,
+        [rows, cols]: [usize; 2],
+        write: impl for<'b> FnOnce(BlankPlane<'b, T>) -> Written<'b>,
+    ) -> Plane<'_, T> {
+        self.holds = None;
+        self.room.write(rows * cols, |out| write(out.plane(rows, cols)));
         Plane::from_slice(self.room.values(), rows, cols)
     }
 

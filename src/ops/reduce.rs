@@ -1,5 +1,7 @@
 //! Reductions: along an axis, over several, or of the whole tensor.
 
+use super::fuse::reduce::{self as fused, fused_reductions};
+use super::fuse::{BodyOf, Fused, ReadList};
 use crate::TensorBase;
 use crate::element::{Element, Float, Inexact, Number, Ordered};
 use crate::error::{OrPanic, Result};
@@ -8,6 +10,7 @@ use crate::exec::reduce::{
 };
 use crate::kinds::{Owned, Storage};
 use crate::shape::{Axes, Axis, Shape};
+use crate::tensor::Residence;
 use crate::tensor::{Source, TINY_LEN, Target, tiny};
 #[cfg(feature = "alloc")]
 use crate::{DynBase, DynTensor, kinds::DynStorage, layout::rules};
@@ -199,6 +202,13 @@ macro_rules! reductions {
 
             reductions!(@several_dynamic $name, $element, $bound, $out, $reducer, $input, $total, [$($try)?] $($axes $axes_keepdim)?);
         )+}
+
+        fused_reductions! {
+            $(#[$heading])*
+            impl<$($T)?> $element: $bound {$(
+                $name $keepdim $all [$($try $try_all)?] [$($axes $axes_keepdim)?] = $reducer -> $out, $input => $rows, $total;
+            )+}
+        }
     };
     (@errors) => {
         "\n\n# Errors\nIf an axis is missing, or named twice."

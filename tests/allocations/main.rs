@@ -6,6 +6,7 @@
 #[path = "../../examples/kalman.rs"]
 mod example;
 mod families;
+mod fusion;
 #[cfg(all(target_os = "linux", target_env = "gnu", target_arch = "x86_64"))]
 mod guest;
 mod heap;

@@ -99,3 +99,28 @@ fn a_dynamic_tensor_takes_a_fixed_expression() {
     a += fuse!(b => b * b);
     assert_eq!(a.to_vec(), [1, 4, 1, 4]);
 }
+
+#[test]
+fn reductions_of_inline_operands_are_inline_and_others_are_on_the_heap() {
+    let (small, heap) = (inline![[1, 2], [3, 4]], tensor![10, 20]);
+    let by_rows: Inline<i32, shape![2]> = fuse!(small, k = 2 => small * k).sum::<1>();
+    let by_columns: Tensor<bool, shape![Unit, 2]> = fuse!(small, heap => small * heap > 50).any_keepdim::<0>();
+    assert_eq!((by_rows, by_columns.to_vec()), (inline![6, 14], vec![false, true]));
+}
+
+#[test]
+fn a_long_sum_is_pairwise_and_has_the_same_bits_on_any_number_of_threads() {
+    let x = Tensor::<f32, shape![2, 1_500_000]>::from_fn(|[row, at]| 0.1 + (row + at % 7) as f32 / 64.0);
+    let exact: f64 = x.iter().map(|&x| f64::from(x * x)).sum();
+    let sums = || (fuse!(x => x * x).sum_all(), fuse!(x = x.t() => x * x).sum::<0>());
+    let (whole, each) = sums();
+    assert!((f64::from(whole) - exact).abs() < 1e-6 * exact);
+    assert!((each.cast::<f64>().sum_all() - exact).abs() < 1e-6 * exact);
+    #[cfg(feature = "rayon")]
+    for threads in [1, 2, 7] {
+        assert_eq!(
+            rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(sums),
+            (whole, each.clone())
+        );
+    }
+}

@@ -197,3 +197,25 @@ fn types_that_show_a_broadcast_give_the_same_result() {
         Ok(())
     });
 }
+
+#[test]
+fn reductions_are_those_of_the_stored_result() {
+    trials(|draw, dims| {
+        let (a, b, c) = three(draw, dims)?;
+        let (a, b, c) = (a.view(), b.view(), c.view());
+        let (fused, stored) = (fuse!(a, b, c => f64::from(a) * f64::from(b) - c), unfused(&a, &b, &c)?);
+        let rank = stored.dims().len();
+        let axes: Vec<_> = (0..rank as isize).filter(|_| draw.below(2) == 0).collect();
+        assert_eq!(fused.sum_axes(&axes)?, stored.sum_axes(&axes)?, "{axes:?}");
+        assert_eq!(fused.min_axes_keepdim(&axes), stored.min_axes_keepdim(&axes), "{axes:?}");
+        assert_eq!((fused.sum_all()?, fused.argmax_all()), (stored.sum_all(), stored.argmax_all()));
+        for axis in (0..rank as isize).filter(|_| draw.below(rank) == 0) {
+            assert_eq!(fused.argmin(axis), stored.argmin(axis), "{axis}");
+            let (got, want) = (fused.var(axis)?, stored.var(axis)?);
+            let agree =
+                |(got, want): (&f64, &f64)| (got - want).abs() <= 1e-13 * want || (got.is_nan() && want.is_nan());
+            assert!(got.dims() == want.dims() && got.iter().zip(want.iter()).all(agree), "{axis}");
+        }
+        Ok(())
+    });
+}

@@ -1,10 +1,15 @@
 //! Reductions over any set of axes: their rules, and the shortcuts for few elements.
 
 mod plan;
+mod source;
 
 use core::mem::MaybeUninit;
 
+use source::Input;
+pub(crate) use source::{Terms, with_terms};
+
 use super::job::{Job, job, try_job};
+use super::tiles::Computation;
 use crate::element::Element;
 use crate::error::{Result, error};
 pub(crate) use crate::kernel::reduce::{
@@ -34,9 +39,20 @@ pub(crate) fn along<'a, T: Element, R: Reducer<T>>(
         Some(result) => Ok(out.fill(result)),
         None => {
             let loops = loops::<T, R>();
-            run_small(&src, &reduced, &loops, out).or_else(|out| plan::run(&src, &reduced, &loops, out))
+            run_small(&src, &reduced, &loops, out).or_else(|out| plan::run(Input::Stored(&src), &reduced, &loops, out))
         }
     }))
+}
+
+/// As [`along`], for terms that are computed a block at a time, and are not empty.
+pub(crate) fn along_computed<'a, T: Element, R: Reducer<T>>(
+    op: &'static str,
+    src: &'a Computation<'a, T>,
+    axes: &[usize],
+    keep: bool,
+) -> impl Job<R::Out> + use<'a, T, R> {
+    let (dims, reduced, _) = outline(src.dims(), axes, keep);
+    try_job(op, dims, move |out| plan::run(Input::Computed(src), &reduced, &loops::<T, R>(), out))
 }
 
 /// The result's lengths, which axes are reduced, and whether those hold no element.
@@ -56,7 +72,15 @@ fn nothing_to_choose(op: &'static str, dims: &[usize], axes: &[usize]) -> crate:
 /// Reduces every element.
 pub(crate) fn whole<T: Element, R: Reducer<T>>(op: &'static str, src: Strided<'_, T>) -> Result<R::Out> {
     let axes = per_axis_with(src.dims().len(), |axis| axis);
-    let job = along::<T, R>(op, src, &axes, false)?;
+    only_element(along::<T, R>(op, src, &axes, false)?)
+}
+
+pub(crate) fn whole_computed<T: Element, R: Reducer<T>>(op: &'static str, src: &Computation<'_, T>) -> Result<R::Out> {
+    only_element(along_computed::<T, R>(op, src, &per_axis_with(src.dims().len(), |axis| axis), false))
+}
+
+fn only_element<T: Copy>(job: impl Job<T>) -> Result<T> {
+    let op = job.op();
     Ok(try_write_into(&mut [MaybeUninit::uninit()], |out| job.write(out)).map_err(|lack| lack.in_op(op))?[0])
 }
 

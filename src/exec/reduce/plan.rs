@@ -6,12 +6,13 @@
 use core::ops::Range;
 
 use super::SHORT_RUN;
+use super::source::{Input, Part, SourceBlocks};
 use crate::element::Element;
 use crate::exec::split::{Grid, Tile};
 use crate::exec::stage::Stage;
 use crate::kernel::reduce::{LONGEST_ROUNDED_ROW, Loops, PAIRWISE_ROWS, Positions, lookahead, most_rows};
 use crate::layout::{Loop, per_axis_with};
-use crate::storage::{Blank, BlankPlane, Blocks, Outcome, Plane, Scratch, Strided, TILE_BYTES, Written};
+use crate::storage::{Blank, BlankPlane, Outcome, Plane, Scratch, TILE_BYTES, Written};
 
 /// Fewer results than this do not fill vectors side by side.
 const FEW_RESULTS: usize = 16;
@@ -23,7 +24,7 @@ type Levels<Partial> = Scratch<Partial, { 2 * TILE_BYTES }>;
 
 struct Plan<'p, T, Partial, Out> {
     /// Rows are kept and columns reduced. Operand 1 is the result in a kept loop, and the position in a reduced one.
-    src: Blocks<'p, T>,
+    src: SourceBlocks<'p, T>,
     loops: &'p Loops<T, Partial, Out>,
     /// Whether each result's elements form a row of a block, rather than a column.
     by_rows: bool,
@@ -41,13 +42,13 @@ struct Plan<'p, T, Partial, Out> {
 type Results = (usize, Range<usize>);
 
 impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Partial, Out> {
-    fn new(src: &Strided<'p, T>, reduced_axes: &[bool], loops: &'p Loops<T, Partial, Out>) -> Self {
+    fn new(src: Input<'p, T>, reduced_axes: &[bool], loops: &'p Loops<T, Partial, Out>) -> Self {
         let (mut own_strides, mut extents) = (per_axis_with(reduced_axes.len(), |_| 0), [1, 1]);
         for (axis, &len) in src.dims().iter().enumerate().rev() {
             let extent = &mut extents[usize::from(reduced_axes[axis])];
             (own_strides[axis], *extent) = (*extent, *extent * len as isize);
         }
-        let src = Blocks::new(src, &|axis| (reduced_axes[axis].into(), own_strides[axis]), true, FEW_RESULTS);
+        let src = src.blocks(&|axis| (reduced_axes[axis].into(), own_strides[axis]), FEW_RESULTS);
         let ([kept, reduced], [_, reduced_outer]) = (src.inner(), src.outer());
         let by_rows = if kept.len < FEW_RESULTS {
             kept.len == 1 || reduced.len > kept.len
@@ -93,23 +94,22 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
         Self { src, loops, by_rows, width, block_len, blocks, ahead }
     }
 
-    /// A row for each result.
-    fn block(&self, (turn, results): &Results, block: usize) -> (Plane<'p, T>, Positions) {
-        let reduced = &self.src.inner()[1];
-        let per_turn = reduced.len.div_ceil(self.block_len);
+    fn part(&self, (turn, results): &Results, block: usize) -> Part {
+        let reduced = self.src.inner()[1].len;
+        let per_turn = reduced.div_ceil(self.block_len);
         let start = block % per_turn * self.block_len;
-        let elements = start..reduced.len.min(start + self.block_len);
-        let (plane, [_, position]) = self.src.block([*turn, block / per_turn], results.clone(), elements);
-        (plane, Positions { first: position as usize, step: reduced.strides[1] as usize })
+        ([*turn, block / per_turn], [results.clone(), start..reduced.min(start + self.block_len)])
+    }
+
+    /// A block with dense rows. Each result has a row of it, or unless `by_rows`, a column.
+    fn block<'s>(&self, results: &Results, block: usize, stage: &'s mut Stage<'p, '_, T>) -> (Plane<'s, T>, Positions) {
+        let (plane, first) = self.src.dense_block(self.part(results, block), self.by_rows, stage);
+        (plane, Positions { first, step: self.src.inner()[1].strides[1] as usize })
     }
 
     fn reduce_block(&self, results: &Results, block: usize, stage: &mut Stage<'p, '_, T>, out: &mut [Partial]) {
-        let (plane, at) = self.block(results, block);
-        if self.by_rows {
-            (self.loops.rows)(stage.rows(plane), self.ahead, at, out);
-        } else {
-            (self.loops.columns)(stage.rows(plane.t()), at, out);
-        }
+        let (plane, at) = self.block(results, block, stage);
+        if self.by_rows { (self.loops.rows)(plane, self.ahead, at, out) } else { (self.loops.columns)(plane, at, out) }
     }
 
     /// `spare` is room for the lower levels of the tree, unless there is only one result.
@@ -155,14 +155,18 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
         }
         match out.into_run() {
             Ok(out) => {
-                let (plane, at) = self.block(&results, 0);
-                (loops.whole_rows)(plane, out, &mut |out| {
+                let in_general: &mut dyn for<'b> FnMut(Blank<'b, Out>) -> Written<'b> = &mut |out| {
+                    let (plane, at) = self.block(&results, 0, stage);
                     if !self.by_rows {
-                        return (loops.whole_columns)(stage.rows(plane.t()), partials, out);
+                        return (loops.whole_columns)(plane, partials, out);
                     }
-                    (loops.rows)(stage.rows(plane), self.ahead, at, partials);
+                    (loops.rows)(plane, self.ahead, at, partials);
                     (loops.finish)(partials, count, out.plane(1, partials.len()))
-                })
+                };
+                match self.src.stored_block(self.part(&results, 0)) {
+                    Some(plane) => (loops.whole_rows)(plane, out, in_general),
+                    None => in_general(out),
+                }
             }
             Err(out) => {
                 self.reduce_block(&results, 0, stage, partials);
@@ -225,15 +229,15 @@ fn within_levels(width: usize, results: usize, most: usize) -> usize {
 
 /// Neither the source nor `out` is empty.
 pub(super) fn run<'a, T: Element, Partial: Copy + Default + Send + Sync, Out: Send>(
-    src: &Strided<'_, T>,
+    src: Input<'_, T>,
     reduced_axes: &[bool],
     loops: &Loops<T, Partial, Out>,
     out: Blank<'a, Out>,
 ) -> Outcome<'a> {
-    let (plan, len) = (Plan::new(src, reduced_axes, loops), src.layout().len());
+    let (plan, len) = (Plan::new(src, reduced_axes, loops), src.dims().iter().product::<usize>());
     let (&[kept, reduced], count) = (plan.src.inner(), len / out.len());
     let staged = if plan.by_rows { reduced.strides[0] != 1 } else { kept.strides[0] != 1 };
-    let work = len.saturating_mul(size_of::<T>() * (loops.cost + 2 * usize::from(staged)));
+    let work = len.saturating_mul(size_of::<T>() * loops.cost + src.work_per_element(staged));
     let grid = Grid { outer: &plan.src.outer()[0], inner: [Loop::ONCE, kept], operand: 1, tile: [1, plan.width] };
     #[cfg(feature = "rayon")]
     if let Some(partials) = plan.by_subtrees(work) {

@@ -3,10 +3,12 @@
 
 #![allow(unsafe_code)]
 
+mod computed;
 mod operands;
 mod route;
 mod tiling;
 
+pub(crate) use computed::{Computation, ComputedBlocks};
 pub use operands::StridedSet;
 use operands::{Erased, Stager, staged_tile_len};
 use route::{Route, Spacing};

@@ -62,6 +62,15 @@ impl Erased {
         Self::new(out.shared(), const { &Usage::of::<T>(false, true) })
     }
 
+    /// Stands for a result whose places are given later.
+    pub(super) fn no_result<T: Movable>() -> Self {
+        Self {
+            origin: core::ptr::null_mut(),
+            layout: Layout::row_major(&[0]),
+            usage: const { &Usage::of::<T>(false, true) },
+        }
+    }
+
     #[inline]
     pub(super) fn place(&self, offset: isize, strides: [isize; 2]) -> Place {
         Place { origin: self.origin.wrapping_offset(offset.wrapping_mul(self.usage.size as isize)), strides }

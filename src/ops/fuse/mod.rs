@@ -3,6 +3,7 @@
 mod chain;
 mod input;
 mod list;
+pub(super) mod reduce;
 mod value;
 
 pub use chain::Start;
@@ -10,6 +11,7 @@ pub use input::{ByReference, ByValue};
 #[cfg(feature = "alloc")]
 pub use value::DynFused;
 pub use value::Fused;
+pub(super) use {list::ReadList, value::BodyOf};
 
 /// An expression of the elements of up to 16 operands, as a lazy [`Fused`] that runs in one pass and stores nothing between.
 ///

@@ -12,7 +12,7 @@ use crate::ops::apply::target_lengths;
 use crate::ops::assign::{Assign, Assignable};
 use crate::ops::zipped::updating;
 use crate::shape::{FixedShape, Shape};
-use crate::tensor::tiny::TINY_LEN;
+use crate::tensor::tiny::{FixedDims, TINY_LEN};
 use crate::tensor::{SourceMut, Target};
 #[cfg(feature = "alloc")]
 use crate::{DynTensor, Tensor, layout::PerAxis, shape::AnyRank};
@@ -229,6 +229,8 @@ pub trait Lazy {
     type Body: BodyOf<Self::List, Self::Element>;
     /// As `Source::LENS`.
     const LENS: &'static [Option<usize>];
+    /// Whether the lengths are constants, and so small that an inlined loop beats a call.
+    const TINY: bool = false;
 
     fn formula(&self) -> &Formula<Self::Element, Self::List, Self::Body>;
     fn lengths(&self) -> Result<impl AsRef<[usize]>>;
@@ -239,6 +241,7 @@ impl<T: Movable, S: Shape, L: ReadList, K, F: BodyOf<L, T>> Lazy for Fused<T, S,
     type List = L;
     type Body = F;
     const LENS: &'static [Option<usize>] = S::LENS;
+    const TINY: bool = FixedDims::of(S::LENS).count() <= TINY_LEN;
 
     #[inline(always)]
     fn formula(&self) -> &Formula<T, L, F> {

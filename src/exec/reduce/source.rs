@@ -1,0 +1,128 @@
+//! What a reduction reads: elements in memory, or the results of a fused expression.
+
+use core::ops::Range;
+
+use crate::element::Element;
+use crate::error::Result;
+use crate::exec::elementwise::{self, Kernel, Zipped};
+use crate::exec::stage::Stage;
+use crate::exec::tiles::{Computation, ComputedBlocks};
+use crate::layout::{Loop, Nest, rules};
+use crate::storage::{Blocks, Plane, Scratch, Strided, write_into};
+
+/// The results of a kernel.
+pub(crate) enum Terms<'a, T> {
+    /// All of them, in row-major order.
+    Few(&'a [T]),
+    /// Too many to hold, and so at least one.
+    Many(&'a Computation<'a, T>),
+}
+
+/// Lends the results of a kernel at each position of `dims`. `is_tiny` is as for [`elementwise::write`].
+#[inline(always)]
+pub(crate) fn with_terms<T: Element, Z: Zipped, X>(
+    (op, dims, is_tiny): (&'static str, &[usize], bool),
+    mut operands: Z,
+    kernel: &impl Kernel<Z::Roles, Out = T>,
+    body: impl FnOnce(Terms<'_, T>) -> Result<X>,
+) -> Result<X> {
+    // Enough for a tiny shape. A larger frame would be probed page by page, in the caller's inner loop.
+    type Room<T> = Scratch<T, { if cfg!(feature = "std") { 2 << 10 } else { 1 << 10 } }>;
+    let len = rules::count(op, dims)?;
+    if len > Room::<T>::CAPACITY {
+        return Computation::with(dims, operands.strided_set(), kernel, |all| body(Terms::Many(all)));
+    }
+    let mut room = Room::new();
+    let terms = write_into(
+        room.uninit(len),
+        #[inline(always)]
+        |out| elementwise::write(out, (dims, is_tiny), operands, kernel),
+    );
+    body(Terms::Few(terms))
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Input<'a, T> {
+    Stored(&'a Strided<'a, T>),
+    Computed(&'a Computation<'a, T>),
+}
+
+#[allow(clippy::large_enum_variant, reason = "there is one, on the stack, since a reduction allocates only its result")]
+pub(super) enum SourceBlocks<'a, T> {
+    Stored(Blocks<'a, T>),
+    Computed(ComputedBlocks<'a, T>),
+}
+
+/// A turn of the kept and of the reduced outer loops, and a range of each inner one.
+pub(super) type Part = ([usize; 2], [Range<usize>; 2]);
+
+impl<'a, T> Input<'a, T> {
+    pub(super) fn dims(&self) -> &[usize] {
+        match self {
+            Self::Stored(src) => src.dims(),
+            Self::Computed(src) => src.dims(),
+        }
+    }
+
+    /// What it takes to get an element into a block. See [`crate::exec::parallel`].
+    pub(super) fn work_per_element(&self, is_staged: bool) -> usize {
+        match self {
+            Self::Stored(_) => 2 * size_of::<T>() * usize::from(is_staged),
+            Self::Computed(src) => src.work_per_element(),
+        }
+    }
+
+    /// See [`Blocks::new`].
+    pub(super) fn blocks(self, axis: &dyn Fn(usize) -> (usize, isize), enough: usize) -> SourceBlocks<'a, T> {
+        match self {
+            Self::Stored(src) => SourceBlocks::Stored(Blocks::new(src, axis, true, enough)),
+            Self::Computed(src) => SourceBlocks::Computed(ComputedBlocks::new(src, axis, enough)),
+        }
+    }
+}
+
+impl<'a, T: Copy> SourceBlocks<'a, T> {
+    pub(super) fn outer(&self) -> &[Nest; 2] {
+        match self {
+            Self::Stored(blocks) => blocks.outer(),
+            Self::Computed(blocks) => blocks.outer(),
+        }
+    }
+
+    pub(super) fn inner(&self) -> &[Loop; 2] {
+        match self {
+            Self::Stored(blocks) => blocks.inner(),
+            Self::Computed(blocks) => blocks.inner(),
+        }
+    }
+
+    /// The part where it lies, with a row for each result.
+    pub(super) fn stored_block(&self, (turns, [results, elements]): Part) -> Option<Plane<'a, T>> {
+        match self {
+            Self::Stored(blocks) => Some(blocks.block(turns, results, elements).0),
+            Self::Computed(_) => None,
+        }
+    }
+
+    /// The part with dense rows, one for each result if `by_rows`, and the position of its first element.
+    pub(super) fn dense_block<'s>(
+        &self,
+        (turns, [results, elements]): Part,
+        by_rows: bool,
+        stage: &'s mut Stage<'a, '_, T>,
+    ) -> (Plane<'s, T>, usize) {
+        let (plane, [_, position]) = match self {
+            Self::Stored(blocks) => {
+                let (plane, offsets) = blocks.block(turns, results, elements);
+                (stage.rows(if by_rows { plane } else { plane.t() }), offsets)
+            }
+            Self::Computed(blocks) => {
+                let offsets = blocks.own_offsets(turns, [results.start, elements.start]);
+                let dims = if by_rows { [results.len(), elements.len()] } else { [elements.len(), results.len()] };
+                let part = [results, elements];
+                (stage.computed(dims, |out| blocks.write(if by_rows { out } else { out.t() }, turns, part)), offsets)
+            }
+        };
+        (plane, position as usize)
+    }
+}
