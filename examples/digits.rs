@@ -39,7 +39,7 @@ impl<const IN: usize, const OUT: usize> Layer<IN, OUT> {
         rate: f32,
     ) -> Matrix<N, IN> {
         let at_input = gradient.matmul(self.weight.t());
-        self.weight -= input.t().matmul(gradient) * rate;
+        self.weight -= fuse!(slope = input.t().matmul(gradient) => slope * rate);
         self.bias -= gradient.sum::<0>() * rate;
         at_input
     }
@@ -64,8 +64,9 @@ impl Network {
     ) -> f32 {
         let hidden = self.first.forward(images).relu();
         let logits = self.second.forward(hidden.view());
-        let at_logits = (logits.softmax::<-1>() - targets) / N as f32;
-        let at_hidden = self.second.backward(hidden.view(), &at_logits, rate) * hidden.greater(0.0).cast::<f32>();
+        let at_logits = fuse!(chance = logits.softmax::<-1>(), targets => (chance - targets) / N as f32).to_tensor();
+        let mut at_hidden = self.second.backward(hidden.view(), &at_logits, rate);
+        fuse_mut!(mut at_hidden, hidden => if hidden <= 0.0 { *at_hidden = 0.0 });
         let _ = self.first.backward(images, &at_hidden, rate);
         -(logits.log_softmax::<-1>() * targets).sum_all() / N as f32
     }
@@ -83,10 +84,10 @@ fn draw<const N: usize>(images: View<'_, f32, shape![N, 8, 8]>, captions: [Strin
 fn main() -> Result<(), Box<dyn Error>> {
     let numbers = include_str!("data/digits.csv").lines().flat_map(|line| line.split(',')).map(str::parse);
     let table = Tensor::<u8, shape![TRAIN + TEST, PIXELS + 1]>::from_vec(numbers.collect::<Result<_, _>>()?)?;
-    let images = table.narrow::<1, 0, PIXELS>().cast::<f32>() / 16.0;
-    let labels = table.index_axis::<1>(PIXELS)?.cast::<usize>();
+    let images = table.at(ix![.., ..-1]).cast::<f32>() / 16.0;
+    let labels = table.at(ix![.., -1]).cast::<usize>();
     let classes = Tensor::<usize, shape![CLASSES]>::from_fn(|[class]| class);
-    let targets = labels.new_axis::<1>().equal(&classes).cast::<f32>();
+    let targets = labels.at(ix![.., None]).equal(&classes).cast::<f32>();
 
     // A xorshift generator, so that every run is the same.
     let mut state = 0x2545_F491u32;
@@ -115,7 +116,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let predictions = network.predict(images);
     println!();
     let captions = std::array::from_fn(|at| format!("{} (label {})", predictions[[at]], labels[[at]]));
-    draw(images.narrow::<0, 0, 4>().reshape::<shape![4, 8, 8]>().view(), captions);
+    draw(images.at(ix![..4]).reshape::<shape![4, 8, 8]>().view(), captions);
     println!("\naccuracy: {}/{TEST}", predictions.equal(labels).cast::<usize>().sum_all());
     Ok(())
 }

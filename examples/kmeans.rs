@@ -9,7 +9,7 @@ fn squared_distances<T: Float, N: Dim, K: Dim, D: Dim>(
     points: &Tensor<T, (N, D)>,
     centres: &Tensor<T, (K, D)>,
 ) -> Tensor<T, (N, K)> {
-    (points.new_axis::<1>() - centres).square().sum::<-1>()
+    fuse!(point = points.at(ix![.., None]), centres => (point - centres) * (point - centres)).sum::<-1>()
 }
 
 /// Moves the centres until no point changes cluster. Returns them, with each point's cluster.
@@ -20,14 +20,15 @@ fn kmeans<T: Float, N: Dim, const K: usize, const D: usize>(
     let clusters = Tensor::<usize, shape![K]>::arange();
     let mut labels = squared_distances(points, &centres).argmin::<1>();
     for step in 1.. {
-        let members = labels.new_axis::<1>().equal(&clusters).cast::<T>(); // one-hot, [N, K]
+        let members = labels.at(ix![.., None]).equal(&clusters).cast::<T>(); // one-hot, [N, K]
         let counts = members.t().sum_keepdim::<1>();
-        let means = members.t().matmul(points) / &counts;
-        centres = counts.greater(T::zero()).select(&means, &centres); // an empty cluster stays where it is
+        let totals = members.t().matmul(points);
+        // An empty cluster stays where it is.
+        fuse_mut!(mut centres, totals, counts => if counts > T::zero() { *centres = totals / counts });
 
         let distances = squared_distances(points, &centres);
         let nearest = distances.argmin::<1>();
-        let moved = nearest.not_equal(&labels).cast::<usize>().sum_all();
+        let moved = fuse!(nearest, labels => usize::from(nearest != labels)).sum_all();
         println!("step {step}: mean squared distance {:.4}, {moved} points moved", distances.min::<1>().mean_all());
         labels = nearest;
         if moved == 0 {

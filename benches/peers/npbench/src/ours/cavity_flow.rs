@@ -2,8 +2,8 @@
 
 use std::mem::swap;
 
+use shapebound::Less;
 use shapebound::prelude::*;
-use shapebound::shape::subscript::Less;
 
 use super::{Grid, X, Y};
 use crate::inputs::Inputs;

@@ -1,7 +1,7 @@
 //! Stencils on grids.
 
+use shapebound::Less;
 use shapebound::prelude::*;
-use shapebound::shape::subscript::Less;
 
 use super::{Grid, Volume, X, Y, Z};
 use crate::inputs::Inputs;
@@ -56,7 +56,13 @@ pub fn hdiff(inputs: &Inputs) -> Version {
         )
         .to_tensor();
         let [[c, n, s, w, e], [lc, ln, ls, lw, le]] = [inner, laplacian.view()].map(|f| {
-            [f.at(ix![1..-1, 1..-1]), f.at(ix![..-2, 1..-1]), f.at(ix![2.., 1..-1]), f.at(ix![1..-1, ..-2]), f.at(ix![1..-1, 2..])]
+            [
+                f.at(ix![1..-1, 1..-1]),
+                f.at(ix![..-2, 1..-1]),
+                f.at(ix![2.., 1..-1]),
+                f.at(ix![1..-1, ..-2]),
+                f.at(ix![1..-1, 2..]),
+            ]
         });
         let diffused = fuse!(c, n, s, w, e, lc, ln, ls, lw, le, coeff => {
             let down = limited(ls - lc, s - c) - limited(lc - ln, c - n);
