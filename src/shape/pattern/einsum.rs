@@ -1,0 +1,151 @@
+//! The rule of `einsum!`. It takes in one operand at a time, so that an error points at the operand.
+
+use core::marker::PhantomData;
+
+use super::frame::{AtMostSix, Frame, Framed, HasRank, Outline, Outlined};
+use crate::shape::require::{After, Claim, Done, SameDim, requirements, terms};
+use crate::shape::{AnyRank, Broadcast, Shape};
+
+/// An axis of an operand: six times how many operands ago it came, plus its position among that one's letters.
+pub struct Place<const AT: usize>;
+
+/// A letter of an operand, and the [`Place`] where it first comes.
+pub struct Letter<const LETTER: char, const FIRST: usize>;
+
+terms! {
+    /// An operand's [`Frame`], and six of [`Letter`].
+    Letters<F, Six>;
+    /// The result's [`Outline`], and six of [`Place`].
+    Output<O, Six>;
+}
+
+/// The named axes of the operands so far, the latest outermost, and the shape to which their `...` broadcast.
+pub struct Seen<Operands, Spread>(PhantomData<(Operands, Spread)>);
+
+/// The state before the first operand.
+pub type NoOperand = Seen<(), ()>;
+
+/// The state where the caller names the result. The build checks it.
+pub struct Unchecked<To>(PhantomData<To>);
+
+/// The dimension at a [`Place`].
+pub trait Lookup<Operands> {
+    type Dim;
+}
+
+type Found<Operands, const AT: usize> = <Place<AT> as Lookup<Operands>>::Dim;
+
+macro_rules! places {
+    ([$($later:ident)*] $operands:ty;) => {};
+    ([$($later:ident)*] $operands:ty; $next:ident: $a:literal $b:literal $c:literal $d:literal $e:literal $f:literal, $($rest:tt)*) => {
+        places!(@each [$($later)*] $operands; $a A, $b B, $c C, $d D, $e E, $f F);
+        places!([$($later)* $next] ($operands, $next); $($rest)*);
+    };
+    (@each $later:tt $operands:ty; $($at:literal $dim:ident),*) => { $(places!(@one $later $operands; $at $dim);)* };
+    (@one [$($later:ident)*] $operands:ty; $at:literal $dim:ident) => {
+        impl<Earlier, A, B, C, D, E, F, $($later),*> Lookup<$operands> for Place<$at> {
+            type Dim = $dim;
+        }
+    };
+}
+
+places! {
+    [] (Earlier, (A, B, C, D, E, F));
+    S: 0 1 2 3 4 5, T: 6 7 8 9 10 11, U: 12 13 14 15 16 17, V: 18 19 20 21 22 23,
+    W: 24 25 26 27 28 29, X: 30 31 32 33 34 35, Y: 36 37 38 39 40 41, Z: 42 43 44 45 46 47,
+}
+
+requirements! {
+    #[diagnostic::on_unimplemented(
+        message = "the letter {LETTER} has two lengths, `{First}` and `{Here}`",
+        label = "this operand has shape `{S}`"
+    )]
+    OneLength<S, First, Here; const LETTER: char>;
+    #[diagnostic::on_unimplemented(
+        message = "`...` stands for the axes `{Spread}`, so the pattern's output needs `...` too",
+        label = "to sum over an axis, give it a letter"
+    )]
+    KeepsSpread<Spread>;
+}
+
+terms! {
+    /// The claim that an [`Outline`] has a place for the axes of `...`.
+    Placed<O, Spread>;
+}
+
+impl<Spread, const NAMED: usize, const BEFORE: usize> Claim for Placed<Outline<NAMED, BEFORE, true>, Spread> {
+    type Out = Done;
+}
+
+impl<const NAMED: usize, const BEFORE: usize> Claim for Placed<Outline<NAMED, BEFORE, false>, ()> {
+    type Out = Done;
+}
+
+/// A state that takes in an operand of shape `S`, with the [`Letters`] `L`.
+pub trait Admit<S, L> {
+    type Next;
+}
+
+/// A state that gives the shape of the [`Output`] `O`, or `AnyRank` after a dynamic operand.
+pub trait Conclude<O> {
+    type Shape;
+}
+
+impl<S, L> Admit<S, L> for AnyRank {
+    type Next = Self;
+}
+
+impl<Operands, Spread, L> Admit<AnyRank, L> for Seen<Operands, Spread> {
+    type Next = AnyRank;
+}
+
+impl<To, S: Shape, L> Admit<S, L> for Unchecked<To> {
+    type Next = Self;
+}
+
+impl<O> Conclude<O> for AnyRank {
+    type Shape = Self;
+}
+
+impl<To, O> Conclude<O> for Unchecked<To> {
+    type Shape = To;
+}
+
+/// Each row is an axis: its letter, where that first comes, both dimensions, the proof that it waits for, and its own.
+macro_rules! rules {
+    ($($letter:ident $at:ident $first:ident $here:ident $wait:ident $proved:ident;)*) => {
+        impl<
+            Operands, Spread, S: Shape, Own, Wider, $($first, $here, $proved,)*
+            const NAMED: usize, const BEFORE: usize, const AFTER: usize, $(const $letter: char, const $at: usize,)*
+        > Admit<S, Letters<Frame<NAMED, BEFORE, AFTER>, ($(Letter<$letter, $at>,)*)>> for Seen<Operands, Spread>
+        where
+            Framed<S, Frame<NAMED, BEFORE, AFTER>>: HasRank<S, NAMED, Out = (($($here,)*), Own)>,
+            $(
+                Place<$at>: Lookup<(Operands, (A, B, C, D, E, F)), Dim = $first>,
+                After<$wait, SameDim<$first, $here>>: OneLength<S, $first, $here, $letter, Out = $proved>,
+            )*
+            After<ProvedF, Spread>: Broadcast<Own, Out = Wider>,
+        {
+            type Next = After<Wider, Seen<(Operands, ($($here,)*)), Wider>>;
+        }
+
+        impl<Operands, Spread, O, Kept, Out, $(const $at: usize),*> Conclude<Output<O, ($(Place<$at>,)*)>>
+            for Seen<Operands, Spread>
+        where
+            $(Place<$at>: Lookup<Operands>,)*
+            Placed<O, Spread>: KeepsSpread<Spread, Out = Kept>,
+            After<Kept, Outlined<O, ($(Found<Operands, $at>,)*), Spread>>: AtMostSix<Spread, Out = Out>,
+        {
+            type Shape = Out;
+        }
+    };
+}
+
+rules! {
+    LETTER_A AT_A FirstA A Own ProvedA;
+    LETTER_B AT_B FirstB B ProvedA ProvedB;
+    LETTER_C AT_C FirstC C ProvedB ProvedC;
+    LETTER_D AT_D FirstD D ProvedC ProvedD;
+    LETTER_E AT_E FirstE E ProvedD ProvedE;
+    LETTER_F AT_F FirstF F ProvedE ProvedF;
+}
