@@ -86,11 +86,14 @@ pub struct Formula<'t> {
 }
 
 impl<'t> Formula<'t> {
+    pub(crate) const EMPTY: Self =
+        Self { text: "", inputs: [Term::EMPTY; MOST_OPERANDS], operands: 0, output: Term::EMPTY };
+
     pub(crate) const fn parse(text: &'t str, operands: usize) -> Result<Self, Fault<'t>> {
         if text.len() > LONGEST {
             return Err(Fault::too_long(text));
         }
-        let mut formula = Self { text, inputs: [Term::EMPTY; MOST_OPERANDS], operands: 0, output: Term::EMPTY };
+        let mut formula = Self { text, ..Self::EMPTY };
         let (bytes, mut at) = (text.as_bytes(), 0);
         loop {
             if formula.operands == MOST_OPERANDS {

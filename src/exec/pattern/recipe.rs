@@ -77,14 +77,20 @@ pub struct Recipe<'t> {
 }
 
 impl<'t> Recipe<'t> {
+    pub(crate) const EMPTY: Self = Self {
+        text: "",
+        names: [Name { span: Span::NONE, length: Length::Open }; MOST_NAMES],
+        count: 0,
+        input: Side::EMPTY,
+        output: Side::EMPTY,
+    };
+
     /// `given` has the names of the lengths beside the pattern. One that `reduces` may drop names, and add none.
     pub(crate) const fn parse(text: &'t str, given: &[&'t str], reduces: bool) -> Result<Self, Fault<'t>> {
         if text.len() > LONGEST {
             return Err(Fault::too_long(text));
         }
-        let names = [Name { span: Span::NONE, length: Length::Open }; MOST_NAMES];
-        let mut recipe = Self { text, names, count: 0, input: Side::EMPTY, output: Side::EMPTY };
-        let mut at = 0;
+        let (mut recipe, mut at) = (Self { text, ..Self::EMPTY }, 0);
         recipe.input = attempt!(recipe.parse_side(&mut at));
         if at == text.len() {
             return Err(Fault::at(text, Span::new(at, at), "expected `->`, and the axes of the result"));

@@ -1,1 +1,19 @@
-//! Patterns.
+//! `einsum!`, `rearrange!` and `reduce!`, and their forms for patterns that are known only at run time.
+
+mod at_build;
+#[cfg(feature = "alloc")]
+mod dynamic;
+mod einsum;
+mod macros;
+mod regroup;
+mod results;
+mod spelling;
+
+/// What the macros expand to.
+pub mod expansion {
+    pub use super::einsum::{Einsum, HasFormula};
+    pub use super::regroup::{HasRecipe, Pattern, rearrange, rearrange_as, reduce, reduce_as, reductions};
+    pub use super::spelling::{EinsumSpelling, RegroupSpelling};
+    pub use crate::exec::pattern::{Formula, Recipe};
+    pub use crate::shape::pattern::*;
+}

@@ -1,0 +1,57 @@
+//! `einsum`, `rearrange` and `reduce`: parsing a pattern, planning on lengths, and lowering to the other jobs.
+
+mod contract;
+mod fault;
+mod formula;
+mod labels;
+mod order;
+mod pairing;
+mod recipe;
+mod regroup;
+mod tiny;
+
+pub(crate) use contract::einsum;
+pub(crate) use fault::{Fault, Piece, Span};
+pub use formula::Formula;
+pub(crate) use formula::{Binding, Term};
+pub use recipe::Recipe;
+pub(crate) use recipe::{Group, Length, Side};
+pub use regroup::Regrouping;
+pub(crate) use tiny::Tiny;
+
+/// Stands for a `Dyn` length while the compiler checks a pattern. No axis is this long.
+pub(crate) const UNKNOWN: usize = usize::MAX;
+
+/// The most operands that the macro `einsum!` takes.
+pub(crate) const MACRO_OPERANDS: usize = 8;
+
+/// The most axes that a view has with no allocator.
+#[cfg(not(feature = "alloc"))]
+const MOST_AXES: usize = 8;
+
+/// The set of one label or name.
+#[inline(always)]
+pub(crate) const fn bit(member: usize) -> u64 {
+    1 << member
+}
+
+/// The lengths of a shape's `LENS`, with [`UNKNOWN`] for each `Dyn`, filled up with zeros.
+pub(crate) const fn known_dims<const ROOM: usize>(lens: &[Option<usize>]) -> [usize; ROOM] {
+    let (mut dims, mut axis) = ([0; ROOM], 0);
+    while axis < lens.len() {
+        dims[axis] = match lens[axis] {
+            Some(len) => len,
+            None => UNKNOWN,
+        };
+        axis += 1;
+    }
+    dims
+}
+
+const fn has_at(bytes: &[u8], at: usize, token: &[u8]) -> bool {
+    let mut index = 0;
+    while index < token.len() && at + index < bytes.len() && bytes[at + index] == token[index] {
+        index += 1;
+    }
+    index == token.len()
+}

@@ -1,0 +1,207 @@
+//! How two tensors of an `einsum` become a batch of matrix products.
+//!
+//! Axes that strides cannot merge into a side of a matrix are either copied together or left in the batch, and a result
+//! in an awkward order is either written by smaller products or copied afterwards. A rough estimate of time chooses.
+
+use super::labels::{Labels, Lens, has, set_of, within};
+use crate::layout::PerAxis;
+
+// Times, in multiply-adds of a large product: about 30 to the nanosecond.
+/// Reading or writing an element of a dense row or column.
+pub(super) const ELEMENT: usize = 8;
+/// Reading an element whose neighbours in the matrix are all far away.
+const SCATTERED: usize = 64;
+/// Copying an element into another order, or storing a term of a sum and reading it back.
+const MOVED: usize = 24;
+/// Starting a product, a copy or a sum.
+const START: usize = 2500;
+/// Weighing the other plans.
+const PLANNING: usize = 30_000;
+
+/// A tensor's labels and strides. No axis has length 1.
+#[derive(Clone, Copy)]
+pub(super) struct Outline<'o> {
+    pub(super) labels: &'o [u8],
+    pub(super) strides: &'o [isize],
+}
+
+impl Outline<'_> {
+    fn stride(self, label: u8) -> isize {
+        self.labels.iter().position(|&own| own == label).map_or(0, |axis| self.strides[axis])
+    }
+
+    /// The labels, from the outermost in memory.
+    pub(super) fn by_stride(self) -> Labels {
+        let mut sorted = Labels::new();
+        for (&label, stride) in self.labels.iter().zip(self.strides) {
+            let at = sorted.partition_point(|&outer| self.stride(outer).unsigned_abs() >= stride.unsigned_abs());
+            sorted.insert(at, label);
+        }
+        sorted
+    }
+
+    /// How many of the last labels are one axis, as far as strides go.
+    fn merging(self, labels: &[u8], lens: Lens<'_>) -> usize {
+        let joined = |pair: &&[u8]| self.stride(pair[0]) == self.stride(pair[1]).wrapping_mul(lens.of(pair[1]) as isize);
+        labels.windows(2).rev().take_while(joined).count() + usize::from(!labels.is_empty())
+    }
+
+    fn is_dense_along(self, labels: &[u8]) -> bool {
+        labels.last().is_some_and(|&label| self.stride(label) == 1)
+    }
+
+    /// Whether the elements lie in the order of these lists of labels.
+    fn is_dense_in(self, lists: [&[u8]; 3], lens: Lens<'_>) -> bool {
+        let step = |next: usize, &label: &u8| (self.stride(label) == next as isize).then(|| next * lens.of(label));
+        lists.into_iter().flatten().rev().try_fold(1, step).is_some()
+    }
+}
+
+/// How a tensor becomes matrices.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Form {
+    Viewed,
+    Copied,
+    /// Copied into columns, which is quicker where those are dense already.
+    CopiedAcross,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Products {
+    /// Whether the second tensor is on the left.
+    pub(super) swapped: bool,
+    pub(super) forms: [Form; 2],
+    /// The result's labels: the batch, the rows and the columns.
+    pub(super) order: Labels,
+    rows_from: usize,
+    cols_from: usize,
+    pub(super) depth: Labels,
+}
+
+impl Products {
+    /// The labels of the batch, the rows and the columns.
+    pub(super) fn parts(&self) -> [&[u8]; 3] {
+        [&self.order[..self.rows_from], &self.order[self.rows_from..self.cols_from], &self.order[self.cols_from..]]
+    }
+}
+
+pub(super) struct Pair<'p> {
+    pub(super) sides: [Outline<'p>; 2],
+    pub(super) kept: u64,
+    /// The order of the result, unless any will do.
+    pub(super) wanted: Option<&'p [u8]>,
+    pub(super) lens: Lens<'p>,
+    /// Whether a dense batch with these rows, depth and columns has a kernel of its own, which starts only once.
+    pub(super) has_batch_kernel: fn([usize; 3]) -> bool,
+}
+
+impl Pair<'_> {
+    /// The quickest products. `None` if it is quicker to multiply element by element, and then sum.
+    pub(super) fn products(&self) -> Option<Products> {
+        let sets = self.sides.map(|side| set_of(side.labels));
+        let all = sets[0] | sets[1];
+        if all == self.kept {
+            return None;
+        }
+        // Terms are stored only where they are no more than an operand's elements.
+        let by_elements = self.lens.size(all).saturating_mul(MOVED).saturating_add(4 * START);
+        let (mut best, mut least) = (None, if sets.contains(&all) { by_elements } else { usize::MAX });
+        let sorted = self.sides.map(Outline::by_stride);
+        let summed = all & !self.kept;
+        for copies in [[false, false], [true, false], [false, true], [true, true]] {
+            for (swapped, depth_as_right) in [(false, false), (true, false), (false, true), (true, true)] {
+                if depth_as_right && summed.is_power_of_two() {
+                    continue;
+                }
+                let [left, right] = [usize::from(swapped), usize::from(!swapped)];
+                let depth = within(&sorted[if depth_as_right { right } else { left }], summed).collect();
+                let natural = self.natural_order([&sorted[left], &sorted[right]], self.sides[right], copies[1]);
+                for order in self.wanted.into_iter().chain((self.wanted != Some(&natural)).then_some(&natural[..])) {
+                    let Some(mut plan) = self.arrange(swapped, copies, order, depth) else { continue };
+                    let (cost, is_ideal) = self.weigh(&mut plan);
+                    if cost < least || (best.is_none() && least == usize::MAX) {
+                        (best, least) = (Some(plan), cost);
+                    }
+                    if is_ideal || least < PLANNING {
+                        return best;
+                    }
+                }
+            }
+        }
+        best
+    }
+
+    /// The order that needs the fewest copies: each side's labels as they lie in memory.
+    fn natural_order(&self, [left, right]: [&[u8]; 2], right_side: Outline<'_>, copies_right: bool) -> Labels {
+        let (left_set, right_set) = (set_of(left), set_of(right));
+        let own: PerAxis<u8> = within(right, !left_set).collect();
+        let (outer, cols) = own.split_at(if copies_right { 0 } else { own.len() - right_side.merging(&own, self.lens) });
+        let mut order: Labels = within(left, right_set & self.kept).collect();
+        order.extend_from_slice(outer);
+        order.extend(within(left, !right_set));
+        order.extend_from_slice(cols);
+        order
+    }
+
+    /// The largest matrices that write the result in `order`. `None` if a side needs a copy that it is not given.
+    fn arrange(&self, swapped: bool, copies: [bool; 2], order: &[u8], depth: Labels) -> Option<Products> {
+        let sides = [self.sides[usize::from(swapped)], self.sides[usize::from(!swapped)]];
+        if (0..2).any(|side| !copies[side] && sides[side].merging(&depth, self.lens) < depth.len()) {
+            return None;
+        }
+        let start = |side: usize, end: usize| {
+            let other = set_of(sides[1 - side].labels);
+            let own = order[..end].iter().rev().take_while(|&&label| !has(other, label)).count();
+            end - if copies[side] { own } else { sides[side].merging(&order[end - own..end], self.lens) }
+        };
+        let cols_from = start(1, order.len());
+        let forms = copies.map(|copies| if copies { Form::Copied } else { Form::Viewed });
+        let order = order.iter().copied().collect();
+        Some(Products { swapped, forms, order, rows_from: start(0, cols_from), cols_from, depth })
+    }
+
+    /// Estimates the time, and settles the direction of copies. Also gives whether no other plan can be much quicker.
+    fn weigh(&self, plan: &mut Products) -> (usize, bool) {
+        let sides = [self.sides[usize::from(plan.swapped)], self.sides[usize::from(!plan.swapped)]];
+        let [batch, rows, cols] = plan.parts();
+        let matrices = [[rows, &plan.depth], [&plan.depth, cols]];
+        let [count, height, depth, width] = [batch, rows, &plan.depth, cols].map(|part| self.lens.size(set_of(part)));
+        let shared = set_of(sides[0].labels) & set_of(sides[1].labels);
+        let is_whole = set_of(batch) & !shared == 0;
+        let is_viewed = plan.forms.map(|form| form == Form::Viewed);
+        let is_tiny = count > 1
+            && is_whole
+            && (self.has_batch_kernel)([height, depth, width])
+            && (0..2).all(|side| {
+                !is_viewed[side] || sides[side].is_dense_in([batch, matrices[side][0], matrices[side][1]], self.lens)
+            });
+
+        let (results, mut forms) = (height.saturating_mul(width), plan.forms);
+        let mut each = START.saturating_add(results.saturating_mul(ELEMENT));
+        let (mut moved, mut is_scattered) = (0usize, false);
+        for side in 0..2 {
+            let [down, across] = matrices[side].map(|labels| sides[side].is_dense_along(labels));
+            let is_far = is_viewed[side] && !down && !across;
+            let elements = depth.saturating_mul([height, width][side]);
+            each = each.saturating_add(elements.saturating_mul(if is_far { SCATTERED } else { ELEMENT }));
+            is_scattered |= is_far;
+            if !is_viewed[side] {
+                moved = moved.saturating_add(self.lens.size(set_of(sides[side].labels))).saturating_add(START / MOVED);
+                if !is_tiny && matrices[side][0].iter().any(|&label| sides[side].stride(label) == 1) {
+                    forms[side] = Form::CopiedAcross;
+                }
+            }
+        }
+        if self.wanted.is_some_and(|wanted| wanted != &plan.order[..]) {
+            moved = moved.saturating_add(results.saturating_mul(count)).saturating_add(START / MOVED);
+        }
+        // Columns are computed by whole vectors, unless one side is a vector itself.
+        let padded = if height.min(width) == 1 { results } else { height.saturating_mul(width.saturating_add(15) & !15) };
+        each = if is_tiny { results * depth * ELEMENT } else { each.saturating_add(padded.saturating_mul(depth)) };
+
+        plan.forms = forms;
+        let is_wide = self.wanted.is_some() || width >= height.min(64);
+        let is_ideal = moved == 0 && is_whole && is_wide && !is_scattered && (count == 1 || is_tiny || each > 4 * START);
+        (each.saturating_mul(count).saturating_add(moved.saturating_mul(MOVED)), is_ideal)
+    }
+}

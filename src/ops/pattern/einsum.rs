@@ -1,0 +1,131 @@
+//! What `einsum!` calls: a builder that takes one operand at a time.
+
+use core::marker::PhantomData;
+
+use super::at_build;
+use super::results::{Owns, Report};
+use crate::element::Number;
+use crate::error::{OrPanic, Result};
+use crate::exec::pattern::{self as exec, Binding, Formula, MACRO_OPERANDS, Tiny};
+use crate::kinds::{Keep, Nested, Owned};
+use crate::shape::pattern::{Admit, After, Conclude, Unchecked};
+use crate::shape::Shape;
+use crate::storage::Strided;
+use crate::tensor::{Operand, Target};
+
+type Lens = &'static [Option<usize>];
+
+/// A type that each use of the macro declares, to carry its pattern.
+pub trait HasFormula {
+    const FORMULA: &'static Formula<'static>;
+}
+
+/// Operands, as pairs of the earlier ones and the last.
+pub trait Operands<T> {
+    /// Inline if all of theirs are.
+    type Storage: Keep<T>;
+    const COUNT: usize;
+    const INLINE: bool;
+    const LENS: [Lens; MACRO_OPERANDS];
+
+    fn strided(&self, position: usize) -> Strided<'_, T>;
+    /// The elements of each, which must be inline.
+    fn dense(&self) -> [&[T]; MACRO_OPERANDS];
+}
+
+impl<T: Copy> Operands<T> for () {
+    type Storage = Nested<T, ()>;
+    const COUNT: usize = 0;
+    const INLINE: bool = true;
+    const LENS: [Lens; MACRO_OPERANDS] = [&[]; MACRO_OPERANDS];
+
+    fn strided(&self, _: usize) -> Strided<'_, T> {
+        unreachable!("a formula has as many operands as its macro")
+    }
+    #[inline(always)]
+    fn dense(&self) -> [&[T]; MACRO_OPERANDS] {
+        [&[]; MACRO_OPERANDS]
+    }
+}
+
+impl<T, Earlier: Operands<T>, R: Operand<T>> Operands<T> for (Earlier, R) {
+    type Storage = <Earlier::Storage as Keep<T>>::Both<R::Storage, ()>;
+    const COUNT: usize = Earlier::COUNT + 1;
+    const INLINE: bool = Earlier::INLINE && R::INLINE;
+    const LENS: [Lens; MACRO_OPERANDS] = {
+        let mut lens = Earlier::LENS;
+        lens[Earlier::COUNT] = R::LENS;
+        lens
+    };
+
+    #[inline]
+    fn strided(&self, position: usize) -> Strided<'_, T> {
+        if position == Earlier::COUNT { self.1.strided() } else { self.0.strided(position) }
+    }
+    #[inline(always)]
+    fn dense(&self) -> [&[T]; MACRO_OPERANDS] {
+        let mut all = self.0.dense();
+        all[Earlier::COUNT] = self.1.dense().unwrap_or_default();
+        all
+    }
+}
+
+/// `Terms` lists the letters of the operands still to come, and then the output. `State` is that of the shape rule.
+pub struct Einsum<T, P, Terms, State, List>(List, PhantomData<(T, P, Terms, State)>);
+
+impl<T, P, Terms, State> Einsum<T, P, Terms, State, ()> {
+    pub const START: Self = Self((), PhantomData);
+}
+
+type Next<T, P, Terms, State, List, R> = Einsum<T, P, Terms, State, After<<R as Operand<T>>::Shape, (List, R)>>;
+
+impl<T, P, L, Terms, State, List> Einsum<T, P, (L, Terms), State, List> {
+    #[inline(always)]
+    pub fn operand<R: Operand<T>>(self, operand: R) -> Next<T, P, Terms, State::Next, List, R>
+    where
+        State: Admit<R::Shape, L>,
+    {
+        Einsum((self.0, operand), PhantomData)
+    }
+}
+
+impl<T, P: HasFormula, O, State, List> Einsum<T, P, O, State, List> {
+    #[inline(always)]
+    #[track_caller]
+    pub fn finish<S, Out: Target<T>>(self) -> S::Reported<Out>
+    where
+        T: Number,
+        State: Conclude<O, Shape = S>,
+        List: Operands<T>,
+        S: Owns<T, List::Storage, S, Tensor = Out> + Report,
+    {
+        S::report(contract::<T, P, _, _>(&self.0))
+    }
+}
+
+impl<T, P: HasFormula, O, To, List> Einsum<T, P, O, Unchecked<To>, List> {
+    #[inline(always)]
+    #[track_caller]
+    pub fn finish_as(self) -> Owned<T, To, List::Storage>
+    where
+        T: Number,
+        List: Operands<T>,
+        To: Shape,
+    {
+        const { at_build::einsum(P::FORMULA, &List::LENS, To::LENS) };
+        contract::<T, P, _, _>(&self.0).or_panic()
+    }
+}
+
+#[inline(always)]
+fn contract<T: Number, P: HasFormula, List: Operands<T>, Out: Target<T>>(operands: &List) -> Result<Out> {
+    match const { &if List::INLINE { Tiny::new(P::FORMULA, List::LENS.split_at(List::COUNT).0) } else { None } } {
+        Some(tiny) => Ok(Out::build_or_panic(tiny.job(operands.dense()))),
+        None => planned(P::FORMULA, operands),
+    }
+}
+
+/// Not generic over the pattern, so that patterns on operands of the same types share it.
+fn planned<T: Number, List: Operands<T>, Out: Target<T>>(formula: &Formula<'_>, operands: &List) -> Result<Out> {
+    Out::build(exec::einsum(formula, &|at| (operands.strided(at), List::LENS[at]), &mut Binding::new())?)
+}

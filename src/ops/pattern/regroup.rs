@@ -1,0 +1,185 @@
+//! What `rearrange!` and `reduce!` call.
+
+use core::marker::PhantomData;
+
+use super::at_build;
+use super::results::{Chooses, Owns, Report, Way};
+use super::spelling::MOST_GIVEN;
+use crate::element::{Element, Inexact, Number, Ordered};
+use crate::error::{OrPanic, Result};
+use crate::exec::pattern::{Recipe, Regrouping};
+use crate::exec::reduce;
+use crate::kinds::Owned;
+use crate::shape::pattern::{After, Gives, Regroup};
+use crate::shape::{Dim, Shape};
+use crate::storage::Strided;
+use crate::tensor::{Operand, Source, Target};
+
+/// A type that each use of a macro declares, to carry its pattern.
+pub trait HasRecipe {
+    const RECIPE: &'static Recipe<'static>;
+}
+
+/// A pattern, its shape rule, and what it takes to make its result.
+pub struct Pattern<P, Rule, const NEEDS: u8>(PhantomData<(P, Rule)>);
+
+impl<P, Rule, const NEEDS: u8> Pattern<P, Rule, NEEDS> {
+    pub const NEW: Self = Self(PhantomData);
+}
+
+/// A length beside a pattern.
+#[diagnostic::on_unimplemented(message = "`{Self}` is not a length", label = "expected a `usize` or a dimension")]
+pub trait Length: Copy {
+    const LEN: Option<usize>;
+
+    fn get(self) -> usize;
+}
+
+#[diagnostic::do_not_recommend]
+impl<D: Dim> Length for D {
+    const LEN: Option<usize> = D::LEN;
+
+    fn get(self) -> usize {
+        self.len()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl Length for usize {
+    const LEN: Option<usize> = None;
+
+    fn get(self) -> usize {
+        self
+    }
+}
+
+/// The lengths beside a pattern, as pairs of the first and the rest.
+pub trait Lengths: Copy {
+    const LENS: [Option<usize>; MOST_GIVEN];
+
+    fn write(self, lens: &mut [usize]);
+}
+
+impl Lengths for () {
+    const LENS: [Option<usize>; MOST_GIVEN] = [None; MOST_GIVEN];
+
+    fn write(self, _: &mut [usize]) {}
+}
+
+impl<First: Length, Rest: Lengths> Lengths for (First, Rest) {
+    const LENS: [Option<usize>; MOST_GIVEN] = {
+        let mut lens = [First::LEN; MOST_GIVEN];
+        lens.split_at_mut(1).1.copy_from_slice(Rest::LENS.split_at(MOST_GIVEN - 1).0);
+        lens
+    };
+
+    fn write(self, lens: &mut [usize]) {
+        lens[0] = self.0.get();
+        self.1.write(&mut lens[1..]);
+    }
+}
+
+fn plan<T>(
+    op: &'static str,
+    recipe: &'static Recipe<'static>,
+    operand: &impl Source<T>,
+    lengths: impl Lengths,
+) -> Result<Regrouping<'static>> {
+    let mut given = [0; MOST_GIVEN];
+    lengths.write(&mut given);
+    Regrouping::new(op, recipe, operand.lengths().as_ref(), &given)
+}
+
+/// The operand's type, once it is known to be one.
+type Checked<T, A> = After<<A as Operand<T>>::Shape, A>;
+
+#[inline]
+#[track_caller]
+pub fn rearrange<T, A: Operand<T>, L: Lengths, P: HasRecipe, Rule, To, W, Out, const NEEDS: u8>(
+    operand: A,
+    lengths: L,
+    _: Pattern<P, Rule, NEEDS>,
+) -> To::Reported<Out>
+where
+    Rule: Regroup<A::Shape, L, Shape = To>,
+    After<To, Checked<T, A>>: Chooses<NEEDS, Way = W>,
+    W: Way<T, A, To, Tensor = Out>,
+    To: Report,
+{
+    To::report(plan("rearrange", P::RECIPE, &operand, lengths).and_then(|plan| W::follow(operand, &plan)))
+}
+
+#[inline]
+#[track_caller]
+pub fn rearrange_as<To: Shape, T, A: Operand<T>, L: Lengths, P: HasRecipe, Rule, W, Out, const NEEDS: u8>(
+    operand: A,
+    lengths: L,
+    _: Pattern<P, Rule, NEEDS>,
+) -> Out
+where
+    Rule: Gives<A::Shape, To>,
+    Checked<T, A>: Chooses<NEEDS, Way = W>,
+    W: Way<T, A, To, Tensor = Out>,
+{
+    const { at_build::regroup(P::RECIPE, A::LENS, &L::LENS, To::LENS) };
+    plan("rearrange", P::RECIPE, &operand, lengths).and_then(|plan| W::follow(operand, &plan)).or_panic()
+}
+
+#[inline]
+#[track_caller]
+pub fn reduce<T, A: Operand<T>, L: Lengths, P: HasRecipe, Rule, To, Out: Target<T>, const NEEDS: u8>(
+    operand: A,
+    lengths: L,
+    _: Pattern<P, Rule, NEEDS>,
+    reduction: impl Reduction<T>,
+) -> To::Reported<Out>
+where
+    Rule: Regroup<A::Shape, L, Shape = To>,
+    To: Owns<T, A::Storage, To, Tensor = Out>,
+{
+    To::report(plan("reduce", P::RECIPE, &operand, lengths).and_then(|plan| reduction.of(operand.strided(), &plan)))
+}
+
+#[inline]
+#[track_caller]
+pub fn reduce_as<To: Shape, T, A: Operand<T>, L: Lengths, P: HasRecipe, Rule, const NEEDS: u8>(
+    operand: A,
+    lengths: L,
+    _: Pattern<P, Rule, NEEDS>,
+    reduction: impl Reduction<T>,
+) -> Owned<T, To, A::Storage>
+where
+    Rule: Gives<A::Shape, To>,
+{
+    const { at_build::regroup(P::RECIPE, A::LENS, &L::LENS, To::LENS) };
+    plan("reduce", P::RECIPE, &operand, lengths).and_then(|plan| reduction.of(operand.strided(), &plan)).or_panic()
+}
+
+/// A reduction of elements of type `T`.
+pub trait Reduction<T> {
+    fn of<Out: Target<T>>(self, operand: Strided<'_, T>, plan: &Regrouping<'_>) -> Result<Out>;
+}
+
+macro_rules! reductions {
+    ($($name:ident: $bound:ident, $reducer:ident;)+) => {
+        /// The reductions, under the names that the macro takes.
+        #[allow(non_camel_case_types)]
+        pub mod reductions {
+            $(pub struct $name;)+
+        }
+
+        $(impl<T: Element + $bound> Reduction<T> for reductions::$name {
+            fn of<Out: Target<T>>(self, operand: Strided<'_, T>, plan: &Regrouping<'_>) -> Result<Out> {
+                Out::build(plan.reduced::<T, reduce::$reducer>(operand)?)
+            }
+        })+
+    };
+}
+
+reductions! {
+    sum: Number, Sum;
+    prod: Number, Prod;
+    mean: Inexact, Mean;
+    max: Ordered, Max;
+    min: Ordered, Min;
+}
