@@ -133,6 +133,7 @@ pub use tensor::{Inline, Operand, Scalar, TensorBase, View, ViewMut, kinds};
 #[doc(hidden)]
 pub mod __private {
     pub use crate::ops::fuse::{ByReference, ByValue, Start};
+    pub use crate::ops::pattern::expansion as pattern;
 }
 
 /// The iterators that tensors return.
@@ -156,7 +157,7 @@ pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{DynTensor, DynView, DynViewMut, Growing, Tensor, tensor};
     #[doc(no_inline)]
-    pub use crate::{axes, fuse, fuse_mut, inline, ix, shape};
+    pub use crate::{axes, einsum, fuse, fuse_mut, inline, ix, rearrange, reduce, shape};
 }
 
 #[cfg(all(doctest, feature = "alloc"))]

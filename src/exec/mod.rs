@@ -18,6 +18,7 @@ pub(crate) mod mask;
 pub(crate) mod masked_write;
 pub(crate) mod matmul;
 pub(crate) mod parallel;
+pub(crate) mod pattern;
 mod positions;
 pub(crate) mod reduce;
 pub(crate) mod sequence;

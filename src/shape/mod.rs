@@ -36,6 +36,7 @@ pub use cut::{Chunk, Narrow, Split, SplitAs};
 pub use dim::{Dim, Dyn, Fixed, Unit};
 pub use index::{Append, DynDim, Ids, IndexList};
 pub use join::{Cat, CatAll, CatAllAs, Pad, Repeat, RepeatAs, Stack};
+pub use pattern::{Per, Product, Quotient, Times};
 pub use product::{Cross, Dot, Linear, MatMul, Outer, Solve, Square};
 pub use reshape::{Fit, Flatten, Reshape, Resize, Squeeze};
 #[doc(no_inline)]

@@ -9,11 +9,12 @@ use super::pairing::{Form, Outline, Pair, Products};
 use crate::element::Number;
 use crate::error::Result;
 use crate::exec::copy::{with_slice, write_clones};
+use crate::exec::elementwise::{self, Applied, Each};
 use crate::exec::job::{Job, try_job};
-use crate::exec::{elementwise, matmul, reduce};
+use crate::exec::{matmul, reduce};
 use crate::kernel::{functions::Mul, gemm};
 use crate::layout::{PerAxis, per_axis_with};
-use crate::storage::{Blank, NoMemory, Outcome, Strided, Written, try_write_into, with_buffer, write_into};
+use crate::storage::{Blank, NoMemory, Outcome, Strided, try_write_into, with_buffer};
 
 const OP: &str = "einsum";
 const PLANNED: &str = "a plan keeps to the operands' lengths and strides";
@@ -260,6 +261,6 @@ impl<'a, T: Number> Contraction<'a, '_, T> {
             view.window().reshape(OP, &factor.dims_within(order, self.lens)).expect(PLANNED);
             view
         });
-        ZIP
+        Ok(elementwise::write(out, (&dims_of(order, self.lens), false), (&a, &b), &Each(Applied(Mul))))
     }
 }

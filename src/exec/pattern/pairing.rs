@@ -42,7 +42,8 @@ impl Outline<'_> {
 
     /// How many of the last labels are one axis, as far as strides go.
     fn merging(self, labels: &[u8], lens: Lens<'_>) -> usize {
-        let joined = |pair: &&[u8]| self.stride(pair[0]) == self.stride(pair[1]).wrapping_mul(lens.of(pair[1]) as isize);
+        let joined =
+            |pair: &&[u8]| self.stride(pair[0]) == self.stride(pair[1]).wrapping_mul(lens.of(pair[1]) as isize);
         labels.windows(2).rev().take_while(joined).count() + usize::from(!labels.is_empty())
     }
 
@@ -135,7 +136,8 @@ impl Pair<'_> {
     fn natural_order(&self, [left, right]: [&[u8]; 2], right_side: Outline<'_>, copies_right: bool) -> Labels {
         let (left_set, right_set) = (set_of(left), set_of(right));
         let own: PerAxis<u8> = within(right, !left_set).collect();
-        let (outer, cols) = own.split_at(if copies_right { 0 } else { own.len() - right_side.merging(&own, self.lens) });
+        let (outer, cols) =
+            own.split_at(if copies_right { 0 } else { own.len() - right_side.merging(&own, self.lens) });
         let mut order: Labels = within(left, right_set & self.kept).collect();
         order.extend_from_slice(outer);
         order.extend(within(left, !right_set));
@@ -196,12 +198,14 @@ impl Pair<'_> {
             moved = moved.saturating_add(results.saturating_mul(count)).saturating_add(START / MOVED);
         }
         // Columns are computed by whole vectors, unless one side is a vector itself.
-        let padded = if height.min(width) == 1 { results } else { height.saturating_mul(width.saturating_add(15) & !15) };
+        let padded =
+            if height.min(width) == 1 { results } else { height.saturating_mul(width.saturating_add(15) & !15) };
         each = if is_tiny { results * depth * ELEMENT } else { each.saturating_add(padded.saturating_mul(depth)) };
 
         plan.forms = forms;
         let is_wide = self.wanted.is_some() || width >= height.min(64);
-        let is_ideal = moved == 0 && is_whole && is_wide && !is_scattered && (count == 1 || is_tiny || each > 4 * START);
+        let is_ideal =
+            moved == 0 && is_whole && is_wide && !is_scattered && (count == 1 || is_tiny || each > 4 * START);
         (each.saturating_mul(count).saturating_add(moved.saturating_mul(MOVED)), is_ideal)
     }
 }

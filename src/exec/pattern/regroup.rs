@@ -92,7 +92,9 @@ impl<'t> Regrouping<'t> {
         self.arrange(&mut operand)?;
         let axes = per_axis_with(self.middle.len() - self.kept, |axis| self.kept + axis);
         let job = reduce::over::<T, R>(self.op, operand, &axes, false).map_err(|error| match error.kind() {
-            ErrorKind::Empty => error!(Empty, self.op, "pattern {:?} drops an axis with no element to choose", self.text),
+            ErrorKind::Empty => {
+                error!(Empty, self.op, "pattern {:?} drops an axis with no element to choose", self.text)
+            }
             _ => error,
         })?;
         Ok(try_job(self.op, &self.dims[..], |out| job.write(out)))

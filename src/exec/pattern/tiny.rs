@@ -60,7 +60,8 @@ impl Tiny {
                 if dims[axis] == 0 || dims[axis] > MOST {
                     return None;
                 }
-                strides[formula.inputs()[operand].label(rank, axis)][operand] += if dims[axis] == 1 { 0 } else { stride };
+                strides[formula.inputs()[operand].label(rank, axis)][operand] +=
+                    if dims[axis] == 1 { 0 } else { stride };
                 stride = stride.saturating_mul(dims[axis]);
             }
             operand += 1;

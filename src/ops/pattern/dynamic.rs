@@ -80,7 +80,12 @@ impl<T, K: DynStorage<T>> DynBase<T, K> {
     }
 }
 
-fn plan<'t>(op: &'static str, pattern: &'t str, lengths: &[(&'t str, usize)], dims: &[usize]) -> Result<Regrouping<'t>> {
+fn plan<'t>(
+    op: &'static str,
+    pattern: &'t str,
+    lengths: &[(&'t str, usize)],
+    dims: &[usize],
+) -> Result<Regrouping<'t>> {
     let (names, given): (Vec<_>, Vec<_>) = lengths.iter().copied().unzip();
     let recipe = Recipe::parse(pattern, &names, op == "reduce").map_err(|fault| fault.error(op))?;
     Regrouping::new(op, &recipe, dims, &given)

@@ -2,14 +2,15 @@
 
 use core::marker::PhantomData;
 
+use super::argument::Argument;
 use super::at_build;
-use super::results::{Owns, Report};
+use super::results::Owns;
 use crate::element::Number;
 use crate::error::{OrPanic, Result};
 use crate::exec::pattern::{self as exec, Binding, Formula, MACRO_OPERANDS, Tiny};
 use crate::kinds::{Keep, Nested, Owned};
-use crate::shape::pattern::{Admit, After, Conclude, Unchecked};
 use crate::shape::Shape;
+use crate::shape::pattern::{Admit, After, Conclude, Unchecked};
 use crate::storage::Strided;
 use crate::tensor::{Operand, Target};
 
@@ -70,40 +71,36 @@ impl<T, Earlier: Operands<T>, R: Operand<T>> Operands<T> for (Earlier, R) {
     }
 }
 
-/// `Terms` lists the letters of the operands still to come, and then the output. `State` is that of the shape rule.
-pub struct Einsum<T, P, Terms, State, List>(List, PhantomData<(T, P, Terms, State)>);
+/// The pattern `P`, and its operands so far. `State` is that of the shape rule.
+pub struct Einsum<T, P, State, List>(List, PhantomData<(T, P, State)>);
 
-impl<T, P, Terms, State> Einsum<T, P, Terms, State, ()> {
+impl<T, P, State> Einsum<T, P, State, ()> {
     pub const START: Self = Self((), PhantomData);
 }
 
-type Next<T, P, Terms, State, List, R> = Einsum<T, P, Terms, State, After<<R as Operand<T>>::Shape, (List, R)>>;
+type Next<T, P, State, List, R> = Einsum<T, P, State, After<State, (List, R)>>;
 
-impl<T, P, L, Terms, State, List> Einsum<T, P, (L, Terms), State, List> {
+// Bounds stand in the lists of parameters, where an error quotes them in one line.
+impl<T, P: HasFormula, State, List> Einsum<T, P, State, List> {
     #[inline(always)]
-    pub fn operand<R: Operand<T>>(self, operand: R) -> Next<T, P, Terms, State::Next, List, R>
-    where
-        State: Admit<R::Shape, L>,
-    {
+    pub fn operand<R: Argument<T, Dims: Admit<State, Next = N>>, N>(self, operand: R) -> Next<T, P, N, List, R> {
         Einsum((self.0, operand), PhantomData)
     }
-}
 
-impl<T, P: HasFormula, O, State, List> Einsum<T, P, O, State, List> {
     #[inline(always)]
     #[track_caller]
-    pub fn finish<S, Out: Target<T>>(self) -> S::Reported<Out>
+    pub fn finish<S>(self) -> S::Reported<S::Tensor>
     where
+        State: Conclude<Shape = S>,
         T: Number,
-        State: Conclude<O, Shape = S>,
         List: Operands<T>,
-        S: Owns<T, List::Storage, S, Tensor = Out> + Report,
+        S: Owns<T, List::Storage, S>,
     {
         S::report(contract::<T, P, _, _>(&self.0))
     }
 }
 
-impl<T, P: HasFormula, O, To, List> Einsum<T, P, O, Unchecked<To>, List> {
+impl<T, P: HasFormula, To, List> Einsum<T, P, Unchecked<To>, List> {
     #[inline(always)]
     #[track_caller]
     pub fn finish_as(self) -> Owned<T, To, List::Storage>

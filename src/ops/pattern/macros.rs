@@ -29,10 +29,10 @@
 #[macro_export]
 macro_rules! einsum {
     ($pattern:literal as $to:ty, $($operand:expr),+ $(,)?) => {
-        ($crate::__einsum!($pattern, $crate::__pattern::Unchecked<$to>, $($operand),+))$(.operand($operand))+.finish_as()
+        ($crate::__einsum!($pattern, $crate::__private::pattern::Unchecked<$to>, $($operand),+))$(.operand($operand))+.finish_as()
     };
     ($pattern:literal, $($operand:expr),+ $(,)?) => {
-        ($crate::__einsum!($pattern, $crate::__pattern::NoOperand, $($operand),+))$(.operand($operand))+.finish()
+        ($crate::__einsum!($pattern, $crate::__private::pattern::Seen<$crate::__private::pattern::Start<__Pattern>>, $($operand),+))$(.operand($operand))+.finish()
     };
     ($($other:tt)*) => {
         ::core::compile_error!("expected a literal pattern and then operands; `DynTensor::einsum` takes any string")
@@ -80,14 +80,14 @@ macro_rules! einsum {
 #[macro_export]
 macro_rules! rearrange {
     ($operand:expr, $pattern:literal as $to:ty $(, $($lengths:tt)*)?) => {
-        $crate::__pattern::rearrange_as::<$to, _, _, _, _, _, _, _, _>(
+        $crate::__private::pattern::rearrange_as::<$to, _, _, _, _, _, _>(
             $operand,
             $crate::__lengths!($($($lengths)*)?),
             $crate::__regroup!(carried $pattern false [] $($($lengths)*)?),
         )
     };
     ($operand:expr, $pattern:literal $(, $($lengths:tt)*)?) => {
-        $crate::__pattern::rearrange(
+        $crate::__private::pattern::rearrange(
             $operand,
             $crate::__lengths!($($($lengths)*)?),
             $crate::__regroup!(sides $pattern false [] $($($lengths)*)?),
@@ -114,19 +114,19 @@ macro_rules! rearrange {
 #[macro_export]
 macro_rules! reduce {
     ($operand:expr, $pattern:literal as $to:ty, $reduction:ident $(, $($lengths:tt)*)?) => {
-        $crate::__pattern::reduce_as::<$to, _, _, _, _, _, _>(
+        $crate::__private::pattern::reduce_as::<$to, _, _, _, _>(
             $operand,
             $crate::__lengths!($($($lengths)*)?),
             $crate::__regroup!(carried $pattern true [] $($($lengths)*)?),
-            $crate::__pattern::reductions::$reduction,
+            $crate::__private::pattern::reductions::$reduction,
         )
     };
     ($operand:expr, $pattern:literal, $reduction:ident $(, $($lengths:tt)*)?) => {
-        $crate::__pattern::reduce(
+        $crate::__private::pattern::reduce(
             $operand,
             $crate::__lengths!($($($lengths)*)?),
             $crate::__regroup!(sides $pattern true [] $($($lengths)*)?),
-            $crate::__pattern::reductions::$reduction,
+            $crate::__private::pattern::reductions::$reduction,
         )
     };
     ($($other:tt)*) => {
@@ -138,29 +138,29 @@ macro_rules! reduce {
 #[macro_export]
 macro_rules! __einsum {
     ($pattern:literal, $state:ty, $($operand:expr),+) => {{
-        const __PARSED: &($crate::__pattern::EinsumSpelling, $crate::__pattern::Formula<'static>) =
-            &$crate::__pattern::EinsumSpelling::parse($pattern, 0 $(+ $crate::__einsum!(@one $operand))+);
+        const __PARSED: &($crate::__private::pattern::EinsumSpelling, $crate::__private::pattern::Formula<'static>) =
+            &$crate::__private::pattern::EinsumSpelling::parse($pattern, 0 $(+ $crate::__einsum!(@one $operand))+);
         struct __Pattern;
-        impl $crate::__pattern::HasFormula for __Pattern {
-            const FORMULA: &'static $crate::__pattern::Formula<'static> = &__PARSED.1;
+        impl $crate::__private::pattern::HasFormula for __Pattern {
+            const FORMULA: &'static $crate::__private::pattern::Formula<'static> = &__PARSED.1;
         }
-        $crate::__pattern::Einsum::<
-            _,
-            __Pattern,
-            $crate::__einsum!(@terms 0, [0 1 2 3 4 5] $($operand,)+),
-            $crate::__pattern::IfSound<{ __PARSED.0.check() }, $state>,
-            (),
-        >::START
+        impl $crate::__private::pattern::Spelling for __Pattern {
+            type Arguments = $crate::__private::pattern::IfSound<
+                { __PARSED.0.check() },
+                $crate::__einsum!(@terms 0, [0 1 2 3 4 5] $($operand,)+),
+            >;
+        }
+        $crate::__private::pattern::Einsum::<_, __Pattern, $state, ()>::START
     }};
     (@one $operand:expr) => { 1 };
     (@terms $at:expr, [$($axis:tt)+] $operand:expr, $($rest:tt)*) => {(
-        $crate::__pattern::Letters<
-            $crate::__pattern::Frame<
+        $crate::__private::pattern::Letters<
+            $crate::__private::pattern::Frame<
                 { __PARSED.0.input($at).ends.named },
                 { __PARSED.0.input($at).ends.before },
                 { __PARSED.0.input($at).ends.after },
             >,
-            ($($crate::__pattern::Letter<
+            ($($crate::__private::pattern::Letter<
                 { __PARSED.0.input($at).letters[$axis] },
                 { __PARSED.0.input($at).places[$axis] },
             >,)+),
@@ -168,13 +168,13 @@ macro_rules! __einsum {
         $crate::__einsum!(@terms $at + 1, [$($axis)+] $($rest)*),
     )};
     (@terms $at:expr, [$($axis:tt)+]) => {
-        $crate::__pattern::Output<
-            $crate::__pattern::Outline<
+        $crate::__private::pattern::Output<
+            $crate::__private::pattern::Outline<
                 { __PARSED.0.output.ends.named },
                 { __PARSED.0.output.ends.before },
                 { __PARSED.0.output.ends.open },
             >,
-            ($($crate::__pattern::Place<{ __PARSED.0.output.places[$axis] }>,)+),
+            ($($crate::__private::pattern::Place<{ __PARSED.0.output.places[$axis] }>,)+),
         >
     };
 }
@@ -199,28 +199,28 @@ macro_rules! __regroup {
         $crate::__regroup!($rule $pattern $reduces [$($name)* $next] $($($rest)*)?)
     };
     ($rule:ident $pattern:literal $reduces:literal [$($name:ident)*]) => {{
-        const __PARSED: &($crate::__pattern::RegroupSpelling, $crate::__pattern::Recipe<'static>) =
-            &$crate::__pattern::RegroupSpelling::parse($pattern, &[$(::core::stringify!($name)),*], $reduces);
+        const __PARSED: &($crate::__private::pattern::RegroupSpelling, $crate::__private::pattern::Recipe<'static>) =
+            &$crate::__private::pattern::RegroupSpelling::parse($pattern, &[$(::core::stringify!($name)),*], $reduces);
         struct __Pattern;
-        impl $crate::__pattern::HasRecipe for __Pattern {
-            const RECIPE: &'static $crate::__pattern::Recipe<'static> = &__PARSED.1;
+        impl $crate::__private::pattern::HasRecipe for __Pattern {
+            const RECIPE: &'static $crate::__private::pattern::Recipe<'static> = &__PARSED.1;
         }
-        $crate::__pattern::Pattern::<
-            __Pattern,
-            $crate::__pattern::IfSound<{ __PARSED.0.check() }, $crate::__regroup!(@$rule 0 1 2 3 4 5)>,
-            { __PARSED.0.needs },
-        >::NEW
+        impl $crate::__private::pattern::Spelling for __Pattern {
+            type Arguments =
+                $crate::__private::pattern::IfSound<{ __PARSED.0.check() }, $crate::__regroup!(@$rule 0 1 2 3 4 5)>;
+        }
+        (__Pattern, $crate::__private::pattern::Needs::<{ __PARSED.0.needs }>)
     }};
     (@sides $($axis:tt)+) => {
-        $crate::__pattern::Sides<
-            $crate::__pattern::Frame<{ __PARSED.0.input.named }, { __PARSED.0.input.before }, { __PARSED.0.input.after }>,
-            ($($crate::__pattern::Split<{ __PARSED.0.splits[$axis].known }, { __PARSED.0.splits[$axis].number }>,)+),
-            $crate::__pattern::Outline<
+        $crate::__private::pattern::Sides<
+            $crate::__private::pattern::Frame<{ __PARSED.0.input.named }, { __PARSED.0.input.before }, { __PARSED.0.input.after }>,
+            ($($crate::__private::pattern::Split<{ __PARSED.0.splits[$axis].known }, { __PARSED.0.splits[$axis].number }>,)+),
+            $crate::__private::pattern::Outline<
                 { __PARSED.0.output.named },
                 { __PARSED.0.output.before },
                 { __PARSED.0.output.open },
             >,
-            ($($crate::__pattern::Merge<
+            ($($crate::__private::pattern::Merge<
                 { __PARSED.0.merges[$axis].left },
                 { __PARSED.0.merges[$axis].known },
                 { __PARSED.0.merges[$axis].number },
@@ -228,11 +228,11 @@ macro_rules! __regroup {
         >
     };
     (@carried $($axis:tt)+) => {
-        $crate::__pattern::Carried<
+        $crate::__private::pattern::Carried<
             { __PARSED.0.input.open },
             { __PARSED.0.input.named },
             { __PARSED.0.output.named },
-            ($($crate::__pattern::Place<{ __PARSED.0.merges[$axis].place }>,)+),
+            ($($crate::__private::pattern::Place<{ __PARSED.0.merges[$axis].place }>,)+),
         >
     };
 }

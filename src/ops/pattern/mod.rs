@@ -1,5 +1,8 @@
 //! `einsum!`, `rearrange!` and `reduce!`, and their forms for patterns that are known only at run time.
 
+#![allow(missing_docs, reason = "only the macros name these items")]
+
+mod argument;
 mod at_build;
 #[cfg(feature = "alloc")]
 mod dynamic;
@@ -12,7 +15,7 @@ mod spelling;
 /// What the macros expand to.
 pub mod expansion {
     pub use super::einsum::{Einsum, HasFormula};
-    pub use super::regroup::{HasRecipe, Pattern, rearrange, rearrange_as, reduce, reduce_as, reductions};
+    pub use super::regroup::{HasRecipe, Needs, rearrange, rearrange_as, reduce, reduce_as, reductions};
     pub use super::spelling::{EinsumSpelling, RegroupSpelling};
     pub use crate::exec::pattern::{Formula, Recipe};
     pub use crate::shape::pattern::*;

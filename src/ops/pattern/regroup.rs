@@ -1,11 +1,10 @@
 //! What `rearrange!` and `reduce!` call.
 
-use core::marker::PhantomData;
-
+use super::argument::Argument;
 use super::at_build;
 use super::results::{Chooses, Owns, Report, Way};
 use super::spelling::MOST_GIVEN;
-use crate::element::{Element, Inexact, Number, Ordered};
+use crate::element::{Inexact, Number, Ordered};
 use crate::error::{OrPanic, Result};
 use crate::exec::pattern::{Recipe, Regrouping};
 use crate::exec::reduce;
@@ -13,19 +12,15 @@ use crate::kinds::Owned;
 use crate::shape::pattern::{After, Gives, Regroup};
 use crate::shape::{Dim, Shape};
 use crate::storage::Strided;
-use crate::tensor::{Operand, Source, Target};
+use crate::tensor::{Source, Target};
 
 /// A type that each use of a macro declares, to carry its pattern.
 pub trait HasRecipe {
     const RECIPE: &'static Recipe<'static>;
 }
 
-/// A pattern, its shape rule, and what it takes to make its result.
-pub struct Pattern<P, Rule, const NEEDS: u8>(PhantomData<(P, Rule)>);
-
-impl<P, Rule, const NEEDS: u8> Pattern<P, Rule, NEEDS> {
-    pub const NEW: Self = Self(PhantomData);
-}
+/// What it takes to make a pattern's result: one of the constants in [`super::results`].
+pub struct Needs<const NEEDS: u8>;
 
 /// A length beside a pattern.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not a length", label = "expected a `usize` or a dimension")]
@@ -90,20 +85,18 @@ fn plan<T>(
     Regrouping::new(op, recipe, operand.lengths().as_ref(), &given)
 }
 
-/// The operand's type, once it is known to be one.
-type Checked<T, A> = After<<A as Operand<T>>::Shape, A>;
-
+// Shape rules stand first in the lists of parameters, where an error quotes them in one line.
 #[inline]
 #[track_caller]
-pub fn rearrange<T, A: Operand<T>, L: Lengths, P: HasRecipe, Rule, To, W, Out, const NEEDS: u8>(
+pub fn rearrange<T, A: Argument<T, Dims: Regroup<P, L, Shape = To>>, L: Lengths, P, To, W, const NEEDS: u8>(
     operand: A,
     lengths: L,
-    _: Pattern<P, Rule, NEEDS>,
-) -> To::Reported<Out>
+    _: (P, Needs<NEEDS>),
+) -> To::Reported<W::Tensor>
 where
-    Rule: Regroup<A::Shape, L, Shape = To>,
-    After<To, Checked<T, A>>: Chooses<NEEDS, Way = W>,
-    W: Way<T, A, To, Tensor = Out>,
+    After<To, A>: Chooses<NEEDS, Way = W>,
+    W: Way<T, A, To>,
+    P: HasRecipe,
     To: Report,
 {
     To::report(plan("rearrange", P::RECIPE, &operand, lengths).and_then(|plan| W::follow(operand, &plan)))
@@ -111,15 +104,14 @@ where
 
 #[inline]
 #[track_caller]
-pub fn rearrange_as<To: Shape, T, A: Operand<T>, L: Lengths, P: HasRecipe, Rule, W, Out, const NEEDS: u8>(
+pub fn rearrange_as<To: Shape, T, A: Argument<T, Dims: Gives<P, To>>, L: Lengths, P: HasRecipe, W, const NEEDS: u8>(
     operand: A,
     lengths: L,
-    _: Pattern<P, Rule, NEEDS>,
-) -> Out
+    _: (P, Needs<NEEDS>),
+) -> W::Tensor
 where
-    Rule: Gives<A::Shape, To>,
-    Checked<T, A>: Chooses<NEEDS, Way = W>,
-    W: Way<T, A, To, Tensor = Out>,
+    After<A::Dims, A>: Chooses<NEEDS, Way = W>,
+    W: Way<T, A, To>,
 {
     const { at_build::regroup(P::RECIPE, A::LENS, &L::LENS, To::LENS) };
     plan("rearrange", P::RECIPE, &operand, lengths).and_then(|plan| W::follow(operand, &plan)).or_panic()
@@ -127,30 +119,29 @@ where
 
 #[inline]
 #[track_caller]
-pub fn reduce<T, A: Operand<T>, L: Lengths, P: HasRecipe, Rule, To, Out: Target<T>, const NEEDS: u8>(
+pub fn reduce<
+    T,
+    A: Argument<T, Dims: Regroup<P, L, Shape = To>>,
+    L: Lengths,
+    P: HasRecipe,
+    To: Owns<T, A::Kind, To>,
+>(
     operand: A,
     lengths: L,
-    _: Pattern<P, Rule, NEEDS>,
+    _: (P, impl Sized),
     reduction: impl Reduction<T>,
-) -> To::Reported<Out>
-where
-    Rule: Regroup<A::Shape, L, Shape = To>,
-    To: Owns<T, A::Storage, To, Tensor = Out>,
-{
+) -> To::Reported<To::Tensor> {
     To::report(plan("reduce", P::RECIPE, &operand, lengths).and_then(|plan| reduction.of(operand.strided(), &plan)))
 }
 
 #[inline]
 #[track_caller]
-pub fn reduce_as<To: Shape, T, A: Operand<T>, L: Lengths, P: HasRecipe, Rule, const NEEDS: u8>(
+pub fn reduce_as<To: Shape, T, A: Argument<T, Dims: Gives<P, To>>, L: Lengths, P: HasRecipe>(
     operand: A,
     lengths: L,
-    _: Pattern<P, Rule, NEEDS>,
+    _: (P, impl Sized),
     reduction: impl Reduction<T>,
-) -> Owned<T, To, A::Storage>
-where
-    Rule: Gives<A::Shape, To>,
-{
+) -> Owned<T, To, A::Kind> {
     const { at_build::regroup(P::RECIPE, A::LENS, &L::LENS, To::LENS) };
     plan("reduce", P::RECIPE, &operand, lengths).and_then(|plan| reduction.of(operand.strided(), &plan)).or_panic()
 }
@@ -168,7 +159,8 @@ macro_rules! reductions {
             $(pub struct $name;)+
         }
 
-        $(impl<T: Element + $bound> Reduction<T> for reductions::$name {
+        $(#[doc(hidden)]
+        impl<T: $bound> Reduction<T> for reductions::$name {
             fn of<Out: Target<T>>(self, operand: Strided<'_, T>, plan: &Regrouping<'_>) -> Result<Out> {
                 Out::build(plan.reduced::<T, reduce::$reducer>(operand)?)
             }

@@ -3,9 +3,9 @@
 
 use crate::error::{OrPanic, Result};
 use crate::exec::pattern::Regrouping;
+use crate::kinds::{Borrowed, BorrowedMut, Heap, Keep, Lent, Nested, Owned, Storage};
 #[cfg(feature = "alloc")]
 use crate::kinds::{DynBorrowed, DynBorrowedMut, DynHeap, DynLent, DynStorage};
-use crate::kinds::{Borrowed, BorrowedMut, Heap, Keep, Lent, Nested, Owned, Storage};
 use crate::shape::Shape;
 use crate::tensor::{Operand, Target};
 #[cfg(feature = "alloc")]

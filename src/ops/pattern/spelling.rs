@@ -143,7 +143,8 @@ impl RegroupSpelling {
             if axis < input.named() {
                 let group = named_group(input, axis);
                 let Factors { known, number, .. } = known_factors(&recipe, group);
-                spelling.splits[axis] = Factors { known: known << 1 | (recipe.open_in(group) != 0) as usize, number, ..blank };
+                spelling.splits[axis] =
+                    Factors { known: known << 1 | (recipe.open_in(group) != 0) as usize, number, ..blank };
             }
             if axis < output.named() {
                 spelling.merges[axis] = merged_factors(&recipe, named_group(output, axis));
@@ -187,10 +188,10 @@ const fn merged_factors(recipe: &Recipe<'_>, group: Group) -> Factors {
     let (mut factors, input, mut axis) = (known_factors(recipe, group), &recipe.input, 0);
     while axis < SIX && axis < input.named() {
         let source = named_group(input, axis);
-        if source.names & group.names != 0 && recipe.open_in(source) & group.names != 0 {
+        if recipe.open_in(source) & group.names != 0 {
             factors.left |= 1 << axis;
         }
-        if source.names == group.names && group.names.is_power_of_two() {
+        if source.names == group.names && group.names.is_power_of_two() && input.ellipsis.is_none() {
             factors.place = axis;
         }
         axis += 1;

@@ -2,6 +2,7 @@
 
 use core::marker::PhantomData;
 
+use super::Spelling;
 use super::frame::{AtMostSix, Frame, Framed, HasRank, Outline, Outlined};
 use crate::shape::require::{After, Claim, Done, SameDim, requirements, terms};
 use crate::shape::{AnyRank, Broadcast, Shape};
@@ -19,11 +20,36 @@ terms! {
     Output<O, Six>;
 }
 
-/// The named axes of the operands so far, the latest outermost, and the shape to which their `...` broadcast.
-pub struct Seen<Operands, Spread>(PhantomData<(Operands, Spread)>);
+/// The state after the operands of a [`History`].
+pub struct Seen<H>(PhantomData<H>);
 
-/// The state before the first operand.
-pub type NoOperand = Seen<(), ()>;
+/// The history of the pattern `P` before its first operand. Each operand pairs the history with its own shape.
+pub struct Start<P>(PhantomData<P>);
+
+pub trait History {
+    /// The [`Letters`] of the operands to come, and then the [`Output`].
+    type Terms;
+    /// The named axes of the operands so far, the latest outermost.
+    type Operands;
+    /// The shape to which their `...` broadcast.
+    type Spread;
+}
+
+impl<P: Spelling> History for Start<P> {
+    type Terms = P::Arguments;
+    type Operands = ();
+    type Spread = ();
+}
+
+impl<H, S, F, L, Rest, Six, Own> History for (H, S)
+where
+    H: History<Terms = (Letters<F, L>, Rest), Spread: Broadcast<Own>>,
+    Framed<S, F>: Claim<Out = (Six, Own)>,
+{
+    type Terms = Rest;
+    type Operands = (H::Operands, Six);
+    type Spread = <H::Spread as Broadcast<Own>>::Out;
+}
 
 /// The state where the caller names the result. The build checks it.
 pub struct Unchecked<To>(PhantomData<To>);
@@ -81,60 +107,63 @@ impl<const NAMED: usize, const BEFORE: usize> Claim for Placed<Outline<NAMED, BE
     type Out = Done;
 }
 
-/// A state that takes in an operand of shape `S`, with the [`Letters`] `L`.
-pub trait Admit<S, L> {
+/// The shape of an operand that may come next in this `State`.
+pub trait Admit<State> {
     type Next;
 }
 
-/// A state that gives the shape of the [`Output`] `O`, or `AnyRank` after a dynamic operand.
-pub trait Conclude<O> {
+/// A state that gives the result's shape, or `AnyRank` after a dynamic operand.
+pub trait Conclude {
     type Shape;
 }
 
-impl<S, L> Admit<S, L> for AnyRank {
-    type Next = Self;
-}
-
-impl<Operands, Spread, L> Admit<AnyRank, L> for Seen<Operands, Spread> {
+#[doc(hidden)]
+impl<S> Admit<AnyRank> for S {
     type Next = AnyRank;
 }
 
-impl<To, S: Shape, L> Admit<S, L> for Unchecked<To> {
+#[doc(hidden)]
+impl<H> Admit<Seen<H>> for AnyRank {
     type Next = Self;
 }
 
-impl<O> Conclude<O> for AnyRank {
-    type Shape = Self;
+#[doc(hidden)]
+impl<To, S: Shape> Admit<Unchecked<To>> for S {
+    type Next = Unchecked<To>;
 }
 
-impl<To, O> Conclude<O> for Unchecked<To> {
-    type Shape = To;
+#[doc(hidden)]
+impl Conclude for AnyRank {
+    type Shape = Self;
 }
 
 /// Each row is an axis: its letter, where that first comes, both dimensions, the proof that it waits for, and its own.
 macro_rules! rules {
     ($($letter:ident $at:ident $first:ident $here:ident $wait:ident $proved:ident;)*) => {
+        #[doc(hidden)]
         impl<
-            Operands, Spread, S: Shape, Own, Wider, $($first, $here, $proved,)*
+            H, S: Shape, Rest, Own, Wider, $($first, $here, $proved,)*
             const NAMED: usize, const BEFORE: usize, const AFTER: usize, $(const $letter: char, const $at: usize,)*
-        > Admit<S, Letters<Frame<NAMED, BEFORE, AFTER>, ($(Letter<$letter, $at>,)*)>> for Seen<Operands, Spread>
+        > Admit<Seen<H>> for S
         where
-            Framed<S, Frame<NAMED, BEFORE, AFTER>>: HasRank<S, NAMED, Out = (($($here,)*), Own)>,
+            H: History<Terms = (Letters<Frame<NAMED, BEFORE, AFTER>, ($(Letter<$letter, $at>,)*)>, Rest)>,
+            After<Rest, Framed<S, Frame<NAMED, BEFORE, AFTER>>>: HasRank<S, NAMED, Out = (($($here,)*), Own)>,
             $(
-                Place<$at>: Lookup<(Operands, (A, B, C, D, E, F)), Dim = $first>,
+                Place<$at>: Lookup<(H::Operands, (A, B, C, D, E, F)), Dim = $first>,
                 After<$wait, SameDim<$first, $here>>: OneLength<S, $first, $here, $letter, Out = $proved>,
             )*
-            After<ProvedF, Spread>: Broadcast<Own, Out = Wider>,
+            After<ProvedF, H::Spread>: Broadcast<Own, Out = Wider>,
         {
-            type Next = After<Wider, Seen<(Operands, ($($here,)*)), Wider>>;
+            type Next = After<Wider, Seen<(H, S)>>;
         }
 
-        impl<Operands, Spread, O, Kept, Out, $(const $at: usize),*> Conclude<Output<O, ($(Place<$at>,)*)>>
-            for Seen<Operands, Spread>
+        #[doc(hidden)]
+        impl<H, O, Kept, Out, $(const $at: usize),*> Conclude for Seen<H>
         where
-            $(Place<$at>: Lookup<Operands>,)*
-            Placed<O, Spread>: KeepsSpread<Spread, Out = Kept>,
-            After<Kept, Outlined<O, ($(Found<Operands, $at>,)*), Spread>>: AtMostSix<Spread, Out = Out>,
+            H: History<Terms = Output<O, ($(Place<$at>,)*)>>,
+            $(Place<$at>: Lookup<H::Operands>,)*
+            After<O, Placed<O, H::Spread>>: KeepsSpread<H::Spread, Out = Kept>,
+            After<Kept, Outlined<O, ($(Found<H::Operands, $at>,)*), H::Spread>>: AtMostSix<H::Spread, Out = Out>,
         {
             type Shape = Out;
         }

@@ -1,9 +1,8 @@
 //! Multiplying and dividing dimensions, `Dyn` ones among them.
 //!
 //! A length is held as a name, or none, times a fraction. The fraction is reduced before it goes back into a `Dyn`'s
-//! name, so that a split undoes a merge.
+//! name, so that a split undoes a merge. Names hold empty arrays, so as to inherit the mark of `Sliced`.
 
-use core::marker::PhantomData;
 use core::ops::{Div, Mul, Rem};
 
 use typenum::{Gcd, IsEqual, Prod, Quot, U0, U1, UInt};
@@ -21,7 +20,7 @@ use crate::shape::{Dyn, Fixed, Unit};
 /// let folded: View<f32, shape![dyn Times<Batch, 4>, 9]> = rearrange!(&x, "b w c -> (b w) c");
 /// let _: View<f32, shape![dyn Batch, 4, 9]> = rearrange!(folded, "(b w) c -> b w c", w = 4);
 /// ```
-pub struct Times<Name, const K: usize>(PhantomData<Name>);
+pub struct Times<Name, const K: usize>([Name; 0]);
 
 /// The name of a `Dyn` that is `K` times shorter than `Name`: what a pattern gets by splitting fixed axes off that.
 ///
@@ -32,7 +31,7 @@ pub struct Times<Name, const K: usize>(PhantomData<Name>);
 /// let frames: View<f32, shape![dyn Per<Samples, 160>, 160]> = rearrange!(&x, "(f n) -> f n", n = 160);
 /// let _: Tensor<f32, shape![dyn Samples]> = rearrange!(frames, "f n -> (f n)");
 /// ```
-pub struct Per<Name, const K: usize>(PhantomData<Name>);
+pub struct Per<Name, const K: usize>([Name; 0]);
 
 /// The name of two `Dyn` axes that a pattern has merged.
 ///
@@ -43,7 +42,7 @@ pub struct Per<Name, const K: usize>(PhantomData<Name>);
 /// let x = Tensor::<f32, shape![dyn Batch, dyn Seq]>::ones_with([2, 5]);
 /// let _: View<f32, shape![dyn Product<Batch, Seq>]> = rearrange!(&x, "b s -> (b s)");
 /// ```
-pub struct Product<A, B>(PhantomData<(A, B)>);
+pub struct Product<A, B>([A; 0], [B; 0]);
 
 /// The name of what is left of `A` when a pattern splits a `Dyn` named `B` off it.
 ///
@@ -54,7 +53,7 @@ pub struct Product<A, B>(PhantomData<(A, B)>);
 /// let (x, batch) = (Tensor::<f32, shape![dyn Tokens]>::ones_with([10]), Dyn::<Batch>::new(2));
 /// let _: View<f32, shape![dyn Batch, dyn Quotient<Tokens, Batch>]> = rearrange!(&x, "(b s) -> b s", b = dyn batch);
 /// ```
-pub struct Quotient<A, B>(PhantomData<(A, B)>);
+pub struct Quotient<A, B>([A; 0], [B; 0]);
 
 // Any type can be a name, and an impl cannot say "any type but these two". It can ask for an auto trait, which these
 // impls take away from the two.

@@ -9,28 +9,33 @@ mod lengths;
 mod named;
 mod regroup;
 
-pub(crate) use super::require::After;
-pub use einsum::{Admit, Conclude, Letter, Letters, NoOperand, Output, Place, Unchecked};
+pub(crate) use super::require::{After, Claim, Never};
+pub use einsum::{Admit, Conclude, Letter, Letters, Output, Place, Seen, Start, Unchecked};
 pub use frame::{CLOSED, Frame, Outline};
 pub use lengths::{Per, Product, Quotient, Times};
 pub use named::{COMPUTED, Carried, Gives};
 pub use regroup::{Merge, Regroup, Sides, Split};
 
-/// Holds a rule back until a constant has found the pattern sound. If that fails, the rule says nothing more.
-pub struct Sound<const CHECKED: bool>;
-
-/// The rule `R`, for a sound pattern.
-pub type IfSound<const CHECKED: bool, R> = <Sound<CHECKED> as Release<R>>::Rule;
-
-pub trait Release<R> {
-    type Rule;
+/// A type that each use of a macro declares. Rules reach their const arguments through it, which keeps those out of
+/// error messages.
+pub trait Spelling {
+    type Arguments;
 }
 
-impl<R> Release<R> for Sound<true> {
-    type Rule = R;
+/// `Arguments`, once a constant has found the pattern sound. If that fails, the rule says nothing more.
+pub type IfSound<const CHECKED: bool, Arguments> = <Sound<CHECKED> as Release<Arguments>>::Released;
+
+pub struct Sound<const CHECKED: bool>;
+
+pub trait Release<Arguments> {
+    type Released;
+}
+
+impl<Arguments> Release<Arguments> for Sound<true> {
+    type Released = Arguments;
 }
 
 // Never used. It keeps the compiler from guessing the value of a constant that failed.
-impl<R> Release<R> for Sound<false> {
-    type Rule = R;
+impl<Arguments> Release<Arguments> for Sound<false> {
+    type Released = Arguments;
 }

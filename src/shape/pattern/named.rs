@@ -1,19 +1,23 @@
 //! What `cargo check` sees of a `rearrange!` or `reduce!` whose result the caller names: both ranks, and the axes that
 //! carry over. Those need no arithmetic.
 
+use core::marker::PhantomData;
+
+use super::Spelling;
 use super::einsum::{Lookup, Place};
 use super::frame::{CLOSED, Frame, Framed, HasRank};
 use crate::shape::require::{After, Claim, Done, requirements, terms};
+use crate::shape::{Shape, Unit};
 
 /// In place of the operand's axis, for an axis of the result that is split, merged or new.
 pub const COMPUTED: usize = usize::MAX;
 
 /// The ranks of both sides, and for six axes of the result the [`Place`] of each in the operand. With `...`, which
 /// makes it `OPEN`, the shapes may be generic, and all is left to the build.
-pub struct Carried<const OPEN: bool, const FROM: usize, const TO: usize, Six>(core::marker::PhantomData<Six>);
+pub struct Carried<const OPEN: bool, const FROM: usize, const TO: usize, Six>(PhantomData<Six>);
 
-/// A pattern that may turn shape `S` into `To`.
-pub trait Gives<S, To> {}
+/// A shape that the pattern `P` may turn into `To`.
+pub trait Gives<P, To> {}
 
 requirements! {
     #[diagnostic::on_unimplemented(
@@ -33,6 +37,11 @@ terms! {
     Keeps<At, Six, X>;
 }
 
+/// The claim `F` that a shape is [`Framed`], which is not asked of an `OPEN` pattern.
+pub struct Ranked<const OPEN: bool, F>(PhantomData<F>);
+
+type Blank = (Unit, Unit, Unit, Unit, Unit, Unit);
+
 impl<Six, X> Claim for Keeps<Place<COMPUTED>, Six, X> {
     type Out = Done;
 }
@@ -49,16 +58,28 @@ macro_rules! keeps {
 }
 keeps!(0 1 2 3 4 5);
 
-impl<S, To, Six, const FROM: usize, const TO: usize> Gives<S, To> for Carried<true, FROM, TO, Six> {}
+impl<F> Claim for Ranked<true, F> {
+    type Out = (Blank, ());
+}
+
+impl<S, F, Out> Claim for Ranked<false, Framed<S, F>>
+where
+    Framed<S, F>: Claim<Out = Out>,
+{
+    type Out = Out;
+}
 
 /// Each row is an axis of the result: its place, its dimension, the proof that it waits for, and its own.
 macro_rules! rule {
     ($($at:ident $x:ident $wait:ident $proved:ident;)*) => {
-        impl<S, To, Six, Rest, $($at, $x, $proved,)* const FROM: usize, const TO: usize> Gives<S, To>
-            for Carried<false, FROM, TO, ($($at,)*)>
+        #[doc(hidden)]
+        impl<S: Shape, P, To, Six, Rest, $($at, $x, $proved,)* const OPEN: bool, const FROM: usize, const TO: usize>
+            Gives<P, To> for S
         where
-            Framed<S, Frame<FROM, FROM, CLOSED>>: HasRank<S, FROM, Out = (Six, ())>,
-            After<Six, After<To, Framed<To, Frame<TO, TO, CLOSED>>>>: GivesRank<To, TO, Out = (($($x,)*), Rest)>,
+            P: Spelling<Arguments = Carried<OPEN, FROM, TO, ($($at,)*)>>,
+            After<AtA, Ranked<OPEN, Framed<S, Frame<FROM, FROM, CLOSED>>>>: HasRank<S, FROM, Out = (Six, ())>,
+            After<Six, After<To, Ranked<OPEN, Framed<To, Frame<TO, TO, CLOSED>>>>>:
+                GivesRank<To, TO, Out = (($($x,)*), Rest)>,
             $(After<$wait, Keeps<$at, Six, $x>>: KeepsDim<S, To, $x, Out = $proved>,)*
         {
         }

@@ -4,6 +4,7 @@
 
 use typenum::{B0, B1, UInt, UTerm};
 
+use super::Spelling;
 use super::frame::{AtMostSix, Frame, Framed, HasRank, Outlined, Reformed};
 use super::lengths::{Judged, Merged, Ratio, Spelt};
 use crate::shape::number::{Halve, Just, Number};
@@ -23,8 +24,8 @@ terms! {
     Sides<F, Splits, O, Merges>;
 }
 
-/// A pattern that fits an operand of shape `S`, with the list of lengths `Given`.
-pub trait Regroup<S, Given> {
+/// The shape of an operand that fits the pattern `P`, with the list of lengths `Given`.
+pub trait Regroup<P, Given> {
     /// The result's shape, or `AnyRank` for a dynamic operand.
     type Shape;
 }
@@ -163,7 +164,8 @@ where
     type Out = Out;
 }
 
-impl<F, Splits, O, Merges, Given> Regroup<AnyRank, Given> for Sides<F, Splits, O, Merges> {
+#[doc(hidden)]
+impl<P, Given> Regroup<P, Given> for AnyRank {
     type Shape = AnyRank;
 }
 
@@ -176,13 +178,15 @@ macro_rules! rule {
         $x:ident $split:ident $by:ident $divides:ident $equals:ident $left:ident $wait:ident $proved:ident,
         $merge:ident $earlier:ident $out:ident;
     )*) => {
+        #[doc(hidden)]
         impl<
-            S: Shape, Given, O, Spread, Rest, Start, Out,
+            S: Shape, P, Given, O, Spread, Rest, Start, Out,
             $($x, $split, $by, $divides, $equals, $left, $proved, $merge, $out,)*
             const NAMED: usize, const BEFORE: usize, const AFTER: usize,
-        > Regroup<S, Given> for Sides<Frame<NAMED, BEFORE, AFTER>, ($($split,)*), O, ($($merge,)*)>
+        > Regroup<P, Given> for S
         where
-            Framed<S, Frame<NAMED, BEFORE, AFTER>>: HasRank<S, NAMED, Out = (($($x,)*), Spread)>,
+            P: Spelling<Arguments = Sides<Frame<NAMED, BEFORE, AFTER>, ($($split,)*), O, ($($merge,)*)>>,
+            After<O, Framed<S, Frame<NAMED, BEFORE, AFTER>>>: HasRank<S, NAMED, Out = (($($x,)*), Spread)>,
             Spread: Reformed<List = Rest>,
             After<Spread, Dims<Given>>: AreDims<S, Out = Start>,
             $(
