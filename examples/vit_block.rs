@@ -61,9 +61,9 @@ impl<T: Float, const WIDTH: usize, const HEADS: usize, const HEAD: usize, const 
     fn attend<B: Dim, S: Dim>(&self, x: &Tokens<T, B, S, WIDTH>) -> Tokens<T, B, S, WIDTH> {
         let projected = self.query_key_value.each_ref().map(|linear| linear.forward(x));
         let [query, key, value] =
-            projected.each_ref().map(|x| x.reshape_as::<shape![type B, type S, HEADS, HEAD]>().transpose::<1, 2>());
+            projected.each_ref().map(|x| rearrange!(x, "b s (h e) -> b h s e" as shape![_, HEADS, _, HEAD], h = HEADS));
         let weights = (query.matmul(key.t()) / T::lit(HEAD as f64).sqrt()).softmax::<-1>();
-        self.mix.forward(&weights.matmul(value).transpose::<1, 2>().reshape_as())
+        self.mix.forward(&rearrange!(weights.matmul(value), "b h s e -> b s (h e)" as _))
     }
 
     fn forward<B: Dim, S: Dim>(&self, x: &Tokens<T, B, S, WIDTH>) -> Tokens<T, B, S, WIDTH> {
@@ -77,15 +77,15 @@ fn main() {
     let pixel = |[image, channel, y, x]: [usize; 4]| ((image + channel * y + x) as f32).sin();
     let images = Tensor::<f32, shape![dyn Batch, 3, 16, 16]>::from_fn_with([2], pixel);
 
-    // A convolution whose stride is its window embeds each 4 by 4 patch. The compiler counts the 16 patches.
-    let embedding: Tensor<f32, shape![24, 3, 4, 4]> = made_up(7.0);
-    let grid = images.conv2d::<4, 0, 1, 1>(&embedding) / 8.0;
-    let patches = grid.flatten_from::<2>().t();
+    // The compiler counts the 16 patches of 4 by 4, and the 48 values in each.
+    let patches = rearrange!(&images, "b c (h p) (w q) -> b (h w) (c p q)", p = 4, q = 4);
+    let embedding: Tensor<f32, shape![24, 48]> = made_up(7.0);
+    let embedded = patches.matmul(embedding.t()) / 8.0;
 
     let class: Tensor<f32, shape![1, 24]> = made_up(8.0);
     let positions: Tensor<f32, shape![17, 24]> = made_up(9.0);
     let classes = class.broadcast_to_in((images.shape().0, Fixed::<1>, Fixed::<24>));
-    let tokens = classes.cat::<1>(patches) + positions;
+    let tokens = classes.cat::<1>(embedded) + positions;
 
     let output = Block::<f32, 24, 4, 6, 96>::new().forward(&tokens);
     println!("images {:?} -> tokens {:?} -> output {:?}", images.dims(), tokens.dims(), output.dims());

@@ -42,13 +42,13 @@
 //! |---|---|
 //! | make | [constructors](TensorBase#making-tensors), [`arange` and `linspace`](TensorBase#making-vectors), [conversions](TensorBase#converting) |
 //! | read and write | [elements](TensorBase#lengths-and-elements), [`assign`](TensorBase::assign), [iteration](TensorBase#iterating-along-an-axis) |
-//! | rearrange | [transposing](TensorBase#transposing-and-flipping), [`permute`](TensorBase#permuting-axes), [reshaping](TensorBase#reshaping), [axes](TensorBase#adding-removing-and-stretching-axes) |
+//! | rearrange | [`rearrange!`], [transposing](TensorBase#transposing-and-flipping), [`permute`](TensorBase#permuting-axes), [reshaping](TensorBase#reshaping), [axes](TensorBase#adding-removing-and-stretching-axes) |
 //! | cut | [subscripts](TensorBase#subscripts) with [`ix!`], [slices](TensorBase#slicing-one-axis), [blocks](TensorBase#blocks), [splitting](TensorBase#splitting) |
 //! | join | [`cat`](Concat), [`stack` and `cat_all`](Join), [`repeat` and `pad`](TensorBase#repeating-and-padding), [`Growing`] |
 //! | work on each element | [operators](TensorBase#operators-that-return-their-error), [functions](TensorBase#functions-of-each-element), [comparisons](TensorBase#functions-of-pairs-of-elements), [closures](TensorBase#closures-over-elements) |
-//! | reduce | [reductions](TensorBase#reductions), [`softmax` and `cumsum`](TensorBase#along-an-axis), [sorting](TensorBase#sorting) |
+//! | reduce | [reductions](TensorBase#reductions), [`reduce!`], [`softmax` and `cumsum`](TensorBase#along-an-axis), [sorting](TensorBase#sorting) |
 //! | choose | [masks](TensorBase#masks), [`assign_where` and `filter_rows`](TensorBase#masks-as-subscripts), [`gather` and `index_select`](ByIndex), [`take` and `embedding`](TensorBase#reading-by-an-index) |
-//! | multiply and solve | [matrices](TensorBase#matrix-products), [vectors](TensorBase#products-of-vectors), [linear algebra](TensorBase#linear-algebra) |
+//! | multiply and solve | [matrices](TensorBase#matrix-products), [`einsum!`], [vectors](TensorBase#products-of-vectors), [linear algebra](TensorBase#linear-algebra) |
 //! | run a network | [convolution](Convolve), [pooling](TensorBase#pooling), [norms](TensorBase#normalising-layers) |
 //!
 //! In a signature, read `Owned` and `Joint` as a new tensor, and `Lent` as a view; [`kinds`] has the details. A bound
@@ -187,6 +187,10 @@ mod subscripts_page {}
 #[cfg(all(doctest, feature = "std"))]
 #[doc = include_str!("../docs/fusion.md")]
 mod fusion_page {}
+
+#[cfg(all(doctest, feature = "std"))]
+#[doc = include_str!("../docs/patterns.md")]
+mod patterns_page {}
 
 #[cfg(all(doctest, feature = "std"))]
 #[doc = include_str!("../docs/errors.md")]

@@ -10,6 +10,7 @@ mod fusion;
 #[cfg(all(target_os = "linux", target_env = "gnu", target_arch = "x86_64"))]
 mod guest;
 mod heap;
+mod patterns;
 #[cfg(feature = "nalgebra")]
 mod peer;
 #[cfg(target_pointer_width = "64")]

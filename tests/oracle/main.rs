@@ -7,6 +7,7 @@ mod cases;
 mod dispatch;
 mod errors;
 mod fixed;
+mod patterns;
 mod placement;
 mod properties;
 mod subscripts;

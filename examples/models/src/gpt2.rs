@@ -49,11 +49,11 @@ impl<const D: usize, const H: usize, const E: usize, const QKV: usize, const F: 
         let [keys, values] = cache;
         let qkv = self.project.forward(&self.attention_norm.forward(&x));
         let [q, k, v] =
-            qkv.reshape_as::<shape![dyn Batch, dyn Seq, 3, H, E]>().permute::<2, 0, 3, 1, 4>().unbind::<0>();
+            rearrange!(&qkv, "b s (n h e) -> n b h s e" as shape![3, _, H, _, E], n = 3, h = H).unbind::<0>();
         keys.append(k);
         values.append(v);
         let scores = (q * (E as f32).sqrt().recip()).matmul(keys.view().t()) + future;
-        let mixed = scores.softmax::<-1>().matmul(values.view()).transpose::<1, 2>().reshape_as();
+        let mixed = rearrange!(scores.softmax::<-1>().matmul(values.view()), "b h s e -> b s (h e)" as _);
         let x = self.merge.forward(&mixed) + x;
         self.down.forward(&self.up.forward(&self.output_norm.forward(&x)).gelu_tanh()) + x
     }

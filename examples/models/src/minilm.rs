@@ -37,10 +37,12 @@ impl<const D: usize, const H: usize, const E: usize, const F: usize> Layer<D, H,
     }
 
     fn forward(&self, x: Hidden<D>, padding: View<f32, shape![dyn Batch, Unit, Unit, dyn Seq]>) -> Hidden<D> {
-        let heads = |linear: &Linear<D, D>| linear.forward(&x).into_reshape_as::<shape![dyn Batch, dyn Seq, H, E]>();
-        let (q, k, v) = (heads(&self.query) * (E as f32).sqrt().recip(), heads(&self.key), heads(&self.value));
-        let scores = q.transpose::<1, 2>().matmul(k.permute::<0, 2, 3, 1>()) + padding;
-        let mixed = scores.softmax::<-1>().matmul(v.transpose::<1, 2>()).transpose::<1, 2>().reshape_as();
+        let projected =
+            [self.query.forward(&x) * (E as f32).sqrt().recip(), self.key.forward(&x), self.value.forward(&x)];
+        let [q, k, v] =
+            projected.each_ref().map(|x| rearrange!(x, "b s (h e) -> b h s e" as shape![_, H, _, E], h = H));
+        let scores = q.matmul(k.t()) + padding;
+        let mixed = rearrange!(scores.softmax::<-1>().matmul(v), "b h s e -> b s (h e)" as _);
         let x = self.attention_norm.forward(&(self.merge.forward(&mixed) + x));
         self.output_norm.forward(&(self.down.forward(&self.up.forward(&x).gelu()) + x))
     }

@@ -1,6 +1,7 @@
 //! The operand of a pattern.
 
-use crate::kinds::Keep;
+use crate::TensorBase;
+use crate::kinds::{Heap, StorageOf};
 use crate::shape::pattern::{Claim, Never};
 use crate::tensor::Operand;
 
@@ -11,23 +12,37 @@ use crate::tensor::Operand;
     label = "expected a tensor, with the element type of any before it",
     note = "a `Result` needs its `?` first, and `cast` changes the element type"
 )]
-pub trait Argument<T>: Operand<T> {
-    /// Its shape and storage, which are not known until it is judged.
+pub trait Argument<T> {
+    /// The operand's type and shape, which are not known until it is judged.
+    type Judged: Operand<T>;
     type Dims;
-    type Kind: Keep<T>;
+
+    fn judged(self) -> Self::Judged;
 }
+
+/// The storage of an argument.
+pub(super) type KindOf<T, A> = StorageOf<<A as Argument<T>>::Judged, T>;
 
 #[diagnostic::do_not_recommend]
 impl<T, A: Operand<T>> Argument<T> for A {
+    type Judged = A;
     type Dims = A::Shape;
-    type Kind = A::Storage;
+
+    #[inline(always)]
+    fn judged(self) -> A {
+        self
+    }
 }
 
 #[diagnostic::do_not_recommend]
-impl<T, A: Operand<T>> Argument<T> for A
+impl<T, A> Argument<T> for A
 where
     Never<A>: Claim,
 {
-    type Dims = A::Shape;
-    type Kind = A::Storage;
+    type Judged = TensorBase<T, (), Heap<T>>;
+    type Dims = ();
+
+    fn judged(self) -> Self::Judged {
+        unreachable!("this impl never applies")
+    }
 }

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::regroup::{Reduction, reductions};
+use super::regroup::{Reducible, reductions};
 use crate::element::{Inexact, Number, Ordered};
 use crate::error::Result;
 use crate::exec::pattern::{self as exec, Binding, Formula, Recipe, Regrouping};
@@ -46,7 +46,7 @@ macro_rules! reductions {
         where
             T: $bound,
         {
-            reductions::$name.of(self.strided(), &plan("reduce", pattern, lengths, self.dims())?)
+            <T as Reducible<reductions::$name>>::reduce(self.strided(), &plan("reduce", pattern, lengths, self.dims())?)
         }
     )+};
 }

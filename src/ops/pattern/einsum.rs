@@ -78,20 +78,20 @@ impl<T, P, State> Einsum<T, P, State, ()> {
     pub const START: Self = Self((), PhantomData);
 }
 
-type Next<T, P, State, List, R> = Einsum<T, P, State, After<State, (List, R)>>;
+type Next<T, P, State, List, R> = Einsum<T, P, State, After<State, (List, <R as Argument<T>>::Judged)>>;
 
 // Bounds stand in the lists of parameters, where an error quotes them in one line.
 impl<T, P: HasFormula, State, List> Einsum<T, P, State, List> {
     #[inline(always)]
     pub fn operand<R: Argument<T, Dims: Admit<State, Next = N>>, N>(self, operand: R) -> Next<T, P, N, List, R> {
-        Einsum((self.0, operand), PhantomData)
+        Einsum((self.0, operand.judged()), PhantomData)
     }
 
     #[inline(always)]
     #[track_caller]
     pub fn finish<S>(self) -> S::Reported<S::Tensor>
     where
-        State: Conclude<Shape = S>,
+        P: Conclude<State, Shape = S>,
         T: Number,
         List: Operands<T>,
         S: Owns<T, List::Storage, S>,

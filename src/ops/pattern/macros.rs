@@ -32,7 +32,7 @@ macro_rules! einsum {
         ($crate::__einsum!($pattern, $crate::__private::pattern::Unchecked<$to>, $($operand),+))$(.operand($operand))+.finish_as()
     };
     ($pattern:literal, $($operand:expr),+ $(,)?) => {
-        ($crate::__einsum!($pattern, $crate::__private::pattern::Seen<$crate::__private::pattern::Start<__Pattern>>, $($operand),+))$(.operand($operand))+.finish()
+        ($crate::__einsum!($pattern, ((), __Pattern), $($operand),+))$(.operand($operand))+.finish()
     };
     ($($other:tt)*) => {
         ::core::compile_error!("expected a literal pattern and then operands; `DynTensor::einsum` takes any string")
@@ -114,7 +114,7 @@ macro_rules! rearrange {
 #[macro_export]
 macro_rules! reduce {
     ($operand:expr, $pattern:literal as $to:ty, $reduction:ident $(, $($lengths:tt)*)?) => {
-        $crate::__private::pattern::reduce_as::<$to, _, _, _, _>(
+        $crate::__private::pattern::reduce_as::<$to, _, _, _, _, _>(
             $operand,
             $crate::__lengths!($($($lengths)*)?),
             $crate::__regroup!(carried $pattern true [] $($($lengths)*)?),

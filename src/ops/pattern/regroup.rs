@@ -1,6 +1,6 @@
 //! What `rearrange!` and `reduce!` call.
 
-use super::argument::Argument;
+use super::argument::{Argument, KindOf};
 use super::at_build;
 use super::results::{Chooses, Owns, Report, Way};
 use super::spelling::MOST_GIVEN;
@@ -94,11 +94,12 @@ pub fn rearrange<T, A: Argument<T, Dims: Regroup<P, L, Shape = To>>, L: Lengths,
     _: (P, Needs<NEEDS>),
 ) -> To::Reported<W::Tensor>
 where
-    After<To, A>: Chooses<NEEDS, Way = W>,
-    W: Way<T, A, To>,
+    After<To, A::Judged>: Chooses<NEEDS, Way = W>,
+    W: Way<T, A::Judged, To>,
     P: HasRecipe,
     To: Report,
 {
+    let operand = operand.judged();
     To::report(plan("rearrange", P::RECIPE, &operand, lengths).and_then(|plan| W::follow(operand, &plan)))
 }
 
@@ -110,45 +111,45 @@ pub fn rearrange_as<To: Shape, T, A: Argument<T, Dims: Gives<P, To>>, L: Lengths
     _: (P, Needs<NEEDS>),
 ) -> W::Tensor
 where
-    After<A::Dims, A>: Chooses<NEEDS, Way = W>,
-    W: Way<T, A, To>,
+    A::Judged: Chooses<NEEDS, Way = W>,
+    W: Way<T, A::Judged, To>,
 {
-    const { at_build::regroup(P::RECIPE, A::LENS, &L::LENS, To::LENS) };
+    const { at_build::regroup(P::RECIPE, A::Judged::LENS, &L::LENS, To::LENS) };
+    let operand = operand.judged();
     plan("rearrange", P::RECIPE, &operand, lengths).and_then(|plan| W::follow(operand, &plan)).or_panic()
 }
 
 #[inline]
 #[track_caller]
-pub fn reduce<
-    T,
-    A: Argument<T, Dims: Regroup<P, L, Shape = To>>,
-    L: Lengths,
-    P: HasRecipe,
-    To: Owns<T, A::Kind, To>,
->(
+pub fn reduce<T: Reducible<R>, R, A: Argument<T, Dims: Regroup<P, L, Shape = To>>, L: Lengths, P: HasRecipe, To>(
     operand: A,
     lengths: L,
     _: (P, impl Sized),
-    reduction: impl Reduction<T>,
-) -> To::Reported<To::Tensor> {
-    To::report(plan("reduce", P::RECIPE, &operand, lengths).and_then(|plan| reduction.of(operand.strided(), &plan)))
+    _: R,
+) -> To::Reported<To::Tensor>
+where
+    To: Owns<T, KindOf<T, A>, To>,
+{
+    let operand = operand.judged();
+    To::report(plan("reduce", P::RECIPE, &operand, lengths).and_then(|plan| T::reduce(operand.strided(), &plan)))
 }
 
 #[inline]
 #[track_caller]
-pub fn reduce_as<To: Shape, T, A: Argument<T, Dims: Gives<P, To>>, L: Lengths, P: HasRecipe>(
+pub fn reduce_as<To: Shape, T: Reducible<R>, R, A: Argument<T, Dims: Gives<P, To>>, L: Lengths, P: HasRecipe>(
     operand: A,
     lengths: L,
     _: (P, impl Sized),
-    reduction: impl Reduction<T>,
-) -> Owned<T, To, A::Kind> {
-    const { at_build::regroup(P::RECIPE, A::LENS, &L::LENS, To::LENS) };
-    plan("reduce", P::RECIPE, &operand, lengths).and_then(|plan| reduction.of(operand.strided(), &plan)).or_panic()
+    _: R,
+) -> Owned<T, To, KindOf<T, A>> {
+    const { at_build::regroup(P::RECIPE, A::Judged::LENS, &L::LENS, To::LENS) };
+    let operand = operand.judged();
+    plan("reduce", P::RECIPE, &operand, lengths).and_then(|plan| T::reduce(operand.strided(), &plan)).or_panic()
 }
 
-/// A reduction of elements of type `T`.
-pub trait Reduction<T> {
-    fn of<Out: Target<T>>(self, operand: Strided<'_, T>, plan: &Regrouping<'_>) -> Result<Out>;
+/// An element type that has the reduction `R`.
+pub trait Reducible<R>: Sized {
+    fn reduce<Out: Target<Self>>(operand: Strided<'_, Self>, plan: &Regrouping<'_>) -> Result<Out>;
 }
 
 macro_rules! reductions {
@@ -159,9 +160,8 @@ macro_rules! reductions {
             $(pub struct $name;)+
         }
 
-        $(#[doc(hidden)]
-        impl<T: $bound> Reduction<T> for reductions::$name {
-            fn of<Out: Target<T>>(self, operand: Strided<'_, T>, plan: &Regrouping<'_>) -> Result<Out> {
+        $(impl<T: $bound> Reducible<reductions::$name> for T {
+            fn reduce<Out: Target<T>>(operand: Strided<'_, T>, plan: &Regrouping<'_>) -> Result<Out> {
                 Out::build(plan.reduced::<T, reduce::$reducer>(operand)?)
             }
         })+

@@ -20,12 +20,7 @@ terms! {
     Output<O, Six>;
 }
 
-/// The state after the operands of a [`History`].
-pub struct Seen<H>(PhantomData<H>);
-
-/// The history of the pattern `P` before its first operand. Each operand pairs the history with its own shape.
-pub struct Start<P>(PhantomData<P>);
-
+/// The state of the rule among fixed shapes. It starts as `((), Pattern)`, and each operand pairs it with its shape.
 pub trait History {
     /// The [`Letters`] of the operands to come, and then the [`Output`].
     type Terms;
@@ -35,7 +30,7 @@ pub trait History {
     type Spread;
 }
 
-impl<P: Spelling> History for Start<P> {
+impl<P: Spelling> History for ((), P) {
     type Terms = P::Arguments;
     type Operands = ();
     type Spread = ();
@@ -112,58 +107,57 @@ pub trait Admit<State> {
     type Next;
 }
 
-/// A state that gives the result's shape, or `AnyRank` after a dynamic operand.
-pub trait Conclude {
+/// A pattern whose last `State` gives the result's shape, or `AnyRank` after a dynamic operand.
+pub trait Conclude<State> {
     type Shape;
 }
 
-#[doc(hidden)]
 impl<S> Admit<AnyRank> for S {
     type Next = AnyRank;
 }
 
-#[doc(hidden)]
-impl<H> Admit<Seen<H>> for AnyRank {
+#[diagnostic::do_not_recommend]
+impl<Earlier, Last> Admit<(Earlier, Last)> for AnyRank {
     type Next = Self;
 }
 
-#[doc(hidden)]
 impl<To, S: Shape> Admit<Unchecked<To>> for S {
     type Next = Unchecked<To>;
 }
 
-#[doc(hidden)]
-impl Conclude for AnyRank {
-    type Shape = Self;
+impl<P> Conclude<AnyRank> for P {
+    type Shape = AnyRank;
 }
 
 /// Each row is an axis: its letter, where that first comes, both dimensions, the proof that it waits for, and its own.
 macro_rules! rules {
     ($($letter:ident $at:ident $first:ident $here:ident $wait:ident $proved:ident;)*) => {
-        #[doc(hidden)]
         impl<
-            H, S: Shape, Rest, Own, Wider, $($first, $here, $proved,)*
+            Earlier, Last, Seen, Spread, S: Shape, Rest, Own, Wider, $($first, $here, $proved,)*
             const NAMED: usize, const BEFORE: usize, const AFTER: usize, $(const $letter: char, const $at: usize,)*
-        > Admit<Seen<H>> for S
+        > Admit<(Earlier, Last)> for S
         where
-            H: History<Terms = (Letters<Frame<NAMED, BEFORE, AFTER>, ($(Letter<$letter, $at>,)*)>, Rest)>,
+            (Earlier, Last): History<
+                Terms = (Letters<Frame<NAMED, BEFORE, AFTER>, ($(Letter<$letter, $at>,)*)>, Rest),
+                Operands = Seen,
+                Spread = Spread,
+            >,
             After<Rest, Framed<S, Frame<NAMED, BEFORE, AFTER>>>: HasRank<S, NAMED, Out = (($($here,)*), Own)>,
             $(
-                Place<$at>: Lookup<(H::Operands, (A, B, C, D, E, F)), Dim = $first>,
+                Place<$at>: Lookup<(Seen, (A, B, C, D, E, F)), Dim = $first>,
                 After<$wait, SameDim<$first, $here>>: OneLength<S, $first, $here, $letter, Out = $proved>,
             )*
-            After<ProvedF, H::Spread>: Broadcast<Own, Out = Wider>,
+            After<ProvedF, Spread>: Broadcast<Own, Out = Wider>,
         {
-            type Next = After<Wider, Seen<(H, S)>>;
+            type Next = After<Wider, ((Earlier, Last), S)>;
         }
 
-        #[doc(hidden)]
-        impl<H, O, Kept, Out, $(const $at: usize),*> Conclude for Seen<H>
+        impl<P, Earlier, Last, Seen, Spread, O, Kept, Out, $(const $at: usize),*> Conclude<(Earlier, Last)> for P
         where
-            H: History<Terms = Output<O, ($(Place<$at>,)*)>>,
-            $(Place<$at>: Lookup<H::Operands>,)*
-            After<O, Placed<O, H::Spread>>: KeepsSpread<H::Spread, Out = Kept>,
-            After<Kept, Outlined<O, ($(Found<H::Operands, $at>,)*), H::Spread>>: AtMostSix<H::Spread, Out = Out>,
+            (Earlier, Last): History<Terms = Output<O, ($(Place<$at>,)*)>, Operands = Seen, Spread = Spread>,
+            $(Place<$at>: Lookup<Seen>,)*
+            After<O, Placed<O, Spread>>: KeepsSpread<Spread, Out = Kept>,
+            After<Kept, Outlined<O, ($(Found<Seen, $at>,)*), Spread>>: AtMostSix<Spread, Out = Out>,
         {
             type Shape = Out;
         }

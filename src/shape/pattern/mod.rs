@@ -10,7 +10,7 @@ mod named;
 mod regroup;
 
 pub(crate) use super::require::{After, Claim, Never};
-pub use einsum::{Admit, Conclude, Letter, Letters, Output, Place, Seen, Start, Unchecked};
+pub use einsum::{Admit, Conclude, Letter, Letters, Output, Place, Unchecked};
 pub use frame::{CLOSED, Frame, Outline};
 pub use lengths::{Per, Product, Quotient, Times};
 pub use named::{COMPUTED, Carried, Gives};

@@ -72,7 +72,6 @@ where
 /// Each row is an axis of the result: its place, its dimension, the proof that it waits for, and its own.
 macro_rules! rule {
     ($($at:ident $x:ident $wait:ident $proved:ident;)*) => {
-        #[doc(hidden)]
         impl<S: Shape, P, To, Six, Rest, $($at, $x, $proved,)* const OPEN: bool, const FROM: usize, const TO: usize>
             Gives<P, To> for S
         where

@@ -164,7 +164,7 @@ where
     type Out = Out;
 }
 
-#[doc(hidden)]
+#[diagnostic::do_not_recommend]
 impl<P, Given> Regroup<P, Given> for AnyRank {
     type Shape = AnyRank;
 }
@@ -178,7 +178,6 @@ macro_rules! rule {
         $x:ident $split:ident $by:ident $divides:ident $equals:ident $left:ident $wait:ident $proved:ident,
         $merge:ident $earlier:ident $out:ident;
     )*) => {
-        #[doc(hidden)]
         impl<
             S: Shape, P, Given, O, Spread, Rest, Start, Out,
             $($x, $split, $by, $divides, $equals, $left, $proved, $merge, $out,)*
