@@ -106,7 +106,7 @@ impl<'a, T: Number> Factor<'a, T> {
             return Ok(write_clones(out, &view));
         }
         let axes = per_axis_with(summed.len(), |axis| order.len() + axis);
-        reduce::over::<T, reduce::Sum>(OP, view, &axes, false).expect(PLANNED).write(out)
+        reduce::along::<T, reduce::Sum>(OP, view, &axes, false).expect(PLANNED).write(out)
     }
 
     /// Lends a batch of matrices, whose sides have these labels.

@@ -91,7 +91,7 @@ impl<'t> Regrouping<'t> {
     ) -> Result<impl Job<R::Out> + use<'a, 't, T, R>> {
         self.arrange(&mut operand)?;
         let axes = per_axis_with(self.middle.len() - self.kept, |axis| self.kept + axis);
-        let job = reduce::over::<T, R>(self.op, operand, &axes, false).map_err(|error| match error.kind() {
+        let job = reduce::along::<T, R>(self.op, operand, &axes, false).map_err(|error| match error.kind() {
             ErrorKind::Empty => {
                 error!(Empty, self.op, "pattern {:?} drops an axis with no element to choose", self.text)
             }

@@ -110,6 +110,7 @@ impl<T, P: HasFormula, To, List> Einsum<T, P, Unchecked<To>, List> {
         To: Shape,
     {
         const { at_build::einsum(P::FORMULA, &List::LENS, To::LENS) };
+        crate::shape::at_build::keep_the_call!(To);
         contract::<T, P, _, _>(&self.0).or_panic()
     }
 }

@@ -115,6 +115,7 @@ where
     W: Way<T, A::Judged, To>,
 {
     const { at_build::regroup(P::RECIPE, A::Judged::LENS, &L::LENS, To::LENS) };
+    crate::shape::at_build::keep_the_call!(To);
     let operand = operand.judged();
     plan("rearrange", P::RECIPE, &operand, lengths).and_then(|plan| W::follow(operand, &plan)).or_panic()
 }
@@ -143,6 +144,7 @@ pub fn reduce_as<To: Shape, T: Reducible<R>, R, A: Argument<T, Dims: Gives<P, To
     _: R,
 ) -> Owned<T, To, KindOf<T, A>> {
     const { at_build::regroup(P::RECIPE, A::Judged::LENS, &L::LENS, To::LENS) };
+    crate::shape::at_build::keep_the_call!(To);
     let operand = operand.judged();
     plan("reduce", P::RECIPE, &operand, lengths).and_then(|plan| T::reduce(operand.strided(), &plan)).or_panic()
 }
