@@ -1,7 +1,5 @@
 //! Copies between layouts.
 
-use core::mem::MaybeUninit;
-
 use super::job::{Job, job};
 use super::{parallel, split, tiles};
 use crate::element::{Element, is_plain};
@@ -145,28 +143,4 @@ pub(crate) fn assign<T: Clone>(op: &'static str, dst: StridedMut<'_, T>, mut src
         dst.into_elements().zip(src.iter()).for_each(|(old, new)| old.clone_from(new));
     }
     Ok(())
-}
-
-#[allow(dead_code)]
-pub(crate) fn clone_into<T: Clone>(out: &mut [MaybeUninit<T>], src: &Strided<'_, T>) {
-    write_into(out, |out| write_clones(out, src));
-}
-
-#[allow(dead_code)]
-pub(crate) fn fill<T: Clone>(out: &mut [MaybeUninit<T>], value: &T) {
-    write_into(out, |out| write_repeated(out, value));
-}
-
-#[allow(dead_code)]
-pub(super) fn with_dense<T: Element>(source: &Strided<'_, T>, body: &mut dyn FnMut(&[T])) {
-    with_slice(source, |dense| Ok(body(dense))).expect("working memory");
-}
-
-#[inline(always)]
-pub(crate) fn tabulate<T, I: Copy + AsRef<[usize]> + AsMut<[usize]>>(
-    out: &mut [MaybeUninit<T>],
-    dims: I,
-    element: impl FnMut(I) -> T,
-) {
-    super::make::tabulated("", dims, element).fill(out);
 }

@@ -1,7 +1,5 @@
 //! A result that is checked, and yet to be computed.
 
-use core::mem::MaybeUninit;
-
 use crate::storage::{Blank, Outcome, Written};
 
 /// A result whose shape is checked, and whose elements are yet to be computed into whatever storage the caller has.
@@ -16,10 +14,6 @@ pub trait Job<T>: Sized {
     #[inline]
     fn into_vec(self, dims: &[usize]) -> crate::Result<alloc::vec::Vec<T>> {
         crate::storage::fresh::written_vec(self.op(), dims, |out| self.write(out))
-    }
-
-    fn fill(self, out: &mut [MaybeUninit<T>]) {
-        crate::storage::try_write_into(out, |out| self.write(out)).expect("working memory");
     }
 }
 
@@ -66,25 +60,4 @@ macro_rules! jobs {
 jobs! {
     Infallible -> Written, Ok;
     Fallible -> Outcome, core::convert::identity;
-}
-
-/// `fill` gets the row-major elements, unless there are none, and **must write every one**.
-#[inline(always)]
-#[allow(unsafe_code)]
-pub(crate) fn unproven_job<T>(
-    op: &'static str,
-    dims: impl AsRef<[usize]>,
-    fill: impl FnOnce(&mut [MaybeUninit<T>]),
-) -> impl Job<T> {
-    job(
-        op,
-        dims,
-        #[inline(always)]
-        |out| {
-            // SAFETY: as the caller promises.
-            let (slots, written) = unsafe { out.assume_written() };
-            fill(slots);
-            written
-        },
-    )
 }

@@ -5,7 +5,7 @@ use super::job::{Job, job};
 use crate::element::is_plain;
 use crate::error::{Result, error};
 use crate::layout::{self, PerAxis, per_axis, rules};
-use crate::storage::{Blank, Strided, Written, fresh};
+use crate::storage::{Blank, INLINE_BYTES, Strided, Written};
 
 fn first<'p, 'a, T>(op: &'static str, parts: &'p [Strided<'a, T>]) -> Result<&'p Strided<'a, T>> {
     parts.first().ok_or_else(|| error!(Empty, op, "there are no parts to join"))
@@ -98,7 +98,7 @@ fn write_parts<'o, T: Clone>(out: Blank<'o, T>, dims: &[usize], parts: &[Strided
     }
     let (blocks, bytes) = (rounds.saturating_mul(parts.len()), out.len() * size_of::<T>());
     // The list of parts must fit in place, unless the result is on the heap anyway.
-    let listable = parts.len() <= PerAxis::<usize>::new().capacity() || bytes > fresh::INLINE_BYTES;
+    let listable = parts.len() <= PerAxis::<usize>::new().capacity() || bytes > INLINE_BYTES;
     let worthwhile = blocks <= FEW_BLOCKS || bytes / blocks >= LONG_BLOCK;
     if listable && worthwhile && parts.iter().all(|part| part.as_slice().is_some()) {
         return copy::interleave(out, parts, rounds);

@@ -40,7 +40,6 @@ pub(crate) fn in_turn<T>(op: &'static str, dims: impl AsRef<[usize]>, mut next: 
 }
 
 /// As [`copied`], for any type.
-#[allow(dead_code)]
 #[inline(always)]
 pub(crate) fn cloned<T: Clone>(op: &'static str, dims: impl AsRef<[usize]>, values: &[T]) -> impl Job<T> {
     job(
@@ -151,14 +150,19 @@ impl<T, J: Job<T>, M: FnOnce(&mut [T])> Job<T> for OnZeros<J, M> {
     }
 
     #[cfg(feature = "alloc")]
-    #[inline]
+    #[inline(always)]
     fn into_vec(self, dims: &[usize]) -> crate::Result<alloc::vec::Vec<T>> {
         use crate::storage::fresh;
         /// Smaller blocks come faster from `alloc`, and have few whole pages to spare.
         const ZEROED_FROM: usize = 64 << 10;
 
-        if !self.is_zero || layout::rules::count(self.op(), dims)?.saturating_mul(size_of::<T>()) < ZEROED_FROM {
-            return fresh::written_vec(self.op(), dims, |out| self.write(out));
+        if !self.is_zero || dims.iter().fold(size_of::<T>(), |bytes, &len| bytes.saturating_mul(len)) < ZEROED_FROM {
+            return fresh::written_vec(
+                self.op(),
+                dims,
+                #[inline(always)]
+                |out| self.write(out),
+            );
         }
         let mut values = fresh::zeroed_vec(self.op(), dims)?;
         (self.mark)(&mut values);

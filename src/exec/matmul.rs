@@ -11,7 +11,7 @@ use crate::error::{Result, error};
 pub(crate) use crate::kernel::gemm::ProductDims;
 use crate::kernel::gemm::{self, Method, Product, SmallKernel};
 use crate::layout::{Loop, Nest, PerAxis, per_axis, rules};
-use crate::storage::{Blank, BlankPlane, Plane, Strided, Written, fresh::INLINE_BYTES};
+use crate::storage::{Blank, BlankPlane, INLINE_BYTES, Plane, Strided, Written};
 
 #[inline]
 pub(crate) fn matmul<'a, T: Number>(a: &'a Strided<'a, T>, b: &'a Strided<'a, T>) -> Result<impl Job<T> + use<'a, T>> {

@@ -7,7 +7,6 @@ pub(crate) mod elementwise;
 #[cfg(feature = "alloc")]
 pub(crate) mod grow;
 pub(crate) mod index;
-#[allow(dead_code)]
 mod job;
 pub(crate) mod join;
 pub(crate) mod lanes;
@@ -24,11 +23,10 @@ pub(crate) mod reduce;
 pub(crate) mod sequence;
 pub(crate) mod slices;
 pub(crate) mod sort;
-#[allow(dead_code)]
 mod split;
 mod stage;
 mod tiles;
 pub(crate) mod vectors;
 pub(crate) mod window;
 
-pub(crate) use job::{Job, unproven_job as job};
+pub(crate) use job::Job;

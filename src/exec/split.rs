@@ -8,14 +8,18 @@ use core::mem::MaybeUninit;
 use core::ops::Range;
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::parallel;
+use super::parallel::{self, Code};
 use crate::layout::{Loop, Nest};
 use crate::storage::{Blank, BlankPlane, Disjoint, NoMemory, Outcome, TargetsMut, Written, write_into};
 
 /// Covers `all` with runs of whole units of `unit` elements. The body also gets the number of its first unit.
 pub(crate) fn slices<T: Send>(all: &mut [T], unit: usize, work: usize, body: &(dyn Fn(usize, &mut [T]) + Sync)) {
+    slices_of(Code::Kernel, all, unit, work, body);
+}
+
+fn slices_of<T: Send>(code: Code, all: &mut [T], unit: usize, work: usize, body: &(dyn Fn(usize, &mut [T]) + Sync)) {
     let (len, shared) = (all.len(), Disjoint::from_slice(all));
-    parallel::ranges(len.div_ceil(unit), work, &|units| {
+    parallel::ranges_of(code, len.div_ceil(unit), work, &|units| {
         let (start, end) = (units.start * unit, len.min(units.end * unit));
         // SAFETY: the ranges are inside `all` and do not overlap.
         let mut run = unsafe { shared.plane(start as isize, [1, end - start], [0, 1]) };
@@ -59,7 +63,7 @@ pub(super) fn chunks_or_drop<'a, T: Send>(
     // SAFETY: the runs cover the blank, and `write` proves each.
     let (slots, written) = unsafe { out.assume_written() };
     let mut finished = Finished(slots, Mutex::default());
-    slices(finished.0, 1, work, &|first, run| {
+    slices_of(Code::Closure, finished.0, 1, work, &|first, run| {
         let len = write_into(run, |run| write(first, run)).len();
         if core::mem::needs_drop::<T>() {
             finished.1.lock().unwrap_or_else(PoisonError::into_inner).push(first..first + len);

@@ -45,13 +45,23 @@ pub(crate) fn find<'a, M: Element>(
 /// Writes the index of each of these rising flat positions.
 pub(crate) fn locate(out: &mut Writer<'_, usize>, dims: &[usize], places: &[usize]) {
     let (index, mut reached) = (&mut per_axis_with(dims.len(), |_| 0)[..], 0);
-    let rows = out.part(places.len() * dims.len(), |out| out.fill(0)).chunks_exact_mut(dims.len());
-    for (row, &place) in rows.zip(places) {
-        let mut carry = place - core::mem::replace(&mut reached, place);
-        for ((at, &len), out) in index.iter_mut().zip(dims).zip(row).rev() {
-            (*at, carry) =
-                if *at + carry < len { (*at + carry, 0) } else { ((*at + carry) % len, (*at + carry) / len) };
-            *out = *at;
-        }
-    }
+    out.part(places.len() * dims.len(), |out| {
+        out.plane(places.len(), dims.len()).by_rows(|row, out| {
+            let mut carry = places[row] - core::mem::replace(&mut reached, places[row]);
+            for (at, &len) in index.iter_mut().zip(dims).rev() {
+                *at += carry;
+                if *at < len {
+                    break;
+                }
+                (*at, carry) = (*at % len, *at / len);
+            }
+            // Short indices take plain moves, not a call to `memcpy`.
+            match *index {
+                [a] => out.copy_from(&[a]),
+                [a, b] => out.copy_from(&[a, b]),
+                [a, b, c] => out.copy_from(&[a, b, c]),
+                _ => out.copy_from(index),
+            }
+        })
+    });
 }

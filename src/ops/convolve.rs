@@ -89,6 +89,7 @@ pub trait Convolve<T: Number, S: Shape, K: Storage<T, S>, W: Operand<T>>: sealed
         S: Conv1dAs<W::Shape, To>,
     {
         const { at_build::conv(S::LENS, W::LENS, [STRIDE, PADDING, DILATION, GROUPS], To::LENS) };
+        at_build::keep_the_call!(S);
         convolve("conv1d_as", self, &weight, ConvOptions::<1>::uniform([STRIDE, PADDING, DILATION, GROUPS])).or_panic()
     }
 
@@ -114,6 +115,7 @@ pub trait Convolve<T: Number, S: Shape, K: Storage<T, S>, W: Operand<T>>: sealed
         S: Conv2dAs<W::Shape, To>,
     {
         const { at_build::conv(S::LENS, W::LENS, [STRIDE, PADDING, DILATION, GROUPS], To::LENS) };
+        at_build::keep_the_call!(S);
         convolve("conv2d_as", self, &weight, ConvOptions::<2>::uniform([STRIDE, PADDING, DILATION, GROUPS])).or_panic()
     }
 }

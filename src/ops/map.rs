@@ -74,9 +74,11 @@ impl<T: Clone, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
         Target::build(paired("zip_map", self, &rhs).or_panic().map(f)).or_panic()
     }
 
-    /// [`map`](Self::map) on rayon's threads, in no set order, from 2,048 elements up. The result is always on the heap.
+    /// [`map`](Self::map) in no set order. From 2,048 elements up the caller's thread shares the work with threads
+    /// of its current rayon pool. The result is always on the heap.
     ///
-    /// `f` may use rayon, but not `rayon::broadcast`: the caller runs no other job while it waits.
+    /// `f` may use rayon. As in `rayon::join`, a caller that is a thread of the pool may run other jobs of the pool while
+    /// it waits.
     ///
     /// ```
     /// # use shapebound::prelude::*;
@@ -91,7 +93,7 @@ impl<T: Clone, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
         Target::build(exec::par_map(&self.strided(), f)).or_panic()
     }
 
-    /// [`zip_map`](Self::zip_map) on rayon's threads, in no set order, from 2,048 elements up.
+    /// [`zip_map`](Self::zip_map) in no set order, shared with the caller's rayon pool from 2,048 elements up.
     ///
     /// # Panics
     /// If two lengths of one `Dyn` name differ.
@@ -146,7 +148,7 @@ impl<T: Clone, K: DynStorage<T>> DynBase<T, K> {
         Target::build(paired("zip_map", self, &rhs)?.map(f))
     }
 
-    /// [`map`](Self::map) on rayon's threads, in no set order, from 2,048 elements up.
+    /// [`map`](Self::map) in no set order, shared with the caller's rayon pool from 2,048 elements up.
     ///
     /// ```
     /// # use shapebound::prelude::*;
@@ -161,7 +163,7 @@ impl<T: Clone, K: DynStorage<T>> DynBase<T, K> {
         Target::build(exec::par_map(&self.strided(), f)).or_panic()
     }
 
-    /// [`zip_map`](Self::zip_map) on rayon's threads, in no set order, from 2,048 elements up.
+    /// [`zip_map`](Self::zip_map) in no set order, shared with the caller's rayon pool from 2,048 elements up.
     ///
     /// # Errors
     /// If the shapes do not broadcast.

@@ -112,6 +112,7 @@ impl<T: Real, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
         S: Pool2dAs<To>,
     {
         const { at_build::pool(S::LENS, [WINDOW, STRIDE, PADDING], To::LENS) };
+        at_build::keep_the_call!(S);
         exec::max_pool("max_pool2d_as", self.strided(), [WINDOW; 2], square(STRIDE, PADDING))
             .and_then(Target::build)
             .or_panic()
@@ -181,6 +182,7 @@ impl<T: Float, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
         S: Pool2dAs<To>,
     {
         const { at_build::pool(S::LENS, [WINDOW, STRIDE, PADDING], To::LENS) };
+        at_build::keep_the_call!(S);
         exec::avg_pool("avg_pool2d_as", self.strided(), [WINDOW; 2], square(STRIDE, PADDING))
             .and_then(Target::build)
             .or_panic()

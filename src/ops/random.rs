@@ -42,7 +42,12 @@ fn normal<T: Float, R: Rng + ?Sized>(dims: &[usize], mean: T, std: T, rng: &mut 
         ));
     }
     let (mean, std) = (cast::<T, f64>(mean), cast::<T, f64>(std));
-    Ok(in_turn("normal", per_axis(dims), move || cast(mean + std * rng.sample::<f64, _>(StandardNormal))))
+    Ok(in_turn("normal", per_axis(dims), move || {
+        let score: f64 = rng.sample(StandardNormal);
+        let value = mean + std * score;
+        // The product alone can overflow.
+        cast(if value.is_finite() { value } else { num_traits::Float::mul_add(std, score, mean) })
+    }))
 }
 
 /// A doc example that makes `a`, of three elements from 1 to 3.
@@ -57,7 +62,7 @@ macro_rules! example {
 }
 
 macro_rules! distributions {
-    ($($what:literal, $refused:literal, $arguments:literal: $name:ident $with:ident $in:ident($a:ident, $b:ident): $bound:ident;)+) => {
+    ($($what:literal, $refused:literal, $arguments:literal: $name:ident $with:ident $in:ident($a:ident, $b:ident): $bound:tt;)+) => {
         /// # Random tensors
         impl<T, S: Shape, K: OwnedStorage<T, S>> TensorBase<T, S, K> {$(
             #[doc = concat!($what, ", where the type fixes every length.\n\n# Panics\nIf ", $refused, ", or there is not enough memory.")]

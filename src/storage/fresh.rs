@@ -2,55 +2,28 @@
 
 #![allow(unsafe_code)]
 
-#[cfg(feature = "alloc")]
 use alloc::vec::Vec;
-use core::mem::MaybeUninit;
-#[cfg(feature = "alloc")]
-use core::{
-    alloc::Layout,
-    marker::PhantomData,
-    mem::ManuallyDrop,
-    ops::{Deref, DerefMut},
-    ptr::NonNull,
-};
+use core::mem::{ManuallyDrop, MaybeUninit};
+use core::ops::{Deref, DerefMut};
+use core::{alloc::Layout, marker::PhantomData, ptr::NonNull};
 
 #[cfg(feature = "std")]
 use super::spare;
-#[cfg(feature = "alloc")]
+use super::{Blank, BlankStrided, Outcome, Strided, StridedMut, Written, try_write_into};
 use crate::error::{Result, error};
-#[cfg(feature = "alloc")]
-use crate::layout::rules;
-
-/// The largest inline tensor.
-pub(crate) const INLINE_BYTES: usize = 16 << 10;
-
-#[cfg(feature = "alloc")]
-#[inline]
-pub(crate) fn filled_vec<T>(
-    op: &'static str,
-    dims: &[usize],
-    fill: impl FnOnce(&mut [MaybeUninit<T>]),
-) -> Result<Vec<T>> {
-    written_vec(op, dims, |out| {
-        // SAFETY: as the caller promises.
-        let (slots, written) = unsafe { out.assume_written() };
-        fill(slots);
-        Ok(written)
-    })
-}
+use crate::layout::{self, PerAxis, rules};
 
 /// The row-major elements of these lengths. `write` is not called if there are none.
-#[cfg(feature = "alloc")]
 #[inline]
 pub(crate) fn written_vec<T>(
     op: &'static str,
     dims: &[usize],
-    write: impl for<'a> FnOnce(super::Blank<'a, T>) -> super::Outcome<'a>,
+    write: impl for<'a> FnOnce(Blank<'a, T>) -> Outcome<'a>,
 ) -> Result<Vec<T>> {
     let len = rules::count(op, dims)?;
     let Some(mut vec) = with_capacity(len) else { return Err(too_large(op, dims, size_of::<T>())) };
     if len > 0 {
-        super::try_write_into(&mut vec.spare_capacity_mut()[..len], write).map_err(|lack| lack.in_op(op))?;
+        try_write_into(&mut vec.spare_capacity_mut()[..len], write).map_err(|lack| lack.in_op(op))?;
     }
     // SAFETY: `write` gave the proof.
     unsafe { vec.set_len(len) };
@@ -58,7 +31,6 @@ pub(crate) fn written_vec<T>(
 }
 
 /// Zeros of an element type. Pages that are never written take no memory.
-#[cfg(feature = "alloc")]
 pub(crate) fn zeroed_vec<T>(op: &'static str, dims: &[usize]) -> Result<Vec<T>> {
     assert!(crate::element::is_plain::<T>());
     let len = rules::count(op, dims)?;
@@ -68,7 +40,6 @@ pub(crate) fn zeroed_vec<T>(op: &'static str, dims: &[usize]) -> Result<Vec<T>> 
     Ok(vec)
 }
 
-#[cfg(feature = "alloc")]
 #[cold]
 fn too_large(op: &'static str, dims: &[usize], element_bytes: usize) -> crate::Error {
     let bytes = dims.iter().product::<usize>() as u128 * element_bytes as u128;
@@ -76,14 +47,12 @@ fn too_large(op: &'static str, dims: &[usize], element_bytes: usize) -> crate::E
 }
 
 /// `Vec::try_reserve_exact` does the same, but out of line: a tenth of the time of adding 1,024 floats.
-#[cfg(feature = "alloc")]
 #[inline]
 pub(crate) fn with_capacity<T>(len: usize) -> Option<Vec<T>> {
     allocate(len, false)
 }
 
 /// Room for at least `len` elements. If `zeroed`, the bytes of those are zero.
-#[cfg(feature = "alloc")]
 #[inline(always)]
 fn allocate<T>(len: usize, zeroed: bool) -> Option<Vec<T>> {
     let layout = Layout::array::<T>(len).ok()?;
@@ -101,7 +70,6 @@ fn allocate<T>(len: usize, zeroed: bool) -> Option<Vec<T>> {
 }
 
 /// Drops a vector, and keeps its memory for another result if that is worth while.
-#[cfg(feature = "alloc")]
 #[inline]
 pub(crate) fn release<T>(vec: Vec<T>) {
     #[cfg(feature = "std")]
@@ -117,17 +85,14 @@ pub(crate) fn release<T>(vec: Vec<T>) {
 }
 
 /// Memory from the global allocator, which is freed on drop.
-#[cfg(feature = "alloc")]
 pub(super) struct Block {
     start: NonNull<u8>,
     layout: Layout,
 }
 
 // SAFETY: a block holds no values, and any thread may free it.
-#[cfg(feature = "alloc")]
 unsafe impl Send for Block {}
 
-#[cfg(feature = "alloc")]
 impl Block {
     #[inline(always)]
     fn new(layout: Layout, zeroed: bool) -> Option<Self> {
@@ -148,13 +113,13 @@ impl Block {
             }
             return Some(block);
         }
-        let block = Self::new(layout, zeroed).or_else(|| {
+        let block = Self::new(spare::about_to_allocate(layout, element_bytes), zeroed).or_else(|| {
             spare::clear();
             Self::new(layout, zeroed)
         })?;
         #[cfg(all(target_os = "linux", not(miri)))]
         if layout.size() >= 4 << 20 {
-            ask_for_huge_pages(block.start.as_ptr(), layout.size());
+            ask_for_huge_pages(block.start.as_ptr(), block.layout.size());
         }
         Some(block)
     }
@@ -165,7 +130,6 @@ impl Block {
     }
 }
 
-#[cfg(feature = "alloc")]
 impl Drop for Block {
     fn drop(&mut self) {
         // SAFETY: the global allocator gave this block, with this layout.
@@ -177,10 +141,8 @@ impl Drop for Block {
 ///
 /// A `Drop` for a generic type would demand that whatever the elements borrow outlive it, which `Vec` does not. So the
 /// part that has one knows no `T`, and the marker tells the compiler that elements are dropped.
-#[cfg(feature = "alloc")]
 pub(crate) struct Elements<T>(ErasedVec, PhantomData<Vec<T>>);
 
-#[cfg(feature = "alloc")]
 struct ErasedVec {
     start: NonNull<u8>,
     len: usize,
@@ -189,13 +151,10 @@ struct ErasedVec {
 }
 
 // SAFETY: it lives only in `Elements`, whose marker asks of `T` what `Vec` does.
-#[cfg(feature = "alloc")]
 unsafe impl Send for ErasedVec {}
 // SAFETY: as above.
-#[cfg(feature = "alloc")]
 unsafe impl Sync for ErasedVec {}
 
-#[cfg(feature = "alloc")]
 impl Drop for ErasedVec {
     #[inline]
     fn drop(&mut self) {
@@ -204,7 +163,6 @@ impl Drop for ErasedVec {
     }
 }
 
-#[cfg(feature = "alloc")]
 impl<T> Elements<T> {
     #[inline(always)]
     pub(crate) fn new(vec: Vec<T>) -> Self {
@@ -225,7 +183,6 @@ impl<T> Elements<T> {
     }
 }
 
-#[cfg(feature = "alloc")]
 impl<T> Deref for Elements<T> {
     type Target = [T];
 
@@ -236,7 +193,6 @@ impl<T> Deref for Elements<T> {
     }
 }
 
-#[cfg(feature = "alloc")]
 impl<T> DerefMut for Elements<T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [T] {
@@ -246,7 +202,6 @@ impl<T> DerefMut for Elements<T> {
 }
 
 /// Panics if there is no memory, where a `Vec` would abort.
-#[cfg(feature = "alloc")]
 impl<T: Clone> Clone for Elements<T> {
     #[inline]
     #[track_caller]
@@ -277,7 +232,68 @@ fn ask_for_huge_pages(start: *mut u8, size: usize) {
     unsafe { madvise(start.add(skipped).cast(), (size - skipped) / PAGE * PAGE, MADV_HUGEPAGE) };
 }
 
-#[inline]
-pub(crate) fn write_all<T>(out: &mut [MaybeUninit<T>], values: impl Iterator<Item = T>) {
-    super::write_into(out, |out| out.collect(values));
+/// A row-major buffer with spare room at the end of one axis.
+pub(crate) struct Growable<T> {
+    elements: Elements<MaybeUninit<T>>,
+    /// The lengths of `elements`, with the capacity at `axis`.
+    room: PerAxis<usize>,
+    axis: usize,
+    /// The positions of `axis` before this are written.
+    len: usize,
+}
+
+impl<T: Copy> Growable<T> {
+    /// An empty buffer. Pages that are never written take no memory.
+    pub(crate) fn new(op: &'static str, room: PerAxis<usize>, axis: usize) -> Result<Self> {
+        let len = rules::count(op, &room)?;
+        let Some(mut elements) = with_capacity(len) else { return Err(too_large(op, &room, size_of::<T>())) };
+        // SAFETY: there is room, and a `MaybeUninit` needs no value.
+        unsafe { elements.set_len(len) };
+        Ok(Self { elements: Elements::new(elements), room, axis, len: 0 })
+    }
+
+    pub(crate) fn axis(&self) -> usize {
+        self.axis
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    pub(crate) fn capacity(&self) -> usize {
+        self.room[self.axis]
+    }
+
+    pub(crate) fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
+    /// The lengths with `len` positions on the growing axis.
+    pub(crate) fn dims_at(&self, len: usize) -> PerAxis<usize> {
+        let mut dims = self.room.clone();
+        dims[self.axis] = len;
+        dims
+    }
+
+    fn layout(&self) -> layout::Layout {
+        layout::Layout::new(&self.dims_at(self.len), layout::Layout::row_major(&self.room).strides())
+    }
+
+    pub(crate) fn strided(&self) -> Strided<'_, T> {
+        // SAFETY: these positions are inside the buffer, and written.
+        unsafe { Strided::new(self.elements.as_ptr().cast(), self.layout()) }
+    }
+
+    pub(crate) fn strided_mut(&mut self) -> StridedMut<'_, T> {
+        // SAFETY: as above, and row-major positions are distinct.
+        unsafe { StridedMut::new(self.elements.as_mut_ptr().cast(), self.layout()) }
+    }
+
+    /// Writes `added` more positions. Panics unless there is room.
+    pub(crate) fn extend(&mut self, added: usize, write: impl for<'a> FnOnce(BlankStrided<'a, T>) -> Written<'a>) {
+        let mut end = StridedMut::from_slice(&mut self.elements, &self.room);
+        end.window().narrow("append", self.axis, self.len, added).expect("room for the part");
+        BlankStrided::write_into(end, write);
+        self.len += added;
+    }
 }

@@ -5,6 +5,8 @@ use core::{marker::PhantomData, mem::MaybeUninit};
 use super::{NoMemory, slots_in, write_into};
 use crate::error::Result;
 
+/// The largest inline tensor.
+pub(crate) const INLINE_BYTES: usize = 16 << 10;
 /// The size of a staged tile: half of a usual L1 cache, and far less where stacks are small.
 pub(crate) const TILE_BYTES: usize = if cfg!(feature = "std") { 16 << 10 } else { 512 };
 
@@ -54,8 +56,8 @@ pub(crate) fn with_buffer<T: Copy, R>(
     len: usize,
     body: impl FnOnce(&mut [MaybeUninit<T>]) -> core::result::Result<R, NoMemory>,
 ) -> core::result::Result<R, NoMemory> {
-    let mut stack = Scratch::<T, { super::fresh::INLINE_BYTES }>::new();
-    if len <= Scratch::<T, { super::fresh::INLINE_BYTES }>::CAPACITY {
+    let mut stack = Scratch::<T, INLINE_BYTES>::new();
+    if len <= Scratch::<T, INLINE_BYTES>::CAPACITY {
         return body(stack.uninit(len));
     }
     #[cfg(feature = "alloc")]
@@ -65,11 +67,6 @@ pub(crate) fn with_buffer<T: Copy, R>(
         return result;
     }
     Err(NoMemory(len.saturating_mul(size_of::<T>())))
-}
-
-pub(crate) fn with_scratch<T: Copy, R>(len: usize, body: impl FnOnce(&mut [MaybeUninit<T>]) -> R) -> R {
-    with_buffer(len, |room| Ok(body(room)))
-        .unwrap_or_else(|_| panic!("cannot allocate a working copy of {len} elements"))
 }
 
 /// Lends `len` default elements. `Room` is an array of exactly those, or has no size. If it is small they lie in one on
@@ -87,7 +84,7 @@ pub(crate) fn with_room<Room, T: Copy + Default, R>(
     }
 
     // Twice the largest inline tensor, so that its 16-bit floats can widen.
-    if const { size_of::<Room>() > 0 && size_of::<Room>() <= 2 * super::fresh::INLINE_BYTES } {
+    if const { size_of::<Room>() > 0 && size_of::<Room>() <= 2 * INLINE_BYTES } {
         return on_stack::<Room, T, _>(len, body);
     }
     #[cfg(feature = "alloc")]

@@ -4,19 +4,39 @@
 //! again on each turn.
 
 use core::alloc::Layout;
+use core::cell::Cell;
 use core::ops::RangeInclusive;
 use std::sync::Mutex;
 
 use super::fresh::Block;
 
-/// The bytes of a buffer that is kept. Allocators keep smaller ones themselves.
-pub(super) const SIZES: RangeInclusive<usize> = 128 << 10..=16 << 20;
+/// The bytes of a buffer that may be kept.
+pub(super) const SIZES: RangeInclusive<usize> = 32 << 10..=16 << 20;
+/// Allocators keep less free memory than this themselves.
+const ALLOCATORS_KEEP: usize = 128 << 10;
 /// The most that the whole process keeps.
 const MOST_BYTES: usize = 32 << 20;
 const MOST_BLOCKS: usize = 32;
 
 /// The newest first. No thread ever waits for the lock: it uses the allocator instead.
 static KEPT: Mutex<[Option<Block>; MOST_BLOCKS]> = Mutex::new([const { None }; MOST_BLOCKS]);
+
+std::thread_local! {
+    /// The bytes that this thread has left with the allocator, and not asked for again.
+    static FREED: Cell<usize> = const { Cell::new(0) };
+}
+
+/// What to allocate for `wanted`. A buffer that is always kept is up to an eighth larger, so that it still serves when
+/// lengths creep up from one turn to the next.
+pub(super) fn about_to_allocate(wanted: Layout, element_bytes: usize) -> Layout {
+    FREED.set(FREED.get().saturating_sub(wanted.size()));
+    if !(ALLOCATORS_KEEP..*SIZES.end()).contains(&wanted.size()) {
+        return wanted;
+    }
+    let len = wanted.size() / element_bytes;
+    let bytes = len.next_multiple_of(1 << len.ilog2().saturating_sub(3)) * element_bytes;
+    Layout::from_size_align(bytes, wanted.align()).ok().filter(|_| SIZES.contains(&bytes)).unwrap_or(wanted)
+}
 
 /// The smallest block for these elements that is at most half as large again, and of equal ones the newest.
 pub(super) fn take(wanted: Layout, element_bytes: usize) -> Option<Block> {
@@ -32,8 +52,12 @@ pub(super) fn take(wanted: Layout, element_bytes: usize) -> Option<Block> {
     kept[MOST_BLOCKS - 1].take()
 }
 
-/// Keeps a block, and frees the oldest that no longer fit.
+/// Keeps a block unless the allocator would, and frees the oldest that no longer fit.
 pub(super) fn keep(block: Block) {
+    let freed = FREED.get() + block.layout().size();
+    if freed < ALLOCATORS_KEEP {
+        return FREED.set(freed);
+    }
     let Ok(mut kept) = KEPT.try_lock() else { return };
     kept.rotate_right(1);
     kept[0] = Some(block);

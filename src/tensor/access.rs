@@ -10,7 +10,7 @@ use super::kinds::{Storage, StorageMut};
 use super::{DynBase, DynView, DynViewMut};
 use super::{Inline, Source, SourceMut, Target, TensorBase};
 use crate::error::{OrPanic, error, fail};
-use crate::exec::copy;
+use crate::exec::{copy, make};
 use crate::shape::{Dim, SameShape, Shape};
 use crate::storage::{Iter, IterMut, Strided};
 
@@ -90,7 +90,7 @@ fixed_and_dynamic! {
             T: Clone,
         {
             let src = self.strided();
-            crate::storage::fresh::filled_vec("to_vec", src.dims(), |out| copy::clone_into(out, &src)).or_panic()
+            crate::exec::Job::into_vec(copy::cloned_in("to_vec", &src, src.dims()), src.dims()).or_panic()
         }
     }
 }
@@ -210,11 +210,13 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     where
         T: Clone,
     {
-        Out::build(crate::exec::job(op, self.dims(), |out| match self.dense() {
-            Some(dense) if Out::TINY => _ = out.write_clone_of_slice(dense),
-            None if Out::TINY => copy::tabulate(out, self.dims(), |at| self.get(at).expect("inside the shape").clone()),
-            _ => copy::clone_into(out, &self.strided()),
-        }))
+        match self.dense() {
+            Some(dense) if const { Out::TINY } => Out::build(make::cloned(op, self.dims(), dense)),
+            None if const { Out::TINY } => {
+                Out::build(make::tabulated(op, self.dims(), |at| self.get(at).expect("inside the shape").clone()))
+            }
+            _ => Out::build(copy::cloned_in(op, &self.strided(), self.dims().as_ref())),
+        }
         .or_panic()
     }
 }

@@ -6,8 +6,9 @@ use core::marker::PhantomData;
 use super::{Operand, View, ViewMut, shape_from};
 use crate::element::Element;
 use crate::error::{OrPanic, Result};
-use crate::exec::grow::Buffer;
+use crate::exec::grow;
 use crate::shape::{Append, Axis, DynDim, FixedShape, Shape};
+use crate::storage::fresh::Growable;
 
 /// A tensor whose `Dyn` axis `AXIS` grows, as a `Vec` does: appending takes amortised time in what is appended, on any
 /// axis. It keeps spare room inside, so it is read and written through strided views.
@@ -21,7 +22,7 @@ use crate::shape::{Append, Axis, DynDim, FixedShape, Shape};
 /// assert_eq!(keys.view().sum::<1>(), tensor![6.0, 15.0]);
 /// ```
 pub struct Growing<T, S, const AXIS: isize> {
-    buffer: Buffer<T>,
+    buffer: Growable<T>,
     shape: PhantomData<S>,
 }
 
@@ -62,7 +63,7 @@ impl<T: Element, S: Axis<AXIS>, const AXIS: isize> Growing<T, S, AXIS> {
     where
         S::Dim: DynDim,
     {
-        let buffer = Buffer::new("new", others.dims().as_ref(), S::INDEX).or_panic();
+        let buffer = grow::new("new", others.dims().as_ref(), S::INDEX).or_panic();
         shape_from::<S>("new", &buffer.dims_at(0)).or_panic();
         Self { buffer, shape: PhantomData }
     }
@@ -89,7 +90,7 @@ impl<T: Element, S: Axis<AXIS>, const AXIS: isize> Growing<T, S, AXIS> {
     {
         let part = part.strided();
         shape_from::<S>("append", &self.buffer.dims_at(self.len().saturating_add(part.dims()[S::INDEX]))).or_panic();
-        self.buffer.append("append", &part).or_panic();
+        grow::append("append", &mut self.buffer, &part).or_panic();
     }
 
     /// Makes room for at least `additional` more positions, so that appending them moves nothing.
@@ -106,7 +107,7 @@ impl<T: Element, S: Axis<AXIS>, const AXIS: isize> Growing<T, S, AXIS> {
     /// # Ok::<(), shapebound::Error>(())
     /// ```
     pub fn reserve(&mut self, additional: usize) -> Result<()> {
-        self.buffer.reserve("reserve", additional)
+        grow::reserve("reserve", &mut self.buffer, additional)
     }
 
     /// Keeps at most the first `len` positions, and all the capacity.
@@ -199,7 +200,7 @@ impl<T: Element, S: Axis<AXIS, Dim: DynDim, Without: FixedShape>, const AXIS: is
 /// The clone has the same capacity.
 impl<T: Element, S, const AXIS: isize> Clone for Growing<T, S, AXIS> {
     fn clone(&self) -> Self {
-        Self { buffer: self.buffer.with_capacity("clone", self.buffer.capacity()).or_panic(), shape: PhantomData }
+        Self { buffer: grow::copied("clone", &self.buffer, self.buffer.capacity()).or_panic(), shape: PhantomData }
     }
 }
 

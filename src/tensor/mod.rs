@@ -34,7 +34,6 @@ mod growing;
 pub mod kinds;
 mod operand;
 mod print;
-#[allow(dead_code)]
 pub(crate) mod tiny;
 
 #[cfg(feature = "alloc")]

@@ -65,8 +65,11 @@ fn temporaries_reuse_their_buffers_within_the_cap() {
         let step = || (a.map(|x| x + 1), a.map(|x| x + 2));
         assert_eq!([allocations(step), allocations(step), allocations(step)], [2, 0, 0]);
         assert!(DynTensor::<u8>::zeros(&[190_000]).unwrap().iter().all(|&x| x == 0));
-        let mut vector = a.clone().into_vec();
-        vector.resize(MIB, 1);
+
+        // The first of these is left to the allocator, which keeps that much itself.
+        let small = DynTensor::<u16>::full(&[40_000], 1).unwrap();
+        let step = || [1, 2, 3].map(|by| small.map(|x| x + by));
+        assert_eq!([allocations(step), allocations(step), allocations(step)], [3, 1, 1]);
 
         let before = resident_mib();
         drop((0..100).map(|_| black_box(DynTensor::from_vec(vec![1u8; 3 * MIB], &[3 * MIB]))).collect::<Vec<_>>());

@@ -15,6 +15,7 @@ mod patterns;
 mod peer;
 #[cfg(target_pointer_width = "64")]
 mod refused;
+mod subscripts;
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;

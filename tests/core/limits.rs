@@ -86,6 +86,24 @@ fn a_broadcast_mask_selects_what_its_copy_does() {
 }
 
 #[test]
+fn a_window_whose_sum_overflows_has_its_mean() {
+    const BIG: f32 = 3e38;
+    let image = tensor![[[[BIG, BIG, 1.0, 2.0, BIG, f32::INFINITY], [BIG, BIG, 3.0, 6.0, BIG, BIG]]]];
+    assert_eq!(image.avg_pool2d::<2, 2, 0>(), tensor![[[[BIG, 3.0, f32::INFINITY]]]]);
+}
+
+#[cfg(feature = "rand")]
+#[test]
+fn a_normal_draw_that_fits_is_finite() {
+    use rand::{SeedableRng, rngs::SmallRng};
+    let drawn = |mean, std| DynTensor::<f64>::normal(&[1000], mean, std, &mut SmallRng::seed_from_u64(1)).unwrap();
+    let (scores, values) = (drawn(0.0, 1.0), drawn(-1e308, 1e308));
+    let fitting: Vec<_> = scores.iter().zip(&values).filter(|(score, _)| (1.9..2.7).contains(*score)).collect();
+    assert!(!fitting.is_empty());
+    assert!(fitting.iter().all(|&(score, value)| (value / 1e308 - (score - 1.0)).abs() < 1e-14));
+}
+
+#[test]
 fn a_tensor_may_outlive_what_its_elements_borrow() {
     let (fixed, dynamic);
     let word = String::from("late");

@@ -12,12 +12,6 @@ use super::simd::vectorized_to_256;
 use crate::element::is_plain;
 use crate::storage::{Blank, BlankPlane, Plane, PlaneMut, Written};
 
-/// Writes every element of `dst` from the same position of `src`, whatever their strides.
-#[inline]
-pub(crate) fn copy_plane<T: Copy>(src: Plane<'_, T>, dst: PlaneMut<'_, MaybeUninit<T>>) {
-    copy_part(src, dst, false);
-}
-
 /// Copies between planes of equal lengths and any strides. `exceeds_cache` is for [`copy_part`].
 #[inline]
 pub(crate) fn write_plane<'a, T: Copy>(out: BlankPlane<'a, T>, src: Plane<'_, T>, exceeds_cache: bool) -> Written<'a> {
@@ -27,7 +21,8 @@ pub(crate) fn write_plane<'a, T: Copy>(out: BlankPlane<'a, T>, src: Plane<'_, T>
     written
 }
 
-/// As [`copy_plane`], for one part of a copy that may be too large for the cache.
+/// Writes every element of `dst` from the same position of `src`. If the whole of which this is part `exceeds_cache`,
+/// a transposition writes past the cache.
 #[inline]
 pub(crate) fn copy_part<T: Copy>(src: Plane<'_, T>, mut dst: PlaneMut<'_, MaybeUninit<T>>, exceeds_cache: bool) {
     let to = dst.address(0, 0).cast::<T>();

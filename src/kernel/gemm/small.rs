@@ -50,7 +50,7 @@ impl SmallKernel {
                     if const { is_wide::<T, L>() } {
                         match self.0 {
                             #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-                            Level::Avx2(isa) if const { prefers_halves::<T, L>() } => {
+                            Level::Avx2(isa) if const { takes_half_vectors::<T, L>() } => {
                                 // Two tiles and no loop, so that the result is stored in its place and not copied there.
                                 let (isa, upper) = (crate::kernel::simd::vector::HalfAvx2(isa), L::ROWS / 2);
                                 tile::<_, _, L, 3, true>(isa, a, b, c, upper, 0);
@@ -91,9 +91,10 @@ const fn is_wide<T: Number, L: ProductDims>() -> bool {
 
 /// Whether a short product's rows are one and a half wide vectors. Those would overlap, and a load that spans two
 /// recent stores waits for both to reach the cache, which stalls a chain of products for longer than width saves.
+/// With more than six rows there is enough other work to hide the wait, and wide vectors are faster.
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-const fn prefers_halves<T, L: ProductDims>() -> bool {
-    L::COLS * size_of::<T>() == 48 && L::ROWS <= 8 && L::DEPTH <= 8
+const fn takes_half_vectors<T, L: ProductDims>() -> bool {
+    L::COLS * size_of::<T>() == 48 && L::ROWS <= 6 && L::DEPTH <= 8
 }
 
 /// `IN_ORDER` keeps the compiler from reordering the work, which helps only when registers are short.

@@ -13,11 +13,6 @@ use super::{Avx2, Avx512};
 use crate::element::Number;
 use crate::storage::{Blank, Written};
 
-/// A vector that lies among other elements.
-#[derive(Clone, Copy)]
-#[repr(C, packed)]
-pub(crate) struct Unaligned<V>(pub(crate) V);
-
 /// An instruction set's vectors of `T`.
 ///
 /// # Safety
@@ -78,14 +73,6 @@ pub(crate) unsafe trait Vectors<T: Number>: Copy {
             // SAFETY: the lane is in the vector, and the caller vouches for the element.
             unsafe { to.add(lane).write((&raw const value).cast::<T>().add(lane).read()) }
         }
-    }
-
-    /// The first `count` pairs of vectors in `values`.
-    #[inline(always)]
-    fn pairs(self, values: &[T], count: usize) -> &[[Unaligned<Self::Vector>; 2]] {
-        assert!(count <= values.len() / (2 * Self::LANES));
-        // SAFETY: a vector is `LANES` elements, and these need no alignment.
-        unsafe { core::slice::from_raw_parts(values.as_ptr().cast(), count) }
     }
 
     /// As many of `values` as fit, and then zeros.

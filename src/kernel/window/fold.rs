@@ -17,6 +17,10 @@ pub(crate) trait WindowFold<T>: Copy {
     fn tap(self, row: usize, col: usize) -> Self::Tap;
     fn add(state: Self::State, tap: Self::Tap, value: T) -> Self::State;
     fn finish(self, state: Self::State) -> T;
+
+    /// Mends those results of a tile that fit, although their states overflowed.
+    #[inline(always)]
+    fn rescue(self, _: Plane<'_, T>, _: &[Slide; 2], _tile: [Range<usize>; 2], _: &mut [T]) {}
 }
 
 #[derive(Clone, Copy)]
@@ -64,6 +68,51 @@ impl<T: Number> WindowFold<T> for Mean<T> {
     #[inline(always)]
     fn finish(self, state: T::Acc) -> T {
         cast(T::Acc::over(state, self.taps))
+    }
+
+    #[inline(always)]
+    fn rescue(self, input: Plane<'_, T>, slides: &[Slide; 2], tile: [Range<usize>; 2], results: &mut [T]) {
+        if !results.iter().fold(true, |all, &result| all & is_finite(result)) {
+            ScaledMean(self).redo(input, slides, tile, results);
+        }
+    }
+}
+
+#[inline(always)]
+fn is_finite<T: Number>(x: T) -> bool {
+    T::minus(x, x) == T::zero()
+}
+
+/// A mean of terms that are scaled down so far that no sum of them overflows.
+#[derive(Clone, Copy)]
+struct ScaledMean<T: Number>(Mean<T>);
+
+impl<T: Number> ScaledMean<T> {
+    const SCALE: f64 = 1.0 / (1u128 << 64) as f64;
+
+    #[cold]
+    fn redo(self, input: Plane<'_, T>, slides: &[Slide; 2], [rows, cols]: [Range<usize>; 2], results: &mut [T]) {
+        for (at, result) in results.iter_mut().enumerate().filter(|(_, result)| !is_finite(**result)) {
+            let (row, col, mut state) = (rows.start + at / cols.len(), cols.start + at % cols.len(), [self.start()]);
+            fold_tile(self, input, slides, [row..row + 1, col..col + 1], &mut state);
+            *result = self.finish(state[0]);
+        }
+    }
+}
+
+impl<T: Number> WindowFold<T> for ScaledMean<T> {
+    type State = T::Acc;
+    type Tap = ();
+
+    fn start(self) -> T::Acc {
+        self.0.start()
+    }
+    fn tap(self, _: usize, _: usize) {}
+    fn add(state: T::Acc, (): (), value: T) -> T::Acc {
+        T::Acc::plus(state, T::Acc::times(cast(value), cast(Self::SCALE)))
+    }
+    fn finish(self, state: T::Acc) -> T {
+        cast(T::Acc::over(T::Acc::over(state, self.0.taps), cast(Self::SCALE)))
     }
 }
 
@@ -115,8 +164,11 @@ pub(crate) fn fold_windows<'o, T: Copy, F: WindowFold<T>>(
             let (rows, cols) = (row..row + band.min(out.room().div_ceil(width)), col..width.min(col + capacity));
             (row, col) = if cols.end == width { (rows.end, 0) } else { (row, cols.end) };
             let states = scratch.filled(rows.len() * cols.len(), fold.start());
-            fold_tile(fold, input, slides, [rows, cols], states);
-            out.map(&*states, #[inline(always)] |&state| fold.finish(state));
+            fold_tile(fold, input, slides, [rows.clone(), cols.clone()], states);
+            let results = out.part(states.len(), #[inline(always)] |out| {
+                out.map(&*states, #[inline(always)] |&state| fold.finish(state))
+            });
+            fold.rescue(input, slides, [rows, cols], results);
         }
         out.finish()
     })

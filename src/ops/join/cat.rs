@@ -99,6 +99,7 @@ impl<T: Clone, S: Shape, K: Storage<T, S>, R: Operand<T>> Concat<T, S, K, R> for
         (S, R::Shape): CatAllAs<AXIS, Out>,
     {
         const { at_build::cat(<(S, R::Shape)>::SHAPES, 2, <(S, R::Shape)>::AXIS_INDEX, Out::LENS) };
+        at_build::keep_the_call!(S);
         joined("cat_as", &(self, other), Along::OldAxis, <(S, R::Shape)>::AXIS_INDEX).or_panic()
     }
 }
@@ -147,6 +148,7 @@ pub trait Join<T: Clone>: Operands<T> + Sized {
         Self::Shapes: CatAllAs<AXIS, Out>,
     {
         const { at_build::cat(Self::Shapes::SHAPES, Self::Shapes::COUNT, Self::Shapes::AXIS_INDEX, Out::LENS) };
+        at_build::keep_the_call!(Out);
         joined("cat_all_as", self, Along::OldAxis, Self::Shapes::AXIS_INDEX).or_panic()
     }
 

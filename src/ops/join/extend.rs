@@ -51,6 +51,7 @@ impl<T: Clone, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
         S: RepeatAs<Counts>,
     {
         const { at_build::repeat(S::LENS, Counts::LENS, Out::LENS) };
+        at_build::keep_the_call!(S);
         self.tiled::<Counts, _>("repeat_as")
     }
 
@@ -100,6 +101,7 @@ impl<T: Clone, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
         S: Resize<AXIS, Out>,
     {
         const { at_build::pad(S::LENS, S::AXIS_INDEX, BEFORE, AFTER, Out::LENS) };
+        at_build::keep_the_call!(S);
         join::pad("pad_as", self.strided(), AXIS, [BEFORE, AFTER], &value).and_then(Target::build).or_panic()
     }
 }

@@ -1,7 +1,7 @@
 //! Giving the elements of a fixed-shape tensor, in row-major order, other lengths.
 
 use crate::error::{OrPanic, Result, error};
-use crate::exec::{copy, job};
+use crate::exec::{copy, make};
 use crate::kinds::{Lent, Owned, Reshaped, Storage, StorageMut};
 use crate::layout::{rules, views};
 use crate::shape::{Flatten, Reshape, Shape, at_build};
@@ -211,10 +211,10 @@ fn owned_with<T: Clone, From: Source<T>, To: Target<T>>(op: &'static str, from: 
     if From::OWNS_HEAP {
         return To::adopt(op, from.into_buffer(), dims);
     }
-    To::build(job(op, dims, |out| match from.dense() {
-        Some(dense) if To::TINY => _ = out.write_clone_of_slice(dense),
-        _ => copy::clone_into(out, &from.strided()),
-    }))
+    match from.dense() {
+        Some(dense) if const { To::TINY } => To::build(make::cloned(op, dims, dense)),
+        _ => To::build(copy::cloned_in(op, &from.strided(), dims)),
+    }
 }
 
 impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {

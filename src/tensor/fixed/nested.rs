@@ -9,7 +9,7 @@ use crate::exec::{Job, copy, make};
 use crate::kinds::{Lent, Reshaped, Retyped, Viewed};
 use crate::layout::rules;
 use crate::shape::{ConstText, FixedShape, Shape};
-use crate::storage::{Strided, fresh};
+use crate::storage::{INLINE_BYTES, Strided};
 
 /// # Arrays as inline tensors
 impl<T: Copy, S: FixedShape> Inline<T, S> {
@@ -155,9 +155,9 @@ const fn fits_inline(lens: &[Option<usize>], has_dyn: bool, bytes: usize) {
     if has_dyn {
         text.str(" has a run-time length: use `Tensor`").fail();
     }
-    if bytes > fresh::INLINE_BYTES {
+    if bytes > INLINE_BYTES {
         let text = text.str(" takes ").num(bytes).str(" bytes of stack, above the limit of ");
-        text.num(fresh::INLINE_BYTES).str(": use `Tensor`").fail();
+        text.num(INLINE_BYTES).str(": use `Tensor`").fail();
     }
 }
 
