@@ -213,3 +213,37 @@ impl<'a, T> Share<'a, T> {
         self.proof
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn numbered(len: usize, loops: [(usize, isize); 3]) -> std::vec::Vec<usize> {
+        let [outer, rows, cols] = loops.map(|(len, stride)| Loop { len, strides: core::array::from_fn(|_| stride) });
+        let grid = Grid { outer: &Nest::new([outer].into_iter()), inner: [rows, cols], operand: 0, tile: [2, 1] };
+        let mut room = std::vec![MaybeUninit::uninit(); len];
+        let write = write_into(&mut room, |out| {
+            grid.write(out, 0, &|share| Ok(share.each(|tile, out| out.each(|_, _| tile.number)))).unwrap()
+        });
+        write.to_vec()
+    }
+
+    #[test]
+    fn a_grid_takes_its_loops_in_any_order() {
+        assert_eq!(numbered(12, [(2, 3), (3, 1), (2, 6)]), [0, 0, 2, 4, 4, 6, 1, 1, 3, 5, 5, 7]);
+    }
+
+    #[test]
+    fn a_grid_refuses_loops_that_skip_or_repeat_an_element() {
+        let wrong = [(13, [(2, 3), (3, 1), (2, 6)]), (12, [(2, 2), (3, 1), (2, 6)]), (12, [(2, 0), (3, 1), (2, 3)])];
+        for (len, loops) in wrong {
+            assert!(std::panic::catch_unwind(|| numbered(len, loops)).is_err(), "{loops:?}");
+        }
+    }
+
+    #[test]
+    #[should_panic = "room() == 0"]
+    fn a_run_that_is_left_short_panics() {
+        write_into(&mut [MaybeUninit::uninit(); 3], |out| chunks(out, 1, 0, &|_, run| run.collect([1, 2])));
+    }
+}

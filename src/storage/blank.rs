@@ -118,12 +118,6 @@ impl<'a, T> Blank<'a, T> {
         self.0.len()
     }
 
-    /// For alignment and prefetching.
-    #[inline(always)]
-    pub(crate) fn as_ptr(&self) -> *const T {
-        self.0.as_ptr().cast()
-    }
-
     /// Writes the value for each position, in order. If that panics, what was written is not dropped.
     #[inline(always)]
     pub(crate) fn each(self, mut value: impl FnMut(usize) -> T) -> Written<'a> {
@@ -290,16 +284,6 @@ impl<'a, T> Writer<'a, T> {
         part
     }
 
-    /// Goes back by `len` elements, which must then be written again.
-    #[inline(always)]
-    pub(crate) fn rewind(&mut self, len: usize)
-    where
-        T: Copy,
-    {
-        assert!(len <= self.written);
-        self.written -= len;
-    }
-
     /// Panics if there is room left.
     #[inline(always)]
     pub(crate) fn finish(self) -> Written<'a> {
@@ -453,11 +437,6 @@ impl<'a, T> BlankStrided<'a, T> {
         assert!(!core::mem::needs_drop::<T>());
         // SAFETY: nothing makes an element of a blank uninitialised.
         let _ = write(BlankStrided(unsafe { old.into_uninit() }, PhantomData));
-    }
-
-    #[inline]
-    pub(crate) fn layout(&self) -> &crate::layout::Layout {
-        self.0.shared().layout()
     }
 
     /// # Safety

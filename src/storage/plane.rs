@@ -215,11 +215,6 @@ impl<'a, T> PlaneMut<'a, T> {
     }
 
     #[inline]
-    pub(crate) fn as_slice(&mut self) -> Option<&mut [T]> {
-        self.reborrow().into_slice().ok()
-    }
-
-    #[inline]
     pub(crate) fn into_slice(self) -> Result<&'a mut [T], Self> {
         let plane = self.plane;
         if !plane.is_dense() {

@@ -48,7 +48,8 @@ fn a_broadcast_view_may_be_larger_than_memory() {
     assert_eq!(signal.conv1d(tensor![[[1.0, 2.0]]], sparse).unwrap().to_vec(), [6.0, 6.0]);
 
     let lane = two.broadcast_to(&[1 << 58]).unwrap();
-    assert_eq!(crate::panic_text(|| lane.topk(0, 1)), "cannot allocate a working copy of 288230376151711744 elements");
+    let error = lane.topk(0, 1).unwrap_err();
+    assert_eq!(error.to_string(), "topk: cannot allocate 1152921504606846976 bytes of working memory");
 }
 
 #[test]
