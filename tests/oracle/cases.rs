@@ -98,11 +98,9 @@ fn run(case: &Value) -> Result<(), String> {
     std::panic::catch_unwind(in_each_layout).unwrap_or_else(|_| Err("cannot read the case: see above".into()))
 }
 
-/// Every file of cases beside this one.
 fn own_files() -> Vec<PathBuf> {
-    let folder = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/oracle")).unwrap();
-    let paths = folder.map(|entry| entry.unwrap().path());
-    paths.filter(|path| path.extension().is_some_and(|extension| extension == "jsonl")).collect()
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/oracle");
+    ["cases.jsonl", "more_cases.jsonl"].map(|name| folder.join(name)).into()
 }
 
 fn read(file: &Path) -> Vec<Value> {

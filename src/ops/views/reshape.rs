@@ -19,7 +19,8 @@ fn inferred<S: Shape, To: Shape>(op: &'static str, from: S) -> Result<To::Index>
     let (mut old_rest, mut new_rest, mut open) = (old, Some(1usize), None);
     let mut cancelled = 0u8;
     for (axis, len) in new.as_mut().iter_mut().enumerate() {
-        let namesakes = || (0..S::RANK).filter(|&old| S::axis_name(old) == To::axis_name(axis));
+        let namesakes =
+            || (0..S::RANK).filter(|&old| S::LENS[old].is_none() && S::axis_name(old) == To::axis_name(axis));
         if let Some(fixed) = To::LENS[axis] {
             *len = fixed;
         } else if let Some(at) = namesakes().find(|at| cancelled & 1 << at == 0) {
