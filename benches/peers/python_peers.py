@@ -73,7 +73,7 @@ def elementwise() -> Iterator[Workload]:
     ]:
         yield Workload(name, [noise(1, *left), noise(2, *right)], np.add, torch.add, [("Add", {})])
     three = [noise(seed, 1 << 22) for seed in (1, 2, 3)]
-    yield Workload("chain_4M", three, numpy_chain, lambda a, b, c: torch.addcmul(c, a, b), [("Mul", {}), ("Add", {})], 2)
+    yield Workload("chain_4M_fused", three, numpy_chain, lambda a, b, c: torch.addcmul(c, a, b), [("Mul", {}), ("Add", {})], 2)
     x = [4 * noise(1, 1 << 20)]
     yield Workload("exp_1M", x, np.exp, torch.exp, [("Exp", {})])
     yield Workload("gelu_erf_1M", x, None, F.gelu, [("Gelu", {})])
@@ -200,7 +200,9 @@ def run(threads: int, as_json: bool) -> None:
                 peers = "".join(f"{name:>13}{micros:9.1f}" for name, micros in row["peers"].items())
                 print(json.dumps(row) if as_json else f"{workload.name:18}{leads[-1]:6.2f}x   ours{row['ours']:9.1f}{peers}")
     if not as_json:
-        print(f"{threads} thread(s), microseconds. Geometric mean of the leads: {np.exp(np.log(leads).mean()):.2f}x\n")
+        mean, median = np.exp(np.log(leads).mean()), np.median(leads)
+        print(f"{threads} thread(s), microseconds")
+        print(f"leads: geometric mean {mean:.2f}x, median {median:.2f}x, worst {min(leads):.2f}x\n")
 
 
 def main() -> None:

@@ -200,6 +200,21 @@ macro_rules! by_size {
     };
 }
 
+/// Lends zeros for a working copy of an operand `A`. Stacks may be small, so it is on the heap unless it is small itself,
+/// or the operation may not allocate.
+#[inline(always)]
+fn with_copy<T: Float, A: Source<T>, Room, R>(
+    op: &'static str,
+    len: usize,
+    body: impl FnOnce(&mut [T::Work]) -> Result<R>,
+) -> Result<R> {
+    if const { A::INLINE || size_of::<Room>() <= 8 << 10 || !cfg!(feature = "alloc") } {
+        with_room::<Room, _, _>(op, len, body)
+    } else {
+        with_room::<(), _, _>(op, len, body)
+    }
+}
+
 /// A matrix, or a vector as one column.
 #[inline(always)]
 fn plane<T>(source: &impl Source<T>) -> Plane<'_, T> {
@@ -224,7 +239,7 @@ fn det<T: Float, A: Source<T>, Room>(a: &A) -> Result<T> {
 #[inline]
 fn eliminated_det<T: Float, A: Source<T>, Room>(a: &A) -> Result<T> {
     let (a, n) = square("det", a)?;
-    with_room::<Room, _, _>(
+    with_copy::<T, A, Room, _>(
         "det",
         n * n,
         #[inline(always)]
@@ -237,12 +252,12 @@ fn solve<T: Float, A: Source<T>, B: Source<T>, Room, RhsRoom, Out: Target<T>>(a:
     let (op, dims) = ("solve", b.lengths());
     let (a, n) = square(op, a)?;
     let width = exec::right_hand_columns(n, dims.as_ref())?;
-    with_room::<RhsRoom, _, _>(
+    with_copy::<T, B, RhsRoom, _>(
         op,
         n * width,
         #[inline(always)]
         |x| {
-            with_room::<Room, _, _>(
+            with_copy::<T, A, Room, _>(
                 op,
                 n * n,
                 #[inline(always)]
@@ -266,12 +281,12 @@ fn inverse<T: Float, A: Source<T>, Room, Out: Target<T>>(a: &A) -> Result<Out> {
 fn eliminated_inverse<T: Float, A: Source<T>, Room, Out: Target<T>>(a: &A) -> Result<Out> {
     let op = "inverse";
     let (a, n) = square(op, a)?;
-    with_room::<Room, _, _>(
+    with_copy::<T, A, Room, _>(
         op,
         n * n,
         #[inline(always)]
         |x| {
-            with_room::<Room, _, _>(
+            with_copy::<T, A, Room, _>(
                 op,
                 n * n,
                 #[inline(always)]
@@ -286,7 +301,7 @@ fn eliminated_inverse<T: Float, A: Source<T>, Room, Out: Target<T>>(a: &A) -> Re
 fn cholesky<T: Float, A: Source<T>, Room, Out: Target<T>>(a: &A) -> Result<Out> {
     let op = "cholesky";
     let (a, n) = square(op, a)?;
-    with_room::<Room, _, _>(
+    with_copy::<T, A, Room, _>(
         op,
         n * n,
         #[inline(always)]

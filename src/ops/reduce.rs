@@ -73,7 +73,7 @@ macro_rules! if_empty {
 
 #[cfg(feature = "alloc")]
 macro_rules! whole_dynamic {
-    ($(#[$doc:meta])* $all:ident, $element:ty, $bound:ident, $out:ty, $reducer:ident, $input:literal, $total:literal) => {
+    ($(#[$doc:meta])* $all:ident, $element:ty, $bound:tt, $out:ty, $reducer:ident, $input:literal, $total:literal) => {
         $(#[$doc])*
         #[doc = example!($input, "a.into_dyn().", stringify!($all), "(), ", $total)]
         #[inline]
@@ -84,7 +84,7 @@ macro_rules! whole_dynamic {
             whole::<$element, $reducer, _>(stringify!($all), self).or_panic()
         }
     };
-    ($(#[$doc:meta])* $all:ident, $element:ty, $bound:ident, $out:ty, $reducer:ident, $input:literal, $total:literal, $try:ident) => {
+    ($(#[$doc:meta])* $all:ident, $element:ty, $bound:tt, $out:ty, $reducer:ident, $input:literal, $total:literal, $try:ident) => {
         $(#[$doc])*
         #[doc = if_empty!("Errors" $try)]
         #[doc = example!($input, "a.into_dyn().", stringify!($all), "()?, ", $total)]
@@ -99,7 +99,7 @@ macro_rules! whole_dynamic {
 }
 
 macro_rules! reductions {
-    ($(#[$heading:meta])* impl<$($T:ident)?> $element:ty: $bound:ident {$(
+    ($(#[$heading:meta])* impl<$($T:ident)?> $element:ty: $bound:tt {$(
         $what:literal $rule:literal: $name:ident $keepdim:ident $all:ident $(, fallible $try:ident $try_all:ident)?
         $(, several $axes:ident $axes_keepdim:ident)? = $reducer:ident -> $out:ty,
         $input:literal => $rows:literal, $total:literal;
@@ -216,8 +216,8 @@ macro_rules! reductions {
     (@errors $try:ident) => {
         "\n\n# Errors\nIf an axis is missing or named twice, or there is no element to choose."
     };
-    (@$_:ident $name:ident, $element:ty, $bound:ident, $out:ty, $reducer:ident, $input:literal, $total:literal, $try:tt) => {};
-    (@several $name:ident, $element:ty, $bound:ident, $out:ty, $reducer:ident, $input:literal, $total:literal, [$($try:ident)?] $axes:ident $keepdim:ident) => {
+    (@$_:ident $name:ident, $element:ty, $bound:tt, $out:ty, $reducer:ident, $input:literal, $total:literal, $try:tt) => {};
+    (@several $name:ident, $element:ty, $bound:tt, $out:ty, $reducer:ident, $input:literal, $total:literal, [$($try:ident)?] $axes:ident $keepdim:ident) => {
         #[doc = concat!("[`", stringify!($name), "`](Self::", stringify!($name), ") over several axes at once.")]
         #[doc = if_empty!("Panics" $($try)?)]
         #[doc = example!($input, "a.", stringify!($axes), "::<axes![0, 1]>().item(), ", $total)]
@@ -244,7 +244,7 @@ macro_rules! reductions {
             along::<$element, $reducer, _, _>(stringify!($keepdim), self, S::INDICES, true).or_panic()
         }
     };
-    (@several_dynamic $name:ident, $element:ty, $bound:ident, $out:ty, $reducer:ident, $input:literal, $total:literal, [$($try:ident)?] $axes:ident $keepdim:ident) => {
+    (@several_dynamic $name:ident, $element:ty, $bound:tt, $out:ty, $reducer:ident, $input:literal, $total:literal, [$($try:ident)?] $axes:ident $keepdim:ident) => {
         #[doc = concat!("[`", stringify!($name), "`](Self::", stringify!($name), ") over several axes at once.")]
         #[doc = reductions!(@errors $($try)?)]
         #[doc = example!($input, "a.into_dyn().", stringify!($axes), "(&[0, 1])?.item()?, ", $total)]

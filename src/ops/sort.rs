@@ -76,6 +76,7 @@ impl<T: Ordered, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
         S: Axis<AXIS>,
     {
         const { at_build::top_k(S::LENS, S::INDEX, COUNT) };
+        at_build::keep_the_call!(S);
         topk(self, S::INDEX, COUNT).or_panic()
     }
 

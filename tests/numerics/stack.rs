@@ -47,12 +47,17 @@ fn lane_operations_and_sorts_fit() {
 
 #[test]
 fn linear_algebra_fits() {
-    /// Its pivots are small, so each is weighed. The working copies of a fixed side are on the stack up to 64.
+    /// Its pivots are small, so each is weighed. The working copies of a fixed side are on the stack up to 32.
     fn check<const N: usize>() -> Result<()> {
         let a = Tensor::<f64, shape![N, N]>::eye() * 1e-8 + 1.0;
         assert!((a.solve(&a)?.trace() - N as f64).abs() < 1e-3);
         assert!(a.inverse()?[[0, 0]] > 1e7 && a.cholesky()?[[1, 1]] > 1e-4 && a.det() < 1e-15);
         Ok(())
     }
-    on_a_small_stack(|| check::<3>().and(check::<8>()).and(check::<45>()).and(check::<64>()).and(check::<70>()));
+    on_a_small_stack(|| check::<3>().and(check::<8>()).and(check::<32>()).and(check::<64>()).and(check::<70>()));
+    on_a_small_stack(|| {
+        static LARGEST: Inline<f64, shape![45, 45]> = inline![[1.0; 45]; 45];
+        assert!(LARGEST.det() == 0.0 && LARGEST.inverse().is_err());
+        Ok(())
+    });
 }

@@ -93,14 +93,18 @@ impl<'a> Row<'a> {
         if rayon::current_num_threads() > 1 { self.peer(name, call) } else { self }
     }
 
+    /// Gives each form of each peer one turn.
+    pub fn sample_peers(&mut self) -> Vec<(&'static str, f64)> {
+        self.peers.iter_mut().map(|(name, timed)| (*name, timed.sample())).collect()
+    }
+
     /// Lowers each time in `least` to this row's.
     pub fn measure(mut self, least: &mut Times) {
         let peers = self.peers.iter_mut().map(|(_, timed)| timed);
         interleave(&mut std::iter::once(&mut self.ours).chain(peers).collect::<Vec<_>>());
         least.ours = self.ours.micros().min(least.ours);
         for (name, timed) in &self.peers {
-            let best = least.peers.entry(name).or_insert(f64::INFINITY);
-            *best = timed.micros().min(*best);
+            least.lower_peer(name, timed.micros());
         }
     }
 }
@@ -108,7 +112,14 @@ impl<'a> Row<'a> {
 /// In microseconds.
 pub struct Times {
     pub ours: f64,
-    pub peers: BTreeMap<&'static str, f64>,
+    pub peers: BTreeMap<String, f64>,
+}
+
+impl Times {
+    pub fn lower_peer(&mut self, name: &str, micros: f64) {
+        let best = self.peers.entry(name.to_owned()).or_insert(micros);
+        *best = micros.min(*best);
+    }
 }
 
 impl Default for Times {

@@ -52,12 +52,17 @@ impl<'a> Timed<'a> {
 
 /// Samples each in turn, round after round, so that drift in the machine's speed falls on all alike.
 pub fn interleave(all: &mut [&mut Timed<'_>]) {
+    rounds(|| all.iter_mut().for_each(|timed| _ = timed.sample()));
+}
+
+/// Calls `round` 3 to 8 times, as its length allows.
+pub fn rounds(mut round: impl FnMut()) {
     let start = Instant::now();
-    for round in 0..8 {
-        if round >= 3 && start.elapsed() > Duration::from_millis(600) {
+    for number in 0..8 {
+        if number >= 3 && start.elapsed() > Duration::from_millis(600) {
             break;
         }
-        all.iter_mut().for_each(|timed| _ = timed.sample());
+        round();
     }
 }
 

@@ -134,7 +134,9 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
     /// Lends a stage, and room for every level's partial results.
     #[inline(never)]
     fn with_workspace<R>(&self, body: impl FnOnce(&mut Stage<'p, '_, T>, &mut [Partial]) -> R) -> R {
-        let (mut room, mut partials) = (Scratch::new(), Levels::new());
+        // A debug build would copy a tuple of these, twice.
+        let mut room = Scratch::new();
+        let mut partials = Levels::new();
         let len = if self.width == 1 { 1 } else { self.width * levels(self.blocks) };
         body(&mut Stage::new(&mut room), partials.filled(len, Partial::default()))
     }

@@ -122,7 +122,9 @@ fn exponential_columns<'a, I: Isa, T: Float, const LOG: bool>(
 ) -> Written<'a> {
     type PerColumn<X> = Scratch<X, { 8 * MOST_COLUMNS }>;
     let (cols, zero) = (src.cols(), T::Work::zero());
-    let (mut peaks, mut sums, mut totals) = (PerColumn::new(), PerColumn::new(), PerColumn::new());
+    let mut peaks = PerColumn::new();
+    let mut sums = PerColumn::new();
+    let mut totals = PerColumn::new();
     let (peaks, sums, totals) = (peaks.filled(cols, zero), sums.filled(cols, zero), totals.filled(cols, 0.0f64));
     fold_columns(src, peaks, |x, _| cast(x), larger);
 

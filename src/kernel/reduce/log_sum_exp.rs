@@ -46,7 +46,8 @@ impl<T: Float> Reducer<T> for LogSumExp {
 
     #[inline(always)]
     fn of_columns<I: Isa>(_: I, plane: Plane<'_, T>, _: Positions, out: &mut [Self::Partial]) {
-        let (mut peaks, mut sums) = (PerColumn::new(), PerColumn::new());
+        let mut peaks = PerColumn::new();
+        let mut sums = PerColumn::new();
         let (peaks, sums) = (peaks.filled(out.len(), T::Work::zero()), sums.filled(out.len(), T::Work::zero()));
         fold_columns(plane, peaks, |x, _| cast(x), T::Work::larger);
         fold_columns(

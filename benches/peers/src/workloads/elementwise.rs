@@ -4,6 +4,7 @@ use std::f32::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI};
 use std::hint::black_box;
 
 use ndarray::Zip;
+use shapebound::fuse;
 
 use super::Sink;
 use crate::input::{Matrix, Vector};
@@ -57,16 +58,25 @@ pub fn add_outer(sink: Sink<'_>) {
     );
 }
 
-/// `FUSED` is the fastest form. The operators take two passes over memory.
-pub fn chain<const FUSED: bool>(sink: Sink<'_>) {
+/// With operators, which take two passes over memory in every crate.
+pub fn chain(sink: Sink<'_>) {
     let [a, b, c] = [1, 2, 3].map(Vector::<{ 1 << 22 }>::new);
-    let zipped = || Zip::from(&a.ndarray).and(&b.ndarray).and(&c.ndarray);
     sink(
-        Row::new(|| if FUSED { a.ours.scale_shift(&b.ours, &c.ours) } else { &a.ours * &b.ours + &c.ours })
+        Row::new(|| &a.ours * &b.ours + &c.ours)
             .peer("ndarray", || &a.ndarray * &b.ndarray + &c.ndarray)
-            .peer("ndarray", || zipped().map_collect(|a, b, c| a * b + c))
-            .parallel_peer("ndarray", || zipped().par_map_collect(|a, b, c| a * b + c))
             .peer("candle", || (&a.candle * &b.candle)? + &c.candle),
+    );
+}
+
+/// The same in one pass.
+pub fn chain_fused(sink: Sink<'_>) {
+    let [x, y, z] = [1, 2, 3].map(Vector::<{ 1 << 22 }>::new);
+    let (a, b, c) = (x.ours, y.ours, z.ours);
+    let zipped = || Zip::from(&x.ndarray).and(&y.ndarray).and(&z.ndarray);
+    sink(
+        Row::new(|| fuse!(a, b, c => a * b + c).to_tensor())
+            .peer("ndarray", || zipped().map_collect(|a, b, c| a * b + c))
+            .parallel_peer("ndarray", || zipped().par_map_collect(|a, b, c| a * b + c)),
     );
 }
 
