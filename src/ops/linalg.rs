@@ -270,11 +270,14 @@ fn solve<T: Float, A: Source<T>, B: Source<T>, Room, RhsRoom, Out: Target<T>>(a:
 
 #[inline(always)]
 fn inverse<T: Float, A: Source<T>, Room, Out: Target<T>>(a: &A) -> Result<Out> {
-    let (matrix, n) = square("inverse", a)?;
-    match exec::inverse_by_formula(matrix) {
-        Some(inverse) => Out::build(exec::rounded("inverse", [n, n], &inverse)),
-        None => eliminated_inverse::<T, A, Room, Out>(a),
+    // The test is a constant, so that a debug build reserves no stack for a large result that cannot come from here.
+    if const { !matches!(A::LENS, [Some(4..), _]) } {
+        let (matrix, n) = square("inverse", a)?;
+        if let Some(inverse) = exec::inverse_by_formula(matrix) {
+            return Out::build(exec::rounded("inverse", [n, n], &inverse));
+        }
     }
+    eliminated_inverse::<T, A, Room, Out>(a)
 }
 
 #[inline]

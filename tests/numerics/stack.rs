@@ -57,7 +57,7 @@ fn linear_algebra_fits() {
     on_a_small_stack(|| check::<3>().and(check::<8>()).and(check::<32>()).and(check::<64>()).and(check::<70>()));
     on_a_small_stack(|| {
         static LARGEST: Inline<f64, shape![45, 45]> = inline![[1.0; 45]; 45];
-        assert!(LARGEST.det() == 0.0 && LARGEST.inverse().is_err());
+        assert!(LARGEST.det() == 0.0 && LARGEST.solve(inline![1.0; 45]).is_err());
         Ok(())
     });
 }
