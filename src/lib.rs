@@ -131,6 +131,9 @@ pub use tensor::{Inline, Operand, Scalar, TensorBase, View, ViewMut, kinds};
 
 /// What the macros expand to.
 #[doc(hidden)]
+pub use shape::subscript::__ix_items;
+
+#[doc(hidden)]
 pub mod __private {
     pub use crate::ops::fuse::{ByReference, ByValue, Start};
     pub use crate::ops::pattern::expansion as pattern;

@@ -155,3 +155,10 @@ fn two_run_time_lengths_of_one_result_may_differ() {
     assert_eq!((corner + corner).t().to_vec(), [20, 30, 40, 22, 32, 42]);
     assert_eq!(corner.at(ix![1.., 1..]).to_tensor().to_vec(), [16, 21]);
 }
+
+#[test]
+fn a_run_time_length_carries_over_a_reshape() {
+    let (a, k) = (counting((Fixed::<2>, Fixed::<5>)), 2);
+    assert_eq!(a.at(ix![.., k..]).reshape_as::<shape![dyn Sliced, 2]>().dims(), [3, 2]);
+    assert_eq!(a.reshape_as::<shape![dyn Sliced]>().dims(), [10]);
+}

@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::kinds::{Lent, Storage, StorageMut, Viewed};
 use crate::layout::subscript::Fault;
 use crate::shape::Shape;
+use crate::shape::at_build::keep_the_call;
 use crate::shape::subscript::{Lending, Loose, Subscript, at_build};
 use crate::{TensorBase, ViewMut};
 
@@ -35,6 +36,7 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     #[doc(alias = "subscript", alias = "getitem")]
     pub fn at<I: Subscript<S>>(&self, subscript: I) -> Part<'_, T, I, S, K> {
         const { at_build(S::LENS, I::NEEDS) };
+        keep_the_call!(S);
         or_panic(self.part_or_copy(&subscript), "at", self.shape().dims(), &subscript)
     }
 
@@ -52,6 +54,7 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     #[inline(always)]
     pub fn try_at<I: Subscript<S>>(&self, subscript: I) -> Result<Part<'_, T, I, S, K>> {
         const { at_build(S::LENS, I::NEEDS) };
+        keep_the_call!(S);
         self.part_or_copy(&subscript).map_err(|fault| explained(fault, "at", self.shape().dims(), &subscript))
     }
 
@@ -102,6 +105,7 @@ impl<T, S: Shape, K: StorageMut<T, S>> TensorBase<T, S, K> {
     #[doc(alias = "setitem")]
     pub fn at_mut<I: Subscript<S>>(&mut self, subscript: I) -> ViewMut<'_, T, I::Out> {
         const { at_build(S::LENS, I::NEEDS) };
+        keep_the_call!(S);
         let dims = self.shape().dims();
         or_panic(self.view_mut().part_mut(&subscript), "at_mut", dims, &subscript).0
     }
@@ -121,6 +125,7 @@ impl<T, S: Shape, K: StorageMut<T, S>> TensorBase<T, S, K> {
     #[inline(always)]
     pub fn try_at_mut<I: Subscript<S>>(&mut self, subscript: I) -> Result<ViewMut<'_, T, I::Out>> {
         const { at_build(S::LENS, I::NEEDS) };
+        keep_the_call!(S);
         let dims = self.shape().dims();
         match self.view_mut().part_mut(&subscript) {
             Ok((part, _)) => Ok(part),

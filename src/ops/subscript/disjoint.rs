@@ -5,6 +5,7 @@ use crate::error::fail;
 use crate::kinds::StorageMut;
 use crate::layout::subscript::{Beside, Entries, Run};
 use crate::shape::Shape;
+use crate::shape::at_build::keep_the_call;
 use crate::shape::subscript::{Ix, Subscript, at_build};
 use crate::{TensorBase, View, ViewMut};
 
@@ -174,6 +175,7 @@ impl<T, S: Shape, K: StorageMut<T, S>> TensorBase<T, S, K> {
     ) -> (ViewMut<'_, T, W::Out>, R::Views<'_, T>) {
         const { at_build(S::LENS, W::NEEDS) };
         let () = R::FIT;
+        keep_the_call!(S);
         let dims = self.shape().dims();
         let (part, rest) = or_panic(self.view_mut().part_mut(&write), "at_disjoint", dims, &write);
         (part, read.views(&rest, &write))

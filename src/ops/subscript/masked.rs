@@ -4,6 +4,7 @@ use crate::element::Element;
 use crate::error::{OrPanic, Result};
 use crate::exec::masked_write as exec;
 use crate::kinds::StorageMut;
+use crate::shape::at_build::keep_the_call;
 use crate::shape::subscript::{MaskOf, OneForEach, refuse_unclear_rank};
 use crate::shape::{BroadcastInto, Shape};
 use crate::tensor::{SourceMut, same_named_lengths};
@@ -66,6 +67,7 @@ impl<T: Element, S: Shape, K: StorageMut<T, S>> TensorBase<T, S, K> {
         X: Operand<T, Shape: BroadcastInto<S>>,
     {
         const { refuse_unclear_rank(S::LENS, M::LENS, X::LENS) };
+        keep_the_call!(S);
         let dims = self.dims();
         same_named_lengths("assign_where", (S::LENS, dims.as_ref()), (X::LENS, value.lengths().as_ref())).or_panic();
         exec::assign_where(self.strided_mut(), mask.strided(), value.strided()).or_panic();

@@ -6,6 +6,7 @@ use crate::error::{OrPanic, Result};
 use crate::exec::copy;
 use crate::kinds::{Owned, StorageMut};
 use crate::layout::per_axis;
+use crate::shape::at_build::keep_the_call;
 use crate::shape::subscript::{Subscript, at_build};
 use crate::shape::{BroadcastInto, Shape, ShapeParts};
 use crate::storage::Strided;
@@ -45,6 +46,7 @@ impl<T: Clone, S: Shape, K: StorageMut<T, S>> TensorBase<T, S, K> {
     {
         const { at_build(S::LENS, F::NEEDS) };
         const { at_build(S::LENS, I::NEEDS) };
+        keep_the_call!(S);
         let dims = self.dims();
         let source_dims = or_panic(self.view().part::<F::Out>(&from), OP, dims, &from).0.dims();
         let (mut target, rest) = or_panic(self.view_mut().part_mut::<I::Out>(&to), OP, dims, &to);

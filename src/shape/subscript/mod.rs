@@ -18,7 +18,7 @@ pub(crate) use {kinds::Lending, masks::refuse_unclear_rank, names::is_sliced, ru
 
 /// What `ix!` expands to.
 #[doc(hidden)]
-pub mod __private {
+pub mod __ix_items {
     pub use super::kinds::{End, Form, Named, NewUnit, Position, Rest, Then};
     pub use super::literals::{Forms, Literals, position_needs};
     pub use super::value::number;

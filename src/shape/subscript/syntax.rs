@@ -40,7 +40,7 @@ macro_rules! ix {
 macro_rules! __ix {
     ({ [$($kind:ty,)*] [$($value:expr,)*] [$($axes:tt)*] [$($rest:ident)?] } []) => {
         $crate::shape::subscript::Ix::<
-            $crate::__ix_part!(list $($kind,)* $($crate::shape::subscript::__private::$rest,)?),
+            $crate::__ix_part!(list $($kind,)* $($crate::__ix_items::$rest,)?),
             _,
             { 0 $($axes)* },
             _,
@@ -48,15 +48,15 @@ macro_rules! __ix {
     };
     ({ [$($kind:tt)*] [$($value:tt)*] $axes:tt $rest:tt } [] None $(, $($more:tt)*)?) => {
         $crate::__ix!({
-            [$($kind)* $crate::shape::subscript::__private::NewUnit,]
-            [$($value)* $crate::shape::subscript::__private::Entry::NewAxis,]
+            [$($kind)* $crate::__ix_items::NewUnit,]
+            [$($value)* $crate::__ix_items::Entry::NewAxis,]
             $axes $rest
         } [] $($($more)*)?)
     };
     ({ [$($kind:tt)*] [$($value:tt)*] $axes:tt [Rest] } [] ... $(, $($more:tt)*)?) => {
         $crate::__ix!({
-            [$($kind)* $crate::shape::subscript::__private::Rest,]
-            [$($value)* $crate::shape::subscript::__private::Entry::Rest,]
+            [$($kind)* $crate::__ix_items::Rest,]
+            [$($value)* $crate::__ix_items::Entry::Rest,]
             $axes []
         } [] $($($more)*)?)
     };
@@ -96,11 +96,11 @@ macro_rules! __ix {
 macro_rules! __ix_position {
     ({ [$($kind:tt)*] [$($value:tt)*] [$($axes:tt)*] $rest:tt } [$at:expr] $($more:tt)*) => {
         $crate::__ix!({
-            [$($kind)* $crate::shape::subscript::__private::Position<
-                { $crate::shape::subscript::__private::position_needs($crate::__ix_part!(literal $at)) },
+            [$($kind)* $crate::__ix_items::Position<
+                { $crate::__ix_items::position_needs($crate::__ix_part!(literal $at)) },
             >,]
-            [$($value)* $crate::shape::subscript::__private::Entry::Position(
-                $crate::shape::subscript::__private::number($at),
+            [$($value)* $crate::__ix_items::Entry::Position(
+                $crate::__ix_items::number($at),
             ),]
             [$($axes)* + 1] $rest
         } [] $($more)*)
@@ -118,22 +118,22 @@ macro_rules! __ix_range {
         [$($start:expr)?] [$($bound:ident $end:expr)?] [$($step:expr)?] $name:tt $($more:tt)*
     ) => {
         $crate::__ix!({
-            [$($kind)* $crate::__ix_part!(kind $name $crate::shape::subscript::__private::Literals::new(
+            [$($kind)* $crate::__ix_part!(kind $name $crate::__ix_items::Literals::new(
                 $crate::__ix_part!(literal $($start,)? 0),
                 $crate::__ix_part!(literal $($end,)? -1),
                 $crate::__ix_part!(inclusive $($bound)?),
                 $crate::__ix_part!(literal $($step,)? 1),
             )),]
-            [$($value)* $crate::shape::subscript::__private::Entry::Range {
+            [$($value)* $crate::__ix_items::Entry::Range {
                 start: $crate::__ix_part!(first
-                    $(::core::option::Option::Some($crate::shape::subscript::__private::number($start)),)?
+                    $(::core::option::Option::Some($crate::__ix_items::number($start)),)?
                     ::core::option::Option::None
                 ),
                 end: $crate::__ix_part!(first
-                    $(::core::ops::Bound::$bound($crate::shape::subscript::__private::number($end)),)?
+                    $(::core::ops::Bound::$bound($crate::__ix_items::number($end)),)?
                     ::core::ops::Bound::Unbounded
                 ),
-                step: $crate::__ix_part!(first $($crate::shape::subscript::__private::number($step),)? 1),
+                step: $crate::__ix_part!(first $($crate::__ix_items::number($step),)? 1),
             },]
             [$($axes)* + 1] $rest
         } [] $($more)*)
@@ -152,15 +152,15 @@ macro_rules! __ix_part {
     (inclusive $(Included)?) => { true };
 
     (kind [] $literals:expr) => {
-        <$crate::shape::subscript::__private::Forms<{ $literals.form() }> as $crate::shape::subscript::__private::Form>
+        <$crate::__ix_items::Forms<{ $literals.form() }> as $crate::__ix_items::Form>
             ::Entry<{ $literals.checked_needs() }, { $literals.span() }, { $literals.stride() }>
     };
     (kind [$name:ty] $literals:expr) => {
-        $crate::shape::subscript::__private::Named<$name, { $literals.checked_needs() }>
+        $crate::__ix_items::Named<$name, { $literals.checked_needs() }>
     };
 
-    (list) => { $crate::shape::subscript::__private::End };
+    (list) => { $crate::__ix_items::End };
     (list $first:ty, $($others:ty,)*) => {
-        $crate::shape::subscript::__private::Then<$first, $crate::__ix_part!(list $($others,)*)>
+        $crate::__ix_items::Then<$first, $crate::__ix_part!(list $($others,)*)>
     };
 }
