@@ -141,10 +141,16 @@ pub(crate) fn spread<T: Element, F: Binary<T, Out = T>>(
     let (index, dense): (&dyn Listed, _) = (index, source.as_slice());
     TargetsMut::lend(dst, axis, index.dims()[axis], |all| {
         split::targets(all, index.len().saturating_mul(LOOKUP_WORK), &|mut targets| {
-            let mut values = source.iter().skip(targets.places().start);
-            index.blocks(targets.places(), &mut |places, block| match dense {
-                Some(dense) => kernel::spread(f, &mut targets, places.start, block, |place| dense[place]),
-                None => kernel::spread(f, &mut targets, places.start, block, |_| *values.next().expect("a value")),
+            let (mut values, mut room) = (source.iter(), [T::default(); positions::BLOCK]);
+            if let Some(skipped) = targets.places().start.checked_sub(1) {
+                values.nth(skipped);
+            }
+            index.blocks(targets.places(), &mut |places, block| {
+                let values = match dense {
+                    Some(dense) => &dense[places.clone()],
+                    None => kernel::next_values(&mut values, &mut room[..block.len()]),
+                };
+                kernel::spread(f, &mut targets, places.start, block, values);
             });
         });
     });

@@ -5,10 +5,11 @@ use core::ops::Range;
 
 use crate::element::{Integer, cast};
 use crate::error::{Result, error};
+use crate::kernel;
 use crate::storage::Strided;
 
 /// How many positions are converted at a time.
-const BLOCK: usize = if cfg!(feature = "std") { 256 } else { 32 };
+pub(super) const BLOCK: usize = if cfg!(feature = "std") { 256 } else { 32 };
 
 /// A tensor of positions.
 pub(crate) trait Listed: Sync {
@@ -55,6 +56,9 @@ impl<I: Integer> Listed for Strided<'_, I> {
 
 impl<I: Integer> Index for Strided<'_, I> {
     fn first_outside(&self, len: usize) -> Option<(usize, i128)> {
+        if self.as_slice().is_some_and(|dense| kernel::index::all_below(dense, len)) {
+            return None;
+        }
         // A negative position becomes a huge one, so one comparison covers both ends.
         let (place, at) = self.find(|&at| cast::<I, u64>(at) >= (len as u64).min(1 << 63))?;
         Some((place, at.to_i128()?))

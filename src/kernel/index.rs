@@ -2,9 +2,9 @@
 
 use super::copy::write_plane;
 use super::elementwise::Binary;
-use super::simd::cache::prefetch_run;
-use crate::element::{Element, cast};
-use crate::storage::{AxisSlices, Blank, Targets, TargetsMut, Written};
+use super::simd::{cache::prefetch_run, vectorized_to_256};
+use crate::element::{Element, Integer, cast};
+use crate::storage::{AxisSlices, Blank, Iter, Targets, TargetsMut, Written};
 
 /// The start of a listed slice is fetched early, and the processor finds the rest.
 const PREFETCHED_BYTES: usize = 2048;
@@ -66,15 +66,41 @@ pub(crate) fn gather<'o, T: Element>(
 }
 
 /// Replaces each target by `f` of it and of the value for its place.
-#[inline]
+#[inline(never)]
 pub(crate) fn spread<T: Element, F: Binary<T, Out = T>>(
     f: F,
     targets: &mut TargetsMut<'_, T>,
     first: usize,
     block: &[usize],
-    mut value: impl FnMut(usize) -> T,
+    values: &[T],
 ) {
-    targets.each(first, block, |place, target| *target = f.apply(*target, value(place)));
+    let mut values = values[..block.len()].iter();
+    targets.each(first, block, |target| *target = f.apply(*target, *values.next().expect("a value for each")));
+}
+
+/// Fills `room` with the next elements, of which there must be enough.
+#[inline]
+pub(crate) fn next_values<'r, T: Copy>(elements: &mut Iter<'_, T>, room: &'r mut [T]) -> &'r [T] {
+    let mut rest = &mut *room;
+    while let len @ 1.. = elements.run_len().min(rest.len()) {
+        let run = rest.split_off_mut(..len).expect("a part of the room");
+        run.iter_mut().zip(elements.run(len)).for_each(|(slot, &element)| *slot = element);
+    }
+    assert!(rest.is_empty());
+    room
+}
+
+/// Whether every position is in `0..len`. It compares in the index's own type, so that narrow ones fill the vectors.
+pub(crate) fn all_below<I: Integer>(positions: &[I], len: usize) -> bool {
+    let Some(last) = len.checked_sub(1) else { return positions.is_empty() };
+    let last: I = num_traits::NumCast::from(last).unwrap_or(I::max_value());
+    vectorized_to_256!(_ => {
+        let mut any_outside = I::zero();
+        for &at in positions {
+            any_outside = any_outside | cast::<bool, I>((at < I::zero()) | (at > last));
+        }
+        any_outside == I::zero()
+    })
 }
 
 /// Sets one element of each row to one.

@@ -162,21 +162,21 @@ impl Pointers {
         Self { row: rows.take_innermost(), rows, len: if tensor.len() == 0 { 0 } else { len }, stride }
     }
 
-    /// For each position of a block that starts at row-major place `first`, calls `f` with its place and the offset
+    /// For each position of a block that starts at row-major place `first`, calls `f` with the offset
     /// of an element of the tensor.
     #[inline]
-    fn each(&self, mut first: usize, mut block: &[usize], mut f: impl FnMut(usize, isize)) {
+    fn each(&self, first: usize, mut block: &[usize], mut f: impl FnMut(isize)) {
         let Self { row, len, stride, .. } = *self;
         let (mut turn, mut col) = (first / row.len, first % row.len);
         while !block.is_empty() {
             let run = block.split_off(..block.len().min(row.len - col)).expect("a part of the block");
             let mut lane = row.advanced(self.rows.offsets(turn), col)[0];
-            for (&at, place) in run.iter().zip(first..) {
+            for &at in run {
                 assert!(at < len);
-                f(place, lane + stride * at as isize);
+                f(lane + stride * at as isize);
                 lane = lane.wrapping_add(row.strides[0]);
             }
-            (first, turn, col) = (first + run.len(), turn + 1, 0);
+            (turn, col) = (turn + 1, 0);
         }
     }
 }
@@ -198,7 +198,7 @@ impl<'a, T> Targets<'a, T> {
     pub(crate) fn each(&self, first: usize, block: &[usize], mut visit: impl FnMut(&'a T)) {
         let origin = self.src.origin();
         // SAFETY: the pointers were made for this source.
-        self.pointers.each(first, block, |_, offset| visit(unsafe { &*origin.offset(offset) }));
+        self.pointers.each(first, block, |offset| visit(unsafe { &*origin.offset(offset) }));
     }
 }
 
@@ -242,12 +242,12 @@ impl<T> TargetsMut<'_, T> {
         TargetsMut { places: place(turns.start)..place(turns.end), ..*self }
     }
 
-    /// As [`Targets::each`]. The visitor also gets the place.
+    /// As [`Targets::each`].
     #[inline]
-    pub(crate) fn each(&mut self, first: usize, block: &[usize], mut visit: impl FnMut(usize, &mut T)) {
+    pub(crate) fn each(&mut self, first: usize, block: &[usize], mut visit: impl FnMut(&mut T)) {
         assert!(self.places.contains(&first) && block.len() <= self.places.end - first);
         let origin = self.origin;
         // SAFETY: the pointers were made for this borrow, and no other part reaches the elements of these places.
-        self.pointers.each(first, block, |place, offset| visit(place, unsafe { &mut *origin.offset(offset) }));
+        self.pointers.each(first, block, |offset| visit(unsafe { &mut *origin.offset(offset) }));
     }
 }

@@ -57,6 +57,10 @@ impl<const N: usize> Tiling<N> {
         let (down, across) = (self.rows.len.div_ceil(self.tile_rows), self.cols.len.div_ceil(self.tile_cols));
         parallel::ranges(self.outer.turns() * down * across, work, &|tiles| {
             worker(&mut tiles.map(|tile| {
+                // Most tiles are whole planes, and moving many operands by nothing would show beside a small one.
+                if down * across == 1 {
+                    return (self.outer.offsets(tile), [self.rows.len, self.cols.len]);
+                }
                 let (row, col) = (tile / across % down * self.tile_rows, tile % across * self.tile_cols);
                 (
                     self.cols.advanced(self.rows.advanced(self.outer.offsets(tile / across / down), row), col),

@@ -97,10 +97,11 @@ unsafe fn each_row<'a, U, R: Roles>(
     assert!(out.rows() == rows && out.cols() == cols);
     // SAFETY: as the caller promises.
     let (out, written) = unsafe { out.assume_written() };
-    let out = Place::of(&out.shared());
-    for at in 0..if cols == 0 { 0 } else { rows } {
-        let places = R::map(operands.places(), &mut |place: &Place, size| place.moved([at, 0], size));
-        row(out.moved([at, 0], size_of::<U>()), places);
+    let (mut out, mut places) = (Place::of(&out.shared()), R::map(operands.places(), &mut |place: &Place, _| *place));
+    for _ in 0..if cols == 0 { 0 } else { rows } {
+        let next = R::map(&places, &mut |place: &Place, size| place.moved([1, 0], size));
+        row(out, core::mem::replace(&mut places, next));
+        out = out.moved([1, 0], size_of::<U>());
     }
     written
 }
