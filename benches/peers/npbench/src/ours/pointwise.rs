@@ -9,8 +9,9 @@ use crate::version::Version;
 pub fn arc_distance(inputs: &Inputs) -> Version {
     let [t1, p1, t2, p2]: [Vector; 4] = ["theta_1", "phi_1", "theta_2", "phi_2"].map(|name| inputs.tensor(name));
     Version::new((), move |()| {
-        let distances = fuse!(t1, p1, t2, p2 => {
-            let h = math::sin((t2 - t1) / 2.0).powi(2) + math::cos(t1) * math::cos(t2) * math::sin((p2 - p1) / 2.0).powi(2);
+        let half_sine = |a: &Vector, b: &Vector| fuse!(a, b => (b - a) / 2.0).to_tensor().sin();
+        let distances = fuse!(st = half_sine(&t1, &t2), sp = half_sine(&p1, &p2), c1 = t1.cos(), c2 = t2.cos() => {
+            let h = st * st + c1 * c2 * sp * sp;
             2.0 * math::atan2(math::sqrt(h), math::sqrt(1.0 - h))
         });
         distances.to_tensor()
