@@ -137,17 +137,19 @@ pub(crate) fn spread<T: Element, F: Binary<T, Out = T>>(
     refuse_unless_matching(op, dst.dims(), axis, index.dims())?;
     rules::broadcast_into(op, source.dims(), index.dims())?;
     positions::check_axis(op, index, dst.dims(), axis)?;
+    let constant = if let Some(&[only]) = source.as_slice() { Some(only) } else { None };
     source.broadcast_to(op, index.dims())?;
     let (index, dense): (&dyn Listed, _) = (index, source.as_slice());
     TargetsMut::lend(dst, axis, index.dims()[axis], |all| {
         split::targets(all, index.len().saturating_mul(LOOKUP_WORK), &|mut targets| {
-            let (mut values, mut room) = (source.iter(), [T::default(); positions::BLOCK]);
+            let (mut values, mut room) = (source.iter(), [constant.unwrap_or_default(); positions::BLOCK]);
             if let Some(skipped) = targets.places().start.checked_sub(1) {
                 values.nth(skipped);
             }
             index.blocks(targets.places(), &mut |places, block| {
                 let values = match dense {
                     Some(dense) => &dense[places.clone()],
+                    None if constant.is_some() => &room,
                     None => kernel::next_values(&mut values, &mut room[..block.len()]),
                 };
                 kernel::spread(f, &mut targets, places.start, block, values);

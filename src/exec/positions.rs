@@ -48,7 +48,7 @@ impl<I: Integer> Listed for Strided<'_, I> {
 
     fn read(&self, first: usize, out: &mut [usize]) {
         match self.as_slice() {
-            Some(dense) => out.iter_mut().zip(&dense[first..]).for_each(|(out, &at)| *out = cast(at)),
+            Some(dense) => kernel::index::widen(out, &dense[first..]),
             None => out.iter_mut().zip(self.iter().skip(first)).for_each(|(out, &at)| *out = cast(at)),
         }
     }

@@ -90,6 +90,14 @@ pub(crate) fn next_values<'r, T: Copy>(elements: &mut Iter<'_, T>, room: &'r mut
     room
 }
 
+pub(crate) fn widen<I: Integer>(out: &mut [usize], positions: &[I]) {
+    vectorized_to_256!(_ => {
+        for (out, &at) in out.iter_mut().zip(positions) {
+            *out = cast(at);
+        }
+    });
+}
+
 /// Whether every position is in `0..len`. It compares in the index's own type, so that narrow ones fill the vectors.
 pub(crate) fn all_below<I: Integer>(positions: &[I], len: usize) -> bool {
     let Some(last) = len.checked_sub(1) else { return positions.is_empty() };

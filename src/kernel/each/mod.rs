@@ -4,6 +4,7 @@
 
 mod roles;
 
+use roles::Zero;
 pub use roles::{Movable, Place, PlaneSet, Read, Roles, Update};
 
 use super::simd::{Isa, vectorized};
@@ -50,6 +51,8 @@ pub trait Body<R: Roles>: Sync {
     const REPEATING: [u32; 3] = [0; 3];
     /// See [`Needs::cost`].
     const COST: usize = 1;
+    /// Whether a branch may leave an updated element as it was.
+    const MAY_SKIP: bool = false;
 
     fn call(&self, elements: R::Elements<'_>) -> Self::Out;
 }
@@ -113,13 +116,16 @@ unsafe fn one_row<R: Roles, B: Body<R>, const STRIDED: bool>(
     body: &B,
     (out, places): (Place, R::Each<Place>),
     cols: usize,
-    repeating: u32,
+    (repeating, zero): (u32, Option<Zero>),
 ) {
     let mut col = 0;
     while col < cols {
         // SAFETY: as the caller promises.
         unsafe {
             let mut values = R::load::<STRIDED>(&places, col, repeating);
+            if let Some(zero) = zero {
+                values = R::disguise(values, zero);
+            }
             let result = body.call(R::lend(&mut values));
             R::store::<STRIDED>(&places, col, values);
             Update::<B::Out>::store::<STRIDED>(&out, col, result);
@@ -142,7 +148,7 @@ fn dense_rows<'a, R: Roles, B: Body<R>, const SET: usize>(
         out: BlankPlane<'a, B::Out>,
         operands: &PlaneSet<'_, R>,
     ) -> Written<'a> {
-        let cols = operands.dims()[1];
+        let (cols, zero) = (operands.dims()[1], B::MAY_SKIP.then(Zero::new));
         // SAFETY: each row is dense or in the set, which no updated operand with two columns can be, and is written whole.
         unsafe {
             each_row(
@@ -156,7 +162,7 @@ fn dense_rows<'a, R: Roles, B: Body<R>, const SET: usize>(
                         cols,
                         #[inline(always)]
                         |places| {
-                            one_row::<R, B, false>(body, places, cols, const { B::REPEATING[SET] });
+                            one_row::<R, B, false>(body, places, cols, (const { B::REPEATING[SET] }, zero));
                         },
                     );
                 },
@@ -180,7 +186,7 @@ fn any_strides<'a, R: Roles, B: Body<R>>(
             out,
             operands,
             #[inline(always)]
-            |out, places| one_row::<R, B, true>(body, (out, places), cols, 0),
+            |out, places| one_row::<R, B, true>(body, (out, places), cols, (0, None)),
         )
     }
 }

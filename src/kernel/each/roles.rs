@@ -1,8 +1,9 @@
 //! Lists of operands, each with its own element type, that a loop reads or updates.
 
 use core::marker::PhantomData;
-use core::mem::MaybeUninit;
+use core::mem::{MaybeUninit, transmute_copy};
 
+use crate::element::is_plain;
 use crate::kernel::simd::Isa;
 use crate::storage::{Plane, PlaneMut};
 
@@ -54,6 +55,9 @@ pub trait Roles: 'static {
     fn from_fn<X>(next: &mut impl FnMut() -> X) -> Self::Each<X>;
     fn lend(values: &mut Self::Values) -> Self::Elements<'_>;
 
+    /// Passes each updated value through [`disguised`].
+    fn disguise(values: Self::Values, zero: Zero) -> Self::Values;
+
     /// Reads one column of the first row. Operands in `repeating` are read at the origin, and unless `STRIDED`, the
     /// others are taken to be dense.
     ///
@@ -81,6 +85,39 @@ pub trait Roles: 'static {
 unsafe fn address<T, const STRIDED: bool>(place: &Place, col: usize) -> *mut T {
     // SAFETY: as the caller promises.
     unsafe { place.origin.cast::<T>().offset(if STRIDED { col as isize * place.strides[1] } else { col as isize }) }
+}
+
+/// A zero that the compiler cannot see.
+#[derive(Clone, Copy)]
+pub struct Zero(u64);
+
+impl Zero {
+    #[inline(always)]
+    pub(super) fn new() -> Self {
+        Self(core::hint::black_box(0))
+    }
+}
+
+/// The value itself.
+///
+/// Where a branch leaves an element as it was, LLVM notices that the store writes what was loaded, and makes it a masked
+/// store. On AMD's Zen those double the time of a light loop.
+#[inline(always)]
+fn disguised<T: Copy>(value: T, Zero(zero): Zero) -> T {
+    // An unoptimised build vectorises nothing, and would recognise the type anew for each element.
+    if cfg!(debug_assertions) || size_of::<T>() != align_of::<T>() || !is_plain::<T>() {
+        return value;
+    }
+    // SAFETY: a plain type has no padding, each arm has its width, and no bit changes.
+    unsafe {
+        match size_of::<T>() {
+            1 => transmute_copy(&(transmute_copy::<T, u8>(&value) ^ zero as u8)),
+            2 => transmute_copy(&(transmute_copy::<T, u16>(&value) ^ zero as u16)),
+            4 => transmute_copy(&(transmute_copy::<T, u32>(&value) ^ zero as u32)),
+            8 => transmute_copy(&(transmute_copy::<T, u64>(&value) ^ zero)),
+            _ => value,
+        }
+    }
 }
 
 macro_rules! one_operand {
@@ -115,6 +152,10 @@ impl<T: Movable> Roles for Read<T> {
         *value
     }
     #[inline(always)]
+    fn disguise(value: T, _: Zero) -> T {
+        value
+    }
+    #[inline(always)]
     unsafe fn store<const STRIDED: bool>(_: &Place, _: usize, _: T) {}
     #[inline(always)]
     unsafe fn with_rows<I: Isa>(_: I, place: Place, _: usize, body: impl FnOnce(Place)) {
@@ -129,6 +170,10 @@ impl<T: Movable> Roles for Update<T> {
     #[inline(always)]
     fn lend(value: &mut T) -> &mut T {
         value
+    }
+    #[inline(always)]
+    fn disguise(value: T, zero: Zero) -> T {
+        disguised(value, zero)
     }
     #[inline(always)]
     unsafe fn store<const STRIDED: bool>(place: &Place, col: usize, value: T) {
@@ -165,6 +210,10 @@ impl<A: Roles, B: Roles> Roles for (A, B) {
     #[inline(always)]
     fn lend(values: &mut Self::Values) -> Self::Elements<'_> {
         (A::lend(&mut values.0), B::lend(&mut values.1))
+    }
+    #[inline(always)]
+    fn disguise(values: Self::Values, zero: Zero) -> Self::Values {
+        (A::disguise(values.0, zero), B::disguise(values.1, zero))
     }
     #[inline(always)]
     unsafe fn load<const STRIDED: bool>(places: &Self::Each<Place>, col: usize, repeating: u32) -> Self::Values {
