@@ -44,24 +44,20 @@ pub(crate) fn find<'a, M: Element>(
 
 /// Writes the index of each of these rising flat positions.
 pub(crate) fn locate(out: &mut Writer<'_, usize>, dims: &[usize], places: &[usize]) {
-    let (index, mut reached) = (&mut per_axis_with(dims.len(), |_| 0)[..], 0);
+    let (&cols, outer_dims) = dims.split_last().expect("an axis");
+    let (outer, mut row_start) = (&mut per_axis_with(outer_dims.len(), |_| 0)[..], 0);
     out.part(places.len() * dims.len(), |out| {
-        out.plane(places.len(), dims.len()).by_rows(|row, out| {
-            let mut carry = places[row] - core::mem::replace(&mut reached, places[row]);
-            for (at, &len) in index.iter_mut().zip(dims).rev() {
-                *at += carry;
-                if *at < len {
-                    break;
+        out.plane(places.len(), dims.len()).by_rows(|hit, out| {
+            let mut col = places[hit] - row_start;
+            if col >= cols {
+                let mut carry = col / cols;
+                (row_start, col) = (row_start + carry * cols, col % cols);
+                for (at, &len) in outer.iter_mut().zip(outer_dims).rev() {
+                    (*at, carry) =
+                        if *at + carry < len { (*at + carry, 0) } else { ((*at + carry) % len, (*at + carry) / len) };
                 }
-                (*at, carry) = (*at % len, *at / len);
             }
-            // Short indices take plain moves, not a call to `memcpy`.
-            match *index {
-                [a] => out.copy_from(&[a]),
-                [a, b] => out.copy_from(&[a, b]),
-                [a, b, c] => out.copy_from(&[a, b, c]),
-                _ => out.copy_from(index),
-            }
+            out.each(|axis| outer.get(axis).copied().unwrap_or(col))
         })
     });
 }
