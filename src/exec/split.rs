@@ -116,6 +116,7 @@ pub(crate) struct Grid<'g> {
 
 /// Where a tile lies. Tiles are numbered in the row-major order of turn, rows and columns.
 pub(crate) struct Tile {
+    #[cfg_attr(not(feature = "rayon"), allow(dead_code))]
     pub(crate) number: usize,
     pub(crate) turn: usize,
     pub(crate) rows: Range<usize>,

@@ -258,6 +258,7 @@ impl<'a, T> Writer<'a, T> {
     }
 
     /// As [`Self::push`] if the value is `kept`, with no branch on that.
+    #[cfg(feature = "alloc")]
     #[inline(always)]
     pub(crate) fn push_if(&mut self, kept: bool, value: T)
     where

@@ -12,7 +12,9 @@ mod strided;
 mod walk;
 
 pub(crate) use alike::Alike;
-pub(crate) use blank::{Blank, BlankPlane, BlankStrided, NoMemory, Outcome, Reused, Writer, Written};
+#[cfg(feature = "alloc")]
+pub(crate) use blank::Writer;
+pub(crate) use blank::{Blank, BlankPlane, BlankStrided, NoMemory, Outcome, Reused, Written};
 pub(crate) use blank::{slots_in, try_write_into, write_into};
 pub(crate) use plane::{Plane, PlaneMut, Planes};
 pub(crate) use scratch::{INLINE_BYTES, Scratch, TILE_BYTES, with_buffer, with_room};
