@@ -2,7 +2,7 @@
 
 use std::path::Path;
 use std::process::Command;
-use std::{env, fs};
+use std::{env, fs, iter};
 
 use serde_json::Value;
 
@@ -68,6 +68,8 @@ fn diagnostic(record: &Value) -> Option<Diagnostic> {
     }
     let notes = message["children"].as_array()?;
     let spans = [message].into_iter().chain(notes).filter_map(|part| part["spans"].as_array()).flatten();
+    // A span in one of our macros leads to the macro's call.
+    let spans = spans.flat_map(|span| iter::successors(Some(span), |span| span["expansion"].get("span")));
     let in_program = spans.filter(|span| span["file_name"].as_str().is_some_and(|file| file.starts_with("src/bin")));
     Some(Diagnostic {
         program: record["target"]["name"].as_str()?.into(),
