@@ -1,7 +1,7 @@
 //! Elements that follow from their position.
 
 use super::job::{Job, job};
-use super::{copy, split};
+use super::{make, split};
 use crate::element::{Element, Float, Real, cast};
 use crate::error::{Result, error};
 
@@ -74,9 +74,7 @@ fn towards(from: f64, to: f64, share: f64) -> f64 {
 
 #[inline(always)]
 pub(crate) fn eye<T: Element>(rows: usize, cols: usize) -> impl Job<T> {
-    job("eye", [rows, cols], move |out| {
-        let (elements, written) = out.lend(|out| copy::write_repeated(out, &cast(false)));
+    make::marked("eye", [rows, cols], cast(false), move |elements| {
         (0..rows.min(cols)).for_each(|at| elements[at * cols + at] = cast(true));
-        written
     })
 }

@@ -25,6 +25,13 @@ pub(crate) fn lengths(
 #[inline(always)]
 pub(crate) fn tiny_dot<T: Number>(a: &[T], b: &[T]) -> T {
     let sum = a.iter().zip(b).map(|(&x, &y)| kernel::term(x, y)).reduce(T::Acc::plus).map_or(T::zero(), cast);
+    if T::left_the_range(sum) { dense_dot_again(sum, a, b) } else { sum }
+}
+
+/// Out of line, or its caller would build the planes ahead of the test.
+#[cold]
+#[inline(never)]
+fn dense_dot_again<T: Number>(sum: T, a: &[T], b: &[T]) -> T {
     dot_within_range(sum, Plane::from_slice(a, 1, a.len()), Plane::from_slice(b, 1, b.len()))
 }
 

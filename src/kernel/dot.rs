@@ -90,17 +90,18 @@ pub(crate) fn rescaled<T: Number>(a: Plane<'_, T>, b: Plane<'_, T>) -> Option<T>
 pub(crate) fn cross<T: Number>(a: [T; 3], b: [T; 3]) -> [T; 3] {
     let minor = |i: usize, j: usize| T::Acc::minus(term(a[i], b[j]), term(a[j], b[i]));
     let [x, y, z] = [minor(1, 2), minor(2, 0), minor(0, 1)];
-    let product = [cast(x), cast(y), cast(z)];
-    if T::Acc::left_the_range(T::Acc::plus(T::Acc::plus(x, y), z)) { cross_again(a, b, product) } else { product }
+    let mut product = [cast(x), cast(y), cast(z)];
+    if T::Acc::left_the_range(T::Acc::plus(T::Acc::plus(x, y), z)) {
+        let again = |minor: T, i: usize, j: usize| minor_within_range(minor, a[i], b[j], a[j], b[i]);
+        product = [again(product[0], 1, 2), again(product[1], 2, 0), again(product[2], 0, 1)];
+    }
+    product
 }
 
+/// `minor` is `a * b - c * d`. The arguments are scalars, so that the caller's stay in registers.
 #[cold]
 #[inline(never)]
-fn cross_again<T: Number>(a: [T; 3], b: [T; 3], product: [T; 3]) -> [T; 3] {
-    core::array::from_fn(|at| {
-        let (i, j) = ((at + 1) % 3, (at + 2) % 3);
-        let (left, right) = ([a[i], T::negated(a[j])], [b[j], b[i]]);
-        let again = || rescaled(Plane::from_slice(&left, 1, 2), Plane::from_slice(&right, 1, 2));
-        T::left_the_range(product[at]).then(again).flatten().unwrap_or(product[at])
-    })
+fn minor_within_range<T: Number>(minor: T, a: T, b: T, c: T, d: T) -> T {
+    let again = || rescaled(Plane::from_slice(&[a, T::negated(c)], 1, 2), Plane::from_slice(&[b, d], 1, 2));
+    T::left_the_range(minor).then(again).flatten().unwrap_or(minor)
 }

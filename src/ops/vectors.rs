@@ -128,11 +128,12 @@ fn dot<T: Number, A: Source<T>, B: Source<T>>(a: &A, b: &B) -> Result<T> {
     if const { A::INLINE && B::INLINE && A::FIXED.count() <= TINY_LEN / 4 } {
         return Ok(exec::tiny_dot(tiny::elements(a), tiny::elements(b)));
     }
-    let sum = match exec::short_dot(row(a, len), row(b, len)) {
+    let rows = (row(a, len), row(b, len));
+    let sum = match exec::short_dot(rows.0, rows.1) {
         Some(sum) => sum,
         None => Inline::<T, ()>::build(matmul::matmul(&a.strided(), &b.strided())?)?.into_array(),
     };
-    Ok(exec::dot_within_range(sum, row(a, len), row(b, len)))
+    Ok(exec::dot_within_range(sum, rows.0, rows.1))
 }
 
 #[inline(always)]

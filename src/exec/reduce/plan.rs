@@ -8,11 +8,12 @@ use core::ops::Range;
 use super::SHORT_RUN;
 use super::source::{Input, Part, SourceBlocks};
 use crate::element::Element;
+use crate::exec::parallel::PARALLEL_FROM;
 use crate::exec::split::{Grid, Tile};
 use crate::exec::stage::Stage;
 use crate::kernel::reduce::{LONGEST_ROUNDED_ROW, Loops, PAIRWISE_ROWS, Positions, lookahead, most_rows};
 use crate::layout::{Loop, per_axis_with};
-use crate::storage::{Blank, BlankPlane, Outcome, Plane, Scratch, TILE_BYTES, Written};
+use crate::storage::{Blank, BlankPlane, NoMemory, Outcome, Plane, Scratch, TILE_BYTES, Written};
 
 /// Fewer results than this do not fill vectors side by side.
 const FEW_RESULTS: usize = 16;
@@ -48,6 +49,7 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
             let extent = &mut extents[usize::from(reduced_axes[axis])];
             (own_strides[axis], *extent) = (*extent, *extent * len as isize);
         }
+        let bytes = (extents[0] as usize * extents[1] as usize).saturating_mul(size_of::<T>());
         let src = src.blocks(&|axis| (reduced_axes[axis].into(), own_strides[axis]), FEW_RESULTS);
         let ([kept, reduced], [_, reduced_outer]) = (src.inner(), src.outer());
         let by_rows = if kept.len < FEW_RESULTS {
@@ -88,7 +90,10 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
             block_len = reduced.len.min(longest).min(if staged { tile / width } else { usize::MAX });
         }
         let blocks = reduced_outer.turns() * reduced.len.div_ceil(block_len);
-        let width = within_levels(width, kept.len, Levels::<Partial>::CAPACITY / levels(blocks));
+        // Narrower blocks read memory more slowly, so work that is large enough for threads takes its levels to the heap.
+        let on_stack = bytes < PARALLEL_FROM || !cfg!(feature = "alloc");
+        let width =
+            if on_stack { within_levels(width, kept.len, Levels::<Partial>::CAPACITY / levels(blocks)) } else { width };
         let next_row = reduced_outer.loops().last().filter(|_| width == 1).unwrap_or(kept).strides[0];
         let ahead = if reduced.strides[0] == 1 { lookahead::<T>(reduced.len, next_row) } else { 0 };
         Self { src, loops, by_rows, width, block_len, blocks, ahead }
@@ -133,12 +138,16 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
 
     /// Lends a stage, and room for every level's partial results.
     #[inline(never)]
-    fn with_workspace<R>(&self, body: impl FnOnce(&mut Stage<'p, '_, T>, &mut [Partial]) -> R) -> R {
+    fn with_workspace<R>(&self, body: impl FnOnce(&mut Stage<'p, '_, T>, &mut [Partial]) -> R) -> Result<R, NoMemory> {
         // A debug build would copy a tuple of these, twice.
         let mut room = Scratch::new();
         let mut partials = Levels::new();
         let len = if self.width == 1 { 1 } else { self.width * levels(self.blocks) };
-        body(&mut Stage::new(&mut room), partials.filled(len, Partial::default()))
+        #[cfg(feature = "alloc")]
+        if len > Levels::<Partial>::CAPACITY {
+            return Ok(body(&mut Stage::new(&mut room), &mut on_heap(len)?));
+        }
+        Ok(body(&mut Stage::new(&mut room), partials.filled(len, Partial::default())))
     }
 
     /// Each result has `count` elements.
@@ -180,16 +189,18 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
     /// `width` partial results for each tile, if the tiles are so few that threads must share out subtrees.
     #[cfg(feature = "rayon")]
     fn by_subtrees(&self, work: usize) -> Option<std::vec::Vec<Partial>> {
-        let (threads, kept) = (crate::exec::parallel::threads(work), self.src.inner()[0].len);
+        use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+        let (threads @ 2.., kept) = (crate::exec::parallel::threads(work), self.src.inner()[0].len) else {
+            return None;
+        };
         let per_turn = kept.div_ceil(self.width);
         let tiles = self.src.outer()[0].turns() * per_turn;
-        let depth =
-            (16 * threads / tiles).min(self.blocks).checked_ilog2().filter(|&depth| threads > 1 && depth > 0)?;
-        let (mut partials, per_subtree) = (std::vec::Vec::new(), tiles * self.width);
-        partials.try_reserve_exact(per_subtree << depth).ok()?;
-        partials.resize(per_subtree << depth, Partial::default());
+        let depth = (16 * threads / tiles).min(self.blocks).checked_ilog2().filter(|&depth| depth > 0)?;
+        let (per_subtree, lacks_memory) = (tiles * self.width, AtomicBool::new(false));
+        let mut partials = on_heap(per_subtree << depth).ok()?;
         crate::exec::split::slices(&mut partials, self.width, work, &|first, run| {
-            self.with_workspace(|stage, spare| {
+            let outcome = self.with_workspace(|stage, spare| {
                 for (task, out) in (first..).zip(run.chunks_mut(self.width)) {
                     let (subtree, tile) = (task / tiles, task % tiles);
                     let half = |blocks, bit: u32| halves(blocks)[subtree >> bit & 1].clone();
@@ -199,6 +210,7 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
                     self.reduce_blocks(&results, (0..depth).rev().fold(0..self.blocks, half), stage, (out, spare));
                 }
             });
+            lacks_memory.fetch_or(outcome.is_err(), Relaxed);
         });
         for level in 0..depth {
             for pair in partials.chunks_mut(per_subtree << (level + 1)) {
@@ -206,8 +218,16 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
                 (self.loops.merge)(&mut front[..per_subtree], &back[..per_subtree]);
             }
         }
-        Some(partials)
+        (!lacks_memory.into_inner()).then_some(partials)
     }
+}
+
+#[cfg(feature = "alloc")]
+fn on_heap<Partial: Copy + Default>(len: usize) -> Result<alloc::vec::Vec<Partial>, NoMemory> {
+    let mut partials = alloc::vec::Vec::new();
+    partials.try_reserve_exact(len).map_err(|_| NoMemory(len * size_of::<Partial>()))?;
+    partials.resize(len, Partial::default());
+    Ok(partials)
 }
 
 fn halves(blocks: Range<usize>) -> [Range<usize>; 2] {
@@ -248,7 +268,6 @@ pub(super) fn run<'a, T: Element, Partial: Copy + Default + Send + Sync, Out: Se
         });
     }
     grid.write(out, work, &|share| {
-        Ok(plan
-            .with_workspace(|stage, partials| share.each(|tile, out| plan.write((tile, out), count, stage, partials))))
+        plan.with_workspace(|stage, partials| share.each(|tile, out| plan.write((tile, out), count, stage, partials)))
     })
 }

@@ -55,21 +55,23 @@ fn eliminate<W: Float, const UNROLLED: bool>(
         0..n,
         #[inline(always)]
         |k| {
-            let (mut best, mut largest) = (k, a[k * n + k].abs());
+            // Unrolled code names the best row by a bit. The compiler would turn its number into an address, and the matrix
+            // could then not stay in registers.
+            let name = |row: usize| if UNROLLED { 1 << row } else { row };
+            let (mut best, mut largest) = (name(k), a[k * n + k].abs());
             for i in k + 1..n {
                 if a[i * n + k].abs() > largest {
-                    (best, largest) = (i, a[i * n + k].abs());
+                    (best, largest) = (name(i), a[i * n + k].abs());
                 }
             }
-            // A loop, so that unrolled code has only constant positions and stays in registers.
             for i in k + 1..n {
-                if i == best {
+                if name(i) == best {
                     swap_rows(a, n, k, i);
                     swap_rows(b, width, k, i);
                 }
             }
             let pivot = a[k * n + k];
-            factor(if best == k { pivot } else { -pivot });
+            factor(if best == name(k) { pivot } else { -pivot });
             if pivot == W::zero() || pivot.is_nan() {
                 return false;
             }
