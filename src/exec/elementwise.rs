@@ -16,6 +16,8 @@ use crate::storage::{Blank, Plane, PlaneMut, Strided, Written, write_into};
 /// Operands that can lend themselves in either form. The methods are inlined, so that constant lengths fold.
 pub trait Zipped {
     type Roles: Roles;
+    /// The highest rank, if the types fix it.
+    const RANK: Option<usize> = None;
 
     /// Broadcast to `dims`, if every operand folds into a plane whose rows are the axes before `split`.
     fn plane_set(&mut self, dims: &[usize], split: usize) -> Option<PlaneSet<'_, Self::Roles>>;
@@ -24,6 +26,10 @@ pub trait Zipped {
 
 impl<A: Zipped, B: Zipped> Zipped for (A, B) {
     type Roles = (A::Roles, B::Roles);
+    const RANK: Option<usize> = match (A::RANK, B::RANK) {
+        (Some(a), Some(b)) => Some(if a > b { a } else { b }),
+        _ => None,
+    };
 
     #[inline(always)]
     fn plane_set(&mut self, dims: &[usize], split: usize) -> Option<PlaneSet<'_, Self::Roles>> {
@@ -75,6 +81,8 @@ pub(crate) fn write<'a, Z: Zipped, K: Kernel<Z::Roles>>(
     mut operands: Z,
     kernel: &K,
 ) -> Written<'a> {
+    // This unrolls the loops over axes.
+    assert!(Z::RANK.is_none_or(|rank| dims.len() == rank));
     let mut split = dims.len().saturating_sub(1);
     loop {
         match operands.plane_set(dims, split) {

@@ -6,7 +6,7 @@ use super::zipped::{reading, updating};
 use crate::element::Element;
 use crate::error::{Result, error};
 use crate::exec::elementwise::{self as exec, Applied, Binary, Each, Mapped, ScaleShift, Unary};
-use crate::layout::{PerAxis, per_axis_with, rules};
+use crate::layout::{PerAxis, rules};
 use crate::storage::Strided;
 use crate::tensor::tiny::{self, TINY_LEN};
 use crate::tensor::{Source, SourceMut, Target, same_named_lengths};
@@ -68,22 +68,20 @@ pub(super) fn zip<T: Element, F: Binary<T>, A: Source<T>, B: Source<T>, Out: Tar
     }
     let (a_dims, b_dims) = (a.lengths(), b.lengths());
     same_named_lengths(op, (A::LENS, a_dims.as_ref()), (B::LENS, b_dims.as_ref()))?;
-    let dims = broadcast(op, a_dims.as_ref(), b_dims.as_ref())?;
+    let (left, right) = (a_dims.as_ref(), b_dims.as_ref());
+    let both_stretched;
+    let dims = if rules::stretches(right, left) {
+        left
+    } else if rules::stretches(left, right) {
+        right
+    } else {
+        both_stretched = rules::broadcast(op, left, right)?;
+        &both_stretched
+    };
     if F::DIVIDES_INTEGERS && !dims.contains(&0) {
         refuse_zero(op, b)?;
     }
-    Out::build(exec::each(op, (&dims, false), (reading(a), reading(b)), Each(Applied(f))))
-}
-
-/// [`rules::broadcast`], inlined, so that the rank of a fixed shape stays a constant.
-#[inline(always)]
-fn broadcast(op: &'static str, a: &[usize], b: &[usize]) -> Result<PerAxis<usize>> {
-    let rank = a.len().max(b.len());
-    let len = |dims: &[usize], axis: usize| (axis + dims.len()).checked_sub(rank).map_or(1, |own| dims[own]);
-    if (0..rank).any(|axis| len(a, axis) != len(b, axis) && len(a, axis) != 1 && len(b, axis) != 1) {
-        return Err(rules::broadcast(op, a, b).expect_err("lengths that differ"));
-    }
-    Ok(per_axis_with(rank, |axis| if len(a, axis) == 1 { len(b, axis) } else { len(a, axis) }))
+    Out::build(exec::each(op, (dims, false), (reading(a), reading(b)), Each(Applied(f))))
 }
 
 /// Whether operands that are not broadcast still take a plain loop faster than a call and the copy of its result.

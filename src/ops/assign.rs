@@ -58,7 +58,7 @@ impl<T, R: Operand<T> + Stored> Assign<T> for R {
     {
         let dims = apply::target_lengths("assign", target, (R::LENS, self.lengths().as_ref()))?;
         let (split, is_tiny) =
-            (dims.len().saturating_sub(1), const { D::HAS_FIXED_RANK && D::FIXED.count() <= TINY_LEN });
+            (dims.len().saturating_sub(1), const { D::RANK.is_some() && D::FIXED.count() <= TINY_LEN });
         if let (Some(to), Some(from)) = (target.plane_mut(split), self.plane(&dims, split))
             && assign_if_small(to, from, is_tiny)
         {

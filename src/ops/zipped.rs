@@ -23,6 +23,7 @@ pub(super) fn updating<T, A: SourceMut<T>>(dst: &mut A) -> Updating<'_, T, A> {
 
 impl<T: Movable, A: Source<T>> Zipped for Reading<'_, T, A> {
     type Roles = Read<T>;
+    const RANK: Option<usize> = A::RANK;
 
     #[inline(always)]
     fn plane_set(&mut self, dims: &[usize], split: usize) -> Option<PlaneSet<'_, Read<T>>> {
@@ -36,6 +37,7 @@ impl<T: Movable, A: Source<T>> Zipped for Reading<'_, T, A> {
 
 impl<T: Movable, A: SourceMut<T>> Zipped for Updating<'_, T, A> {
     type Roles = Update<T>;
+    const RANK: Option<usize> = A::RANK;
 
     #[inline(always)]
     fn plane_set(&mut self, _: &[usize], split: usize) -> Option<PlaneSet<'_, Update<T>>> {

@@ -57,7 +57,8 @@ pub trait Stored {}
 impl<T: Element> Stored for T {}
 
 pub trait Source<T>: Stored + Sized {
-    const HAS_FIXED_RANK: bool = true;
+    /// The rank, if the type fixes it.
+    const RANK: Option<usize> = Some(Self::LENS.len());
     /// The lengths that the type fixes. It is empty where the type says nothing.
     const LENS: &'static [Option<usize>] = &[];
     const INLINE: bool = false;
@@ -74,7 +75,9 @@ pub trait Source<T>: Stored + Sized {
     /// The elements broadcast to `dims`, if the axes before `split` fold into rows and the rest into columns.
     #[inline(always)]
     fn plane(&self, dims: &[usize], split: usize) -> Option<Plane<'_, T>> {
+        let [rows, cols] = [&dims[..split], &dims[split..]].map(|axes| axes.iter().product::<usize>());
         match self.dense() {
+            Some(whole) if whole.len() == rows * cols => Some(Plane::from_slice(whole, rows, cols)),
             Some(dense) => Plane::folded(dense, self.lengths().as_ref(), dims, split),
             None => self.strided().folded(dims, split),
         }
@@ -212,7 +215,7 @@ impl<T, S: Shape, K: OwnedStorage<T, S>> Target<T> for TensorBase<T, S, K> {
 
 #[cfg(feature = "alloc")]
 impl<T, K: DynStorage<T>> Source<T> for DynBase<T, K> {
-    const HAS_FIXED_RANK: bool = false;
+    const RANK: Option<usize> = None;
     const OWNS_HEAP: bool = K::OWNS_HEAP;
 
     #[inline]
@@ -287,7 +290,7 @@ macro_rules! operands {
         operands!(@operand [$($generics)*] $reference: $shape, $storage);
 
         impl<$($generics)*> Source<T> for $reference {
-            const HAS_FIXED_RANK: bool = <$tensor as Source<T>>::HAS_FIXED_RANK;
+            const RANK: Option<usize> = <$tensor as Source<T>>::RANK;
             const LENS: &'static [Option<usize>] = <$tensor as Source<T>>::LENS;
             const INLINE: bool = <$tensor as Source<T>>::INLINE;
 

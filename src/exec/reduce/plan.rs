@@ -12,7 +12,7 @@ use crate::exec::parallel::PARALLEL_FROM;
 use crate::exec::split::{Grid, Tile};
 use crate::exec::stage::Stage;
 use crate::kernel::reduce::{LONGEST_ROUNDED_ROW, Loops, PAIRWISE_ROWS, Positions, lookahead, most_rows};
-use crate::layout::{Loop, per_axis_with};
+use crate::layout::Loop;
 use crate::storage::{Blank, BlankPlane, NoMemory, Outcome, Plane, Scratch, TILE_BYTES, Written};
 
 /// Fewer results than this do not fill vectors side by side.
@@ -24,7 +24,6 @@ const EXACT_BLOCK_BYTES: usize = 256 << 10;
 type Levels<Partial> = Scratch<Partial, { 2 * TILE_BYTES }>;
 
 struct Plan<'p, T, Partial, Out> {
-    /// Rows are kept and columns reduced. Operand 1 is the result in a kept loop, and the position in a reduced one.
     src: SourceBlocks<'p, T>,
     loops: &'p Loops<T, Partial, Out>,
     /// Whether each result's elements form a row of a block, rather than a column.
@@ -43,14 +42,8 @@ struct Plan<'p, T, Partial, Out> {
 type Results = (usize, Range<usize>);
 
 impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Partial, Out> {
-    fn new(src: Input<'p, T>, reduced_axes: &[bool], loops: &'p Loops<T, Partial, Out>) -> Self {
-        let (mut own_strides, mut extents) = (per_axis_with(reduced_axes.len(), |_| 0), [1, 1]);
-        for (axis, &len) in src.dims().iter().enumerate().rev() {
-            let extent = &mut extents[usize::from(reduced_axes[axis])];
-            (own_strides[axis], *extent) = (*extent, *extent * len as isize);
-        }
-        let bytes = (extents[0] as usize * extents[1] as usize).saturating_mul(size_of::<T>());
-        let src = src.blocks(&|axis| (reduced_axes[axis].into(), own_strides[axis]), FEW_RESULTS);
+    fn new(src: SourceBlocks<'p, T>, len: usize, loops: &'p Loops<T, Partial, Out>) -> Self {
+        let bytes = len.saturating_mul(size_of::<T>());
         let ([kept, reduced], [_, reduced_outer]) = (src.inner(), src.outer());
         let by_rows = if kept.len < FEW_RESULTS {
             kept.len == 1 || reduced.len > kept.len
@@ -256,7 +249,17 @@ pub(super) fn run<'a, T: Element, Partial: Copy + Default + Send + Sync, Out: Se
     loops: &Loops<T, Partial, Out>,
     out: Blank<'a, Out>,
 ) -> Outcome<'a> {
-    let (plan, len) = (Plan::new(src, reduced_axes, loops), src.dims().iter().product::<usize>());
+    src.with_blocks(reduced_axes, FEW_RESULTS, |blocks| run_on_blocks(src, blocks, loops, out))
+}
+
+fn run_on_blocks<'a, T: Element, Partial: Copy + Default + Send + Sync, Out: Send>(
+    src: Input<'_, T>,
+    blocks: SourceBlocks<'_, T>,
+    loops: &Loops<T, Partial, Out>,
+    out: Blank<'a, Out>,
+) -> Outcome<'a> {
+    let len = src.dims().iter().product();
+    let plan = Plan::new(blocks, len, loops);
     let (&[kept, reduced], count) = (plan.src.inner(), len / out.len());
     let staged = if plan.by_rows { reduced.strides[0] != 1 } else { kept.strides[0] != 1 };
     let work = len.saturating_mul(size_of::<T>() * loops.cost + src.work_per_element(staged));

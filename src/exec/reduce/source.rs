@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::exec::elementwise::{self, Kernel, Zipped};
 use crate::exec::stage::Stage;
 use crate::exec::tiles::{Computation, ComputedBlocks};
-use crate::layout::{Loop, Nest, rules};
+use crate::layout::{Loop, Nest, per_axis_with, rules};
 use crate::storage::{Blocks, Plane, Scratch, Strided, write_into};
 
 /// The results of a kernel.
@@ -47,10 +47,10 @@ pub(super) enum Input<'a, T> {
     Computed(&'a Computation<'a, T>),
 }
 
-#[allow(clippy::large_enum_variant, reason = "there is one, on the stack, since a reduction allocates only its result")]
+#[derive(Clone, Copy)]
 pub(super) enum SourceBlocks<'a, T> {
-    Stored(Blocks<'a, T>),
-    Computed(ComputedBlocks<'a, T>),
+    Stored(&'a Blocks<'a, T>),
+    Computed(&'a ComputedBlocks<'a, T>),
 }
 
 /// A turn of the kept and of the reduced outer loops, and a range of each inner one.
@@ -72,11 +72,23 @@ impl<'a, T> Input<'a, T> {
         }
     }
 
-    /// See [`Blocks::new`].
-    pub(super) fn blocks(self, axis: &dyn Fn(usize) -> (usize, isize), enough: usize) -> SourceBlocks<'a, T> {
+    /// Lends the blocks, which are too large to move. Rows are kept and columns reduced. Operand 1 of a kept loop is the
+    /// result, and of a reduced one the position. See [`Blocks::new`] for `enough`.
+    pub(super) fn with_blocks<X>(
+        &self,
+        reduced_axes: &[bool],
+        enough: usize,
+        body: impl FnOnce(SourceBlocks<'_, T>) -> X,
+    ) -> X {
+        let (mut own_strides, mut extents) = (per_axis_with(reduced_axes.len(), |_| 0), [1, 1]);
+        for (axis, &len) in self.dims().iter().enumerate().rev() {
+            let extent = &mut extents[usize::from(reduced_axes[axis])];
+            (own_strides[axis], *extent) = (*extent, *extent * len as isize);
+        }
+        let axis = &|axis: usize| (reduced_axes[axis].into(), own_strides[axis]);
         match self {
-            Self::Stored(src) => SourceBlocks::Stored(Blocks::new(src, axis, true, enough)),
-            Self::Computed(src) => SourceBlocks::Computed(ComputedBlocks::new(src, axis, enough)),
+            Self::Stored(src) => body(SourceBlocks::Stored(&Blocks::new(src, axis, true, enough))),
+            Self::Computed(src) => body(SourceBlocks::Computed(&ComputedBlocks::new(src, axis, enough))),
         }
     }
 }

@@ -158,6 +158,7 @@ unsafe fn drive<const N: usize>(
         }
         places
     };
+    let kernel = &|places: &[Place], dims| in_step_with_lines((operands, leader), places, dims, kernel);
     let gathering = if staged_len.is_some() { 2 * widest.min(16) } else { 0 };
     tiling.run(len.saturating_mul(work_per_element + gathering), &|tiles| match staged_len {
         Some(len) => Stager::with(operands, route, len, &mut |stager| {
@@ -168,6 +169,30 @@ unsafe fn drive<const N: usize>(
             kernel(&places(offsets), if route.joins_rows { [1, rows * cols] } else { [rows, cols] });
         }),
     });
+}
+
+/// Runs a kernel on a tile. Allocators align to 16 bytes, so many of a row's stores would straddle two cache lines, which
+/// costs a stream up to a third of its speed. A long row is therefore cut where the leader reaches a line's start.
+#[inline(always)]
+fn in_step_with_lines(
+    (operands, leader): (&[&Erased], usize),
+    places: &[Place],
+    dims: [usize; 2],
+    kernel: &ErasedKernel<'_>,
+) {
+    const LONG_ROW_BYTES: usize = 8 << 10;
+    let (Place { origin, strides: [_, step] }, size) = (places[leader], operands[leader].usage.size);
+    let is_long_row = dims[0] == 1 && step == 1 && dims[1] * size >= LONG_ROW_BYTES;
+    let head = if is_long_row { origin.addr().wrapping_neg() % 64 / size } else { 0 };
+    if head == 0 {
+        return kernel(places, dims);
+    }
+    kernel(places, [1, head]);
+    let mut rest = [places[0]; MOST_OPERANDS + 1];
+    for ((rest, place), operand) in rest.iter_mut().zip(places).zip(operands) {
+        *rest = place.moved([0, head], operand.usage.size);
+    }
+    kernel(&rest, [1, dims[1] - head]);
 }
 
 /// Writes every element of `out` from `src`, which must broadcast to it. A copy takes any strides, and needs no staging.

@@ -69,14 +69,17 @@ impl<R: Roles, B: Body<R>> Kernel<R> for Each<B> {
         let has_dense_out = size_of::<B::Out>() == 0 || out.has_dense_rows();
         let (dense, repeating) = (operands.those(|[_, step], _| step == 1), operands.those(|[_, step], _| step == 0));
         let fits = |set: u32| has_dense_out && set & !repeating == 0 && dense | set == (1 << R::COUNT) - 1;
-        if fits(B::REPEATING[0]) {
-            dense_rows::<R, B, 0>(&self.0, out, operands)
-        } else if const { B::REPEATING[1] != B::REPEATING[0] } && fits(B::REPEATING[1]) {
-            dense_rows::<R, B, 1>(&self.0, out, operands)
-        } else if const { B::REPEATING[2] != B::REPEATING[1] } && fits(B::REPEATING[2]) {
-            dense_rows::<R, B, 2>(&self.0, out, operands)
-        } else {
-            any_strides(&self.0, out, operands)
+        // SAFETY: each set is used only where the strides fit it.
+        unsafe {
+            if fits(B::REPEATING[0]) {
+                dense_rows::<R, B, 0>(&self.0, out, operands)
+            } else if const { B::REPEATING[1] != B::REPEATING[0] } && fits(B::REPEATING[1]) {
+                dense_rows::<R, B, 1>(&self.0, out, operands)
+            } else if const { B::REPEATING[2] != B::REPEATING[1] } && fits(B::REPEATING[2]) {
+                dense_rows::<R, B, 2>(&self.0, out, operands)
+            } else {
+                any_strides(&self.0, out, operands)
+            }
         }
     }
 
@@ -86,27 +89,30 @@ impl<R: Roles, B: Body<R>> Kernel<R> for Each<B> {
     }
 }
 
-/// Calls `row` with the places of the result and the operands at the start of each row, unless the rows are empty.
+/// Has `write` give every element of `out`, whose lengths must be the operands', a value.
 ///
 /// # Safety
-/// `row` must write that row of the result.
+/// It must do so.
 #[inline(always)]
-unsafe fn each_row<'a, U, R: Roles>(
-    out: BlankPlane<'a, U>,
-    operands: &PlaneSet<'_, R>,
-    mut row: impl FnMut(Place, R::Each<Place>),
-) -> Written<'a> {
-    let [rows, cols] = operands.dims();
+unsafe fn write_at<'a, U>(out: BlankPlane<'a, U>, [rows, cols]: [usize; 2], write: impl FnOnce(Place)) -> Written<'a> {
     assert!(out.rows() == rows && out.cols() == cols);
     // SAFETY: as the caller promises.
     let (out, written) = unsafe { out.assume_written() };
-    let (mut out, mut places) = (Place::of(&out.shared()), R::map(operands.places(), &mut |place: &Place, _| *place));
-    for _ in 0..if cols == 0 { 0 } else { rows } {
-        let next = R::map(&places, &mut |place: &Place, size| place.moved([1, 0], size));
-        row(out, core::mem::replace(&mut places, next));
-        out = out.moved([1, 0], size_of::<U>());
+    if cols > 0 {
+        write(Place::of(&out.shared()));
     }
     written
+}
+
+/// Calls `row` with the places of a result of `U` and of the operands, at the start of each row.
+#[inline(always)]
+fn each_row<U, R: Roles>(mut out: Place, operands: &PlaneSet<'_, R>, mut row: impl FnMut((Place, R::Each<Place>))) {
+    let mut places = R::map(operands.places(), &mut |place: &Place, _| *place);
+    for _ in 0..operands.dims()[0] {
+        let next = R::map(&places, &mut |place: &Place, size| place.moved([1, 0], size));
+        row((out, core::mem::replace(&mut places, next)));
+        out = out.moved([1, 0], size_of::<U>());
+    }
 }
 
 /// # Safety
@@ -134,42 +140,51 @@ unsafe fn one_row<R: Roles, B: Body<R>, const STRIDED: bool>(
     }
 }
 
-/// For the strides that `run` has checked against this set of repeating operands.
+/// The vector loop.
+///
+/// # Safety
+/// The rows of the operands in that set must each repeat one element, and all others be dense.
 #[inline(always)]
-fn dense_rows<'a, R: Roles, B: Body<R>, const SET: usize>(
+unsafe fn dense_rows<'a, R: Roles, B: Body<R>, const SET: usize>(
     body: &B,
     out: BlankPlane<'a, B::Out>,
     operands: &mut PlaneSet<'_, R>,
 ) -> Written<'a> {
     #[inline(always)]
-    fn rows<'a, I: Isa, R: Roles, B: Body<R>, const SET: usize>(
+    unsafe fn rows<I: Isa, R: Roles, B: Body<R>, const SET: usize>(
         isa: I,
         body: &B,
-        out: BlankPlane<'a, B::Out>,
+        out: Place,
         operands: &PlaneSet<'_, R>,
-    ) -> Written<'a> {
+    ) {
         let (cols, zero) = (operands.dims()[1], B::MAY_SKIP.then(Zero::new));
-        // SAFETY: each row is dense or in the set, which no updated operand with two columns can be, and is written whole.
-        unsafe {
-            each_row(
-                out,
-                operands,
-                #[inline(always)]
-                |out, places| {
-                    <(Update<B::Out>, R)>::with_rows(
-                        isa,
-                        (out, places),
-                        cols,
-                        #[inline(always)]
-                        |places| {
-                            one_row::<R, B, false>(body, places, cols, (const { B::REPEATING[SET] }, zero));
-                        },
-                    );
-                },
-            )
-        }
+        // SAFETY: as the caller promises. No updated operand with two columns can repeat.
+        each_row::<B::Out, R>(
+            out,
+            operands,
+            #[inline(always)]
+            |places| unsafe {
+                <(Update<B::Out>, R)>::with_rows(
+                    isa,
+                    places,
+                    cols,
+                    #[inline(always)]
+                    |places| {
+                        one_row::<R, B, false>(body, places, cols, (const { B::REPEATING[SET] }, zero));
+                    },
+                );
+            },
+        );
     }
-    vectorized!(isa => rows::<_, R, B, SET>(isa, body, out, operands))
+    // SAFETY: as the caller promises, and each row is written whole.
+    unsafe {
+        write_at(
+            out,
+            operands.dims(),
+            #[inline(always)]
+            |out| vectorized!(isa => rows::<_, R, B, SET>(isa, body, out, operands)),
+        )
+    }
 }
 
 /// The scalar loop. Where lengths and strides are constants, it unrolls.
@@ -179,14 +194,21 @@ fn any_strides<'a, R: Roles, B: Body<R>>(
     out: BlankPlane<'a, B::Out>,
     operands: &mut PlaneSet<'_, R>,
 ) -> Written<'a> {
-    let cols = operands.dims()[1];
+    let dims = operands.dims();
     // SAFETY: each row is inside its plane, and is written whole.
     unsafe {
-        each_row(
+        write_at(
             out,
-            operands,
+            dims,
             #[inline(always)]
-            |out, places| one_row::<R, B, true>(body, (out, places), cols, (0, None)),
+            |out| {
+                each_row::<B::Out, R>(
+                    out,
+                    operands,
+                    #[inline(always)]
+                    |places| one_row::<R, B, true>(body, places, dims[1], (0, None)),
+                );
+            },
         )
     }
 }

@@ -100,11 +100,10 @@ impl<L, S: Shape, K: Residence> Reads<L, S, K> {
 
     #[inline(always)]
     #[track_caller]
-    pub fn fuse<U, F: Fn(Elements<'_, L>) -> U>(self, body: F) -> U::Then<Fused<U, S, L, K, F>>
+    pub fn fuse<U, F: Fn(Elements<'_, L>) -> U + Sync>(self, body: F) -> U::Then<Fused<U, S, L, K, F>>
     where
         L: List,
         U: Fusable,
-        F: Sync,
     {
         let mut dims = S::Index::default();
         list::broadcast("fuse", &self.0, dims.as_mut()).or_panic();
@@ -147,11 +146,10 @@ impl<L> Dynamic<L> {
     }
 
     #[inline]
-    pub fn fuse<U, F: Fn(Elements<'_, L>) -> U>(self, body: F) -> U::Then<DynFused<U, L, F>>
+    pub fn fuse<U, F: Fn(Elements<'_, L>) -> U + Sync>(self, body: F) -> U::Then<DynFused<U, L, F>>
     where
         L: List,
         U: Fusable,
-        F: Sync,
     {
         U::then(DynFused::new(self.0, body))
     }

@@ -33,6 +33,7 @@ pub trait ReadList: List {
 
 impl<T: Movable, R: Source<T>> Zipped for Given<T, R> {
     type Roles = Read<T>;
+    const RANK: Option<usize> = R::RANK;
 
     #[inline(always)]
     fn plane_set(&mut self, dims: &[usize], split: usize) -> Option<PlaneSet<'_, Read<T>>> {
@@ -47,7 +48,7 @@ impl<T: Movable, R: Source<T>> Zipped for Given<T, R> {
 macro_rules! read_operands {
     ($($operand:ty, |$self:ident| $source:expr;)+) => {$(
         impl<T: Movable, R: Source<T>> List for $operand {
-            const SINGLE: u32 = (R::HAS_FIXED_RANK && R::FIXED.count() == 1) as u32;
+            const SINGLE: u32 = (R::RANK.is_some() && R::FIXED.count() == 1) as u32;
             const COLUMNS: u32 = Self::SINGLE | matches!(R::LENS, [.., Some(1)]) as u32;
 
             #[inline(always)]

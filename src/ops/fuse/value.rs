@@ -74,14 +74,14 @@ impl<T: Movable, L: ReadList, F: BodyOf<L, T>> Formula<T, L, F> {
 
     #[inline(always)]
     fn build<Out: Target<T>>(&self, op: &'static str, dims: &[usize]) -> Result<Out> {
-        let is_tiny = const { Out::HAS_FIXED_RANK && Out::FIXED.count() <= TINY_LEN };
+        let is_tiny = const { Out::RANK.is_some() && Out::FIXED.count() <= TINY_LEN };
         Out::build(exec::each(op, (dims, is_tiny), self.operands(), self.kernel()))
     }
 
     /// Merges each result into the element of `target` at its position.
     #[inline(always)]
     fn merge_into<D: SourceMut<T>, M: Binary<T, Out = T>>(&self, target: &mut D, dims: &[usize], merge: M) {
-        let is_tiny = const { D::HAS_FIXED_RANK && D::FIXED.count() <= TINY_LEN };
+        let is_tiny = const { D::RANK.is_some() && D::FIXED.count() <= TINY_LEN };
         exec::update((dims, is_tiny), (self.operands(), updating(target)), &Each(Merged(self.kernel().0, merge)));
     }
 
