@@ -119,6 +119,9 @@ fn moving_and_multiplying_fit_a_stack_of_128_kib() {
         fn ones<T: Float>(dims: &[usize]) -> DynTensor<T> {
             DynTensor::ones(dims).unwrap()
         }
+        fn largest<T: Float>() -> Box<Inline<T, shape![45, 45]>> {
+            Box::new(Inline::ones())
+        }
         fn index(dims: &[usize]) -> DynTensor<u8> {
             DynTensor::from_fn(dims, |at| (at[0] % 7) as u8).unwrap()
         }
@@ -133,7 +136,7 @@ fn moving_and_multiplying_fit_a_stack_of_128_kib() {
             }
         }
         macro_rules! listed {
-            ($($work:expr;)+) => { vec![$((stringify!($work), (|| _ = std::hint::black_box($work)) as fn())),+] };
+            ($($work:expr;)+) => { vec![$((stringify!($work), (|| _ = std::hint::black_box(&$work)) as fn())),+] };
         }
         listed! {
             ones::<T>(&[300, 200]).t().unwrap().to_tensor();
@@ -157,6 +160,11 @@ fn moving_and_multiplying_fit_a_stack_of_128_kib() {
             ones::<T>(&[1, 1, 30, 30]).conv2d(ones::<T>(&[1, 1, 3, 3]).flip(2).unwrap(), ConvOptions::new()).unwrap();
             ones::<T>(&[1, 2, 30, 30]).max_pool2d(shapebound::PoolOptions::new([2, 2])).unwrap();
             Inline::<T, shape![12, 12]>::ones().t().matmul(Inline::<T, shape![12, 12]>::ones());
+            largest::<T>().matmul(&*largest::<T>());
+            largest::<T>().t();
+            largest::<T>().map(|x| x);
+            largest::<T>().tril(0);
+            largest::<T>().view().to_inline();
         }
     }
     let all = [

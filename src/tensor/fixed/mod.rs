@@ -182,21 +182,45 @@ fn misfit(op: &'static str, dims: &[usize], lens: &[Option<usize>]) -> crate::Er
 
 /// # The shape, and views of the whole
 impl<T: Copy, S: Shape> Nested<T, S> {
+    /// A debug build gives each move of a tensor a place of its own in the frame. For a large one, those must not lie
+    /// under a kernel's frames, nor be inlined into a caller once for each of its branches.
+    const IS_BUILT_APART: bool = cfg!(debug_assertions) && size_of::<Self>() > 1 << 10;
+
     #[inline(always)]
     fn of_job(job: impl Job<T>) -> Result<Inline<T, S>> {
+        if const { Self::IS_BUILT_APART } { Self::of_job_apart(job) } else { Self::of_job_here(job) }
+    }
+
+    #[inline(always)]
+    fn of_job_here(job: impl Job<T>) -> Result<Inline<T, S>> {
         let (shape, mut room) = (shape_from(job.op(), job.dims())?, MaybeUninit::uninit());
         Self::write(&mut room, shape, job)?;
         // SAFETY: `write` succeeded.
         Ok(TensorBase::from_parts(unsafe { room.assume_init() }, shape))
     }
 
+    #[inline(never)]
+    fn of_job_apart(job: impl Job<T>) -> Result<Inline<T, S>> {
+        let shape = shape_from(job.op(), job.dims())?;
+        let mut room = MaybeUninit::uninit();
+        Self::write(&mut room, shape, job)?;
+        // SAFETY: `write` succeeded.
+        Self::copied_out(unsafe { room.assume_init_ref() }, shape)
+    }
+
+    #[inline(never)]
+    fn copied_out(&self, shape: S) -> Result<Inline<T, S>> {
+        Ok(TensorBase { data: *self, shape, element: PhantomData })
+    }
+
     /// Keeps the result out of a `Result`.
     #[inline(always)]
     fn of_job_or_panic(job: impl Job<T>) -> Inline<T, S> {
-        let (shape, mut room) = (shape_from(job.op(), job.dims()).or_panic(), MaybeUninit::uninit());
+        let shape = shape_from(job.op(), job.dims()).or_panic();
+        let mut room = MaybeUninit::uninit();
         Self::write(&mut room, shape, job).or_panic();
         // SAFETY: `write` succeeded.
-        TensorBase::from_parts(unsafe { room.assume_init() }, shape)
+        TensorBase { data: unsafe { room.assume_init() }, shape, element: PhantomData }
     }
 
     /// Initialises all of `room`, unless it fails.
