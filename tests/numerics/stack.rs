@@ -29,8 +29,8 @@ fn reductions_fit() {
         assert_eq!((x.argmax(axis)?[[0]], x.std_all()), (0, T::zero()));
         Ok(())
     }
-    // The levels of the second are narrowed to fit the stack, and those of the third go to the heap.
-    const SHAPES: [[usize; 2]; 4] = [[90, 70], [300, 1700], [300, 2100], [9000, 20]];
+    // For a variance the second is cut narrower, to fit the stack, and the third takes the heap.
+    const SHAPES: [[usize; 2]; 4] = [[90, 70], [70, 900], [130, 2100], [9000, 20]];
     on_a_small_stack(|| each_view::<f32>(&SHAPES, check).and(each_view::<f64>(&SHAPES[..1], check)));
 }
 

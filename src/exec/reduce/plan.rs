@@ -8,7 +8,6 @@ use core::ops::Range;
 use super::SHORT_RUN;
 use super::source::{Input, Part, SourceBlocks};
 use crate::element::Element;
-use crate::exec::parallel::PARALLEL_FROM;
 use crate::exec::split::{Grid, Tile};
 use crate::exec::stage::Stage;
 use crate::kernel::reduce::{LONGEST_ROUNDED_ROW, Loops, PAIRWISE_ROWS, Positions, lookahead, most_rows};
@@ -19,8 +18,10 @@ use crate::storage::{Blank, BlankPlane, NoMemory, Outcome, Plane, Scratch, TILE_
 const FEW_RESULTS: usize = 16;
 /// The size of a block where nothing rounds. It only bounds the grain of parallel work.
 const EXACT_BLOCK_BYTES: usize = 256 << 10;
+/// A source of this size takes a hundred times as long to read as an allocation does.
+const HEAP_FROM_BYTES: usize = 256 << 10;
 
-/// One thread's partial results, for every level of the tree at once. So the stack that it takes is the same at any size.
+/// One thread's partial results, for every level of the tree at once. So the stack it takes is the same at any size.
 type Levels<Partial> = Scratch<Partial, { 2 * TILE_BYTES }>;
 
 struct Plan<'p, T, Partial, Out> {
@@ -83,8 +84,8 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
             block_len = reduced.len.min(longest).min(if staged { tile / width } else { usize::MAX });
         }
         let blocks = reduced_outer.turns() * reduced.len.div_ceil(block_len);
-        // Narrower blocks read memory more slowly, so work that is large enough for threads takes its levels to the heap.
-        let on_stack = bytes < PARALLEL_FROM || !cfg!(feature = "alloc");
+        // Narrower blocks read memory more slowly, so a large source takes its levels to the heap.
+        let on_stack = bytes < HEAP_FROM_BYTES || !cfg!(feature = "alloc");
         let width =
             if on_stack { within_levels(width, kept.len, Levels::<Partial>::CAPACITY / levels(blocks)) } else { width };
         let next_row = reduced_outer.loops().last().filter(|_| width == 1).unwrap_or(kept).strides[0];

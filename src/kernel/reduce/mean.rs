@@ -24,9 +24,8 @@ fn divided<A: Number>(sum: A, count: usize) -> A {
     A::over(A::plus(sum, A::zero()), cast(count))
 }
 
-/// Gives whether every sum is finite.
 #[inline(always)]
-fn sum_columns<T: Number>(plane: Plane<'_, T>, sums: &mut [T::Acc]) -> bool {
+fn sum_columns<T: Number>(plane: Plane<'_, T>, sums: &mut [T::Acc]) {
     fold_columns(
         plane,
         sums,
@@ -34,11 +33,6 @@ fn sum_columns<T: Number>(plane: Plane<'_, T>, sums: &mut [T::Acc]) -> bool {
         |x, _| cast(x),
         T::Acc::plus,
     );
-    sums.iter().fold(
-        true,
-        #[inline(always)]
-        |finite, &sum| finite & !T::Acc::left_the_range(sum),
-    )
 }
 
 #[cold]
@@ -74,11 +68,13 @@ impl<T: Inexact> Reducer<T> for Mean {
     fn of_columns<I: Isa>(_: I, plane: Plane<'_, T>, _: Positions, out: &mut [Self::Partial]) {
         let mut room = PerColumn::new();
         let sums = room.filled(out.len(), T::Acc::zero());
-        let finite = sum_columns(plane, sums);
+        sum_columns(plane, sums);
+        let mut overflowed = false;
         for (out, &sum) in out.iter_mut().zip(&*sums) {
+            overflowed |= T::Acc::left_the_range(sum);
             *out = [sum, in_units(sum)];
         }
-        if !finite {
+        if overflowed {
             sum_columns_in_units(plane, sums);
             out.iter_mut().zip(&*sums).for_each(|(out, &sum)| out[1] = sum);
         }
@@ -92,15 +88,28 @@ impl<T: Inexact> Reducer<T> for Mean {
         out: Blank<'a, T>,
     ) -> Written<'a> {
         let ((sums, in_units), count) = (room.as_flattened_mut().split_at_mut(out.len()), plane.rows());
-        if sum_columns(plane, sums) {
-            return out.map(
-                &*sums,
-                #[inline(always)]
-                |&sum| cast(divided(sum, count)),
-            );
+        sum_columns(plane, sums);
+        let mut overflowed = false;
+        let (means, written) = out.lend(
+            #[inline(always)]
+            |out| {
+                out.map(
+                    &*sums,
+                    #[inline(always)]
+                    |&sum| {
+                        overflowed |= T::Acc::left_the_range(sum);
+                        cast(divided(sum, count))
+                    },
+                )
+            },
+        );
+        if overflowed {
+            sum_columns_in_units(plane, in_units);
+            for (col, mean) in means.iter_mut().enumerate() {
+                *mean = <Self as Reducer<T>>::finish([sums[col], in_units[col]], count);
+            }
         }
-        sum_columns_in_units(plane, in_units);
-        out.each(|col| <Self as Reducer<T>>::finish([sums[col], in_units[col]], count))
+        written
     }
 
     #[inline(always)]

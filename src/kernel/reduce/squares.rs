@@ -83,17 +83,21 @@ impl<T: Float> Reducer<T> for Norm {
     ) -> Written<'a> {
         let sums = &mut room.as_flattened_mut()[..out.len()];
         Self::sum_columns(plane, sums);
+        let mut trusted = true;
         let (norms, written) = out.lend(
             #[inline(always)]
             |out| {
                 out.map(
                     &*sums,
                     #[inline(always)]
-                    |sum| cast(sum.sqrt()),
+                    |&sum| {
+                        trusted &= is_trusted(sum);
+                        cast(sum.sqrt())
+                    },
                 )
             },
         );
-        if !all_trusted(sums) {
+        if !trusted {
             let put = &mut |col: usize, lane| norms[col] = <Self as Reducer<T>>::finish(Self::partial(lane), 0);
             rescale::redo_columns(plane, sums, Centre::Zero, put);
         }
@@ -183,9 +187,9 @@ impl<T: Float, const ROOT: bool> Reducer<T> for Spread<ROOT> {
 
     #[inline(always)]
     fn of_columns<I: Isa>(_: I, plane: Plane<'_, T>, _: Positions, out: &mut [Moments]) {
-        // Moments are as large as four numbers.
-        let mut room = PerColumn::new();
-        let (shifts, spreads) = room.filled(2 * out.len(), T::Work::zero()).split_at_mut(out.len());
+        let mut shifts = PerColumn::new();
+        let mut spreads = PerColumn::new();
+        let (shifts, spreads) = (shifts.filled(out.len(), T::Work::zero()), spreads.filled(out.len(), T::Work::zero()));
         let (pivots, count) = (&plane.row(0)[..out.len()], plane.rows());
         let distance = |x: T, col: usize| cast::<T, T::Work>(x) - cast(pivots[col]);
         fold_columns(plane, shifts, distance, T::Work::plus);
