@@ -90,6 +90,12 @@ pub(crate) trait Reducer<T: Copy> {
         otherwise(out)
     }
     fn merge(a: Self::Partial, b: Self::Partial) -> Self::Partial;
+    #[inline(always)]
+    fn merge_all(into: &mut [Self::Partial], from: &[Self::Partial]) {
+        for (into, &from) in into.iter_mut().zip(from) {
+            *into = Self::merge(*into, from);
+        }
+    }
     fn finish(partial: Self::Partial, count: usize) -> Self::Out;
 }
 
@@ -112,20 +118,13 @@ pub(crate) fn loops<T: Copy, R: Reducer<T>>() -> Loops<T, R::Partial, R::Out> {
         whole_rows: R::of_whole_rows,
         columns: |plane, at, out| vectorized!(isa => R::of_columns(isa, plane, at, out)),
         whole_columns: |plane, partials, out| vectorized!(isa => R::of_whole_columns(isa, plane, partials, out)),
-        merge: |into, from| vectorized!(_ => merge_all::<T, R>(into, from)),
+        merge: |into, from| vectorized!(_ => R::merge_all(into, from)),
         finish: |partials, count, out| match out.into_run() {
             Ok(out) => out.map(partials, |&partial| R::finish(partial, count)),
             Err(out) => out.each(|_, at| R::finish(partials[at], count)),
         },
         exact: R::EXACT,
         cost: R::COST,
-    }
-}
-
-#[inline(always)]
-fn merge_all<T: Copy, R: Reducer<T>>(into: &mut [R::Partial], from: &[R::Partial]) {
-    for (into, &from) in into.iter_mut().zip(from) {
-        *into = R::merge(*into, from);
     }
 }
 

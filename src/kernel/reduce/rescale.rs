@@ -133,10 +133,15 @@ pub(super) fn unit_near(x: f64) -> f64 {
     f64::from_bits(x.to_bits() & f64::INFINITY.to_bits())
 }
 
+/// Whether the total of the two sums is right in the unit that they have.
+#[inline(always)]
+pub(super) fn can_add_plainly<W: Float>(a: Squares<W>, b: Squares<W>) -> bool {
+    (a[1] == b[1]) & (a[0] + b[0] < W::infinity())
+}
+
 #[inline(always)]
 pub(super) fn add<W: Float>(a: Squares<W>, b: Squares<W>) -> Squares<W> {
-    let sum = a[0] + b[0];
-    if a[1] == b[1] && sum < W::infinity() { [sum, a[1]] } else { add_in_a_new_unit(a, b) }
+    if can_add_plainly(a, b) { [a[0] + b[0], a[1]] } else { add_in_a_new_unit(a, b) }
 }
 
 #[cold]

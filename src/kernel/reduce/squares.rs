@@ -109,6 +109,18 @@ impl<T: Float> Reducer<T> for Norm {
         rescale::add(a, b)
     }
 
+    /// Looks ahead, so that the usual loop has no branch and vectorises.
+    #[inline(always)]
+    fn merge_all(into: &mut [Self::Partial], from: &[Self::Partial]) {
+        let mut are_plain = true;
+        for (&a, &b) in into.iter().zip(from) {
+            are_plain &= rescale::can_add_plainly(a, b);
+        }
+        for (a, &b) in into.iter_mut().zip(from) {
+            *a = if are_plain { [a[0] + b[0], b[1]] } else { rescale::add(*a, b) };
+        }
+    }
+
     #[inline(always)]
     fn finish([sum, unit]: Self::Partial, _: usize) -> T {
         cast(sum.sqrt() * unit)
