@@ -29,7 +29,7 @@ use crate::storage::{Plane, PlaneMut, Strided, StridedMut};
     message = "expected `{T}` or a tensor of `{T}`, found `{Self}`",
     label = "element types must be equal: for floats write `2.0`, not `2`, or `T::lit(2.0)` where the type is generic",
     note = "`cast` the narrower tensor to the wider type, since the other way drops fractions or imaginary parts; a comparison such as `greater` makes a mask",
-    note = "a `Result` needs its `?` first; an array is written `tensor![..]`, and a slice or `Vec` is lent with `View::from_slice`"
+    note = "a `Result` needs its `?` first, and a `Fused` its `to_tensor()`; an array is written `tensor![..]`, and a slice or `Vec` is lent with `View::from_slice`"
 )]
 pub trait Operand<T>: Source<T> {
     /// Its shape: `()` for a scalar, and [`AnyRank`](crate::shape::AnyRank) for a dynamic tensor.

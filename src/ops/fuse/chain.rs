@@ -83,10 +83,8 @@ impl Start {
 
 impl<L, S: Shape, K: Residence> Reads<L, S, K> {
     #[inline(always)]
-    pub fn and<How, T, R: Input<How, T>>(self, next: R) -> Extended<L, S, K, R, How, T>
-    where
-        S: Broadcast<R::Shape>,
-    {
+    #[rustfmt::skip] // Errors quote this, and one line keeps them short.
+    pub fn and<How, T, R: Input<How, T>>(self, next: R) -> Extended<L, S, K, R, How, T> where S: Broadcast<R::Shape> {
         Reads((self.0, next.hold()), PhantomData)
     }
 
