@@ -22,7 +22,7 @@
 //! What stays one element at a time:
 //!
 //! - [`sin`] and [`cos`] of an `f32` beyond 2^15, which std computes. The other elements stay on vectors.
-//! - [`pow`] of integers, `magnitude`, and the conversions to and from `f32` that every function of an `f16` makes.
+//! - [`pow`] of integers, and `magnitude`.
 //! - [`cast`] between floats and 64-bit integers, on x86 without AVX-512.
 //! - Without the feature `std`, a loop that calls [`sqrt`], or [`sin`] or [`cos`] of an `f32`.
 //!

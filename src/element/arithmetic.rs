@@ -1,7 +1,7 @@
 //! Scalar rules. None of them panics, and none takes `self`, so that they never hide a user's methods.
 
 use super::math::{BASELINE_FMA, Math};
-use super::{Convert, Float, Number, Value, cast};
+use super::{Convert, Float, Number, Value};
 
 pub trait Arithmetic: Sized {
     /// What sums and products accumulate in.
@@ -51,14 +51,26 @@ pub trait Order: Copy + PartialOrd {
         a.partial_cmp(&a).is_none()
     }
 
+    /// `a < b`, with no branch.
+    #[inline(always)]
+    fn precedes(a: Self, b: Self) -> bool {
+        a < b
+    }
+
+    /// `a <= b`, with no branch.
+    #[inline(always)]
+    fn precedes_or_ties(a: Self, b: Self) -> bool {
+        a <= b
+    }
+
     #[inline(always)]
     fn larger(a: Self, b: Self) -> Self {
-        Self::nan_or(b, if b > a { b } else { a })
+        Self::nan_or(b, if Self::precedes(a, b) { b } else { a })
     }
 
     #[inline(always)]
     fn smaller(a: Self, b: Self) -> Self {
-        Self::nan_or(b, if b < a { b } else { a })
+        Self::nan_or(b, if Self::precedes(b, a) { b } else { a })
     }
 
     /// A NaN if `probe` is one, and else `value`.
@@ -189,11 +201,11 @@ macro_rules! inexact {
 }
 
 macro_rules! floats {
-    ($($type:ty: $work:ty, $bits:ty;)+) => {$(
-        inexact!($type, $work, f64, core::ops::Div::div);
+    ($($type:ty: $bits:ty;)+) => {$(
+        inexact!($type, Self, f64, core::ops::Div::div);
 
         impl Floating for $type {
-            type Work = $work;
+            type Work = Self;
         }
 
         impl Order for $type {
@@ -220,19 +232,14 @@ macro_rules! floats {
             }
             #[inline(always)]
             fn power(base: Self, exponent: Self) -> Self {
-                cast(<$work>::pow_of::<BASELINE_FMA>(cast(base), cast(exponent)))
+                Self::pow_of::<BASELINE_FMA>(base, exponent)
             }
         }
     )+};
 }
 floats! {
-    f32: f32, u32;
-    f64: f64, u64;
-}
-#[cfg(feature = "half")]
-floats! {
-    half::f16: f32, u16;
-    half::bf16: f32, u16;
+    f32: u32;
+    f64: u64;
 }
 
 #[cfg(feature = "complex")]

@@ -4,6 +4,9 @@
 
 use core::hint::select_unpredictable;
 
+#[cfg(feature = "half")]
+use super::halves::Half;
+
 /// Any element's exact value. Both halves of a conversion are inlined, so this never exists at run time.
 #[derive(Clone, Copy)]
 pub enum Value {
@@ -93,12 +96,12 @@ macro_rules! halves {
         impl Convert for $type {
             #[inline(always)]
             fn to_value(element: Self) -> Value {
-                Value::Single(element.to_f32())
+                Value::Single(Self::widened(element))
             }
 
             #[inline(always)]
             fn from_value(value: Value) -> Self {
-                Self::from_f32(match value {
+                Self::narrowed(match value {
                     Value::Single(x) => x,
                     Value::Double(x) | Value::Complex(x, _) => round_to_odd(x),
                     Value::Signed(x) => round_to_odd(within_53_bits(x.unsigned_abs()).copysign(x as f64)),
@@ -116,11 +119,8 @@ halves!(half::f16, half::bf16);
 #[inline(always)]
 fn round_to_odd(x: f64) -> f32 {
     let nearest = x as f32;
-    if f64::from(nearest) == x || !nearest.is_finite() {
-        return nearest;
-    }
     let toward_zero = nearest.to_bits() - u32::from(f64::from(nearest).abs() > x.abs());
-    f32::from_bits(toward_zero | 1)
+    select_unpredictable((f64::from(nearest) == x) | !nearest.is_finite(), nearest, f32::from_bits(toward_zero | 1))
 }
 
 /// As [`round_to_odd`], for an integer that `f64` may not hold.

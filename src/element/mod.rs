@@ -3,6 +3,8 @@
 mod arithmetic;
 mod convert;
 mod dtype;
+#[cfg(feature = "half")]
+mod halves;
 pub(crate) mod math;
 mod plain;
 

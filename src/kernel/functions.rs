@@ -6,7 +6,7 @@ use num_traits::Float as _;
 
 use super::elementwise::{Binary, Unary};
 use crate::element::math::{BASELINE_FMA, Math};
-use crate::element::{Bits, Element, Float, Integer, Number, Ordered, Real, cast};
+use crate::element::{Arithmetic, Bits, Element, Float, Integer, Number, Ordered, Real, cast};
 
 macro_rules! binary {
     ($($name:ident<T: $bound:ident> -> $out:ty, |$a:ident, $b:ident| $body:expr $(, $constant:item)*;)+) => {$(
@@ -43,10 +43,10 @@ binary! {
     Minimum<T: Ordered> -> T, |a, b| T::smaller(a, b);
     Equal<T: Element> -> bool, |a, b| a == b;
     NotEqual<T: Element> -> bool, |a, b| a != b;
-    Less<T: Ordered> -> bool, |a, b| a < b;
-    LessEqual<T: Ordered> -> bool, |a, b| a <= b;
-    Greater<T: Ordered> -> bool, |a, b| a > b;
-    GreaterEqual<T: Ordered> -> bool, |a, b| a >= b;
+    Less<T: Ordered> -> bool, |a, b| T::precedes(a, b);
+    LessEqual<T: Ordered> -> bool, |a, b| T::precedes_or_ties(a, b);
+    Greater<T: Ordered> -> bool, |a, b| T::precedes(b, a);
+    GreaterEqual<T: Ordered> -> bool, |a, b| T::precedes_or_ties(b, a);
 }
 
 /// Swaps the operands, so that the right one can be updated in place.
@@ -100,13 +100,26 @@ unary! {
     Neg<T: Number> -> T, |x| T::negated(x);
     Not<T: Bits> -> T, |x| !x;
     Abs<T: Real> -> T, |x| T::magnitude(x);
-    Relu<T: Real> -> T, |x| if x < T::zero() { T::zero() } else { x };
+    Relu<T: Real> -> T, |x| if T::precedes(x, T::zero()) { T::zero() } else { x };
     Square<T: Number> -> T, |x| T::times(x, x);
     Recip<T: Number> -> T, |x| T::over(T::one(), x);
     Sqrt<T: Float> -> T, |x| cast(T::Work::sqrt_of::<false>(cast(x)));
     IsNan<T: Float> -> bool, |x| x.is_nan();
     IsFinite<T: Float> -> bool, |x| x.is_finite();
-    IsNonNegative<T: Real> -> bool, |x| x >= T::zero();
+    IsNonNegative<T: Real> -> bool, |x| T::precedes_or_ties(T::zero(), x);
+    Cube<T: Real> -> T, |x| cast(T::Acc::times(T::Acc::times(cast(x), cast(x)), cast(x)));
+    HalfPower<T: Real> -> T, |x| cast(half_power::<T::Acc>(cast(x)));
+    MinusHalfPower<T: Real> -> T, |x| cast(T::Acc::over(cast(1u8), half_power(cast(x))));
+}
+
+/// A float's square root, except that -0 gives 0 and -∞ gives ∞, as in C's `pow`.
+#[inline(always)]
+fn half_power<T: Number>(x: T) -> T {
+    #[inline(always)]
+    fn of<F: Float + Math>(x: F) -> F {
+        F::sqrt_of::<false>(if x == F::neg_infinity() { F::infinity() } else { x + F::zero() })
+    }
+    if const { size_of::<T>() == 4 } { cast(of::<f32>(cast(x))) } else { cast(of::<f64>(cast(x))) }
 }
 
 macro_rules! maths {

@@ -2,10 +2,13 @@
 //!
 //! These are compiled for each shape, so they only check and choose.
 
+use core::marker::PhantomData;
+
 use super::zipped::{reading, updating};
-use crate::element::Element;
+use crate::element::{Element, Real, cast};
 use crate::error::{Result, error};
 use crate::exec::elementwise::{self as exec, Applied, Binary, Each, Mapped, ScaleShift, Unary};
+use crate::kernel::functions;
 use crate::layout::{PerAxis, rules};
 use crate::storage::Strided;
 use crate::tensor::tiny::{self, TINY_LEN};
@@ -43,7 +46,7 @@ pub(super) fn map_reusing<T: Element, F: Unary<T, Out = T>, A: Source<T>, Out: T
 ) -> Result<Out> {
     #[cfg(feature = "alloc")]
     if const { A::OWNS_HEAP } {
-        return reuse(op, crate::kernel::functions::OfLeft(f), src, &T::default());
+        return reuse(op, functions::OfLeft(f), src, &T::default());
     }
     map(op, f, &src)
 }
@@ -84,6 +87,37 @@ pub(super) fn zip<T: Element, F: Binary<T>, A: Source<T>, B: Source<T>, Out: Tar
     Out::build(exec::each(op, (dims, false), (reading(a), reading(b)), Each(Applied(f))))
 }
 
+/// As [`zip`] with `Pow`, but a common scalar exponent takes a product, a quotient or a root. None rounds more than
+/// twice, which keeps the error under 1.5 ULP.
+#[inline(always)]
+pub(super) fn power<T: Real, B: Source<T>, Out: Target<T>>(
+    op: &'static str,
+    base: &impl Source<T>,
+    exponent: &B,
+) -> Result<Out> {
+    if const { matches!(B::RANK, None | Some(0)) }
+        && exponent.lengths().as_ref().is_empty()
+        && let Some(&[scalar]) = exponent.dense()
+    {
+        let scalar: f64 = cast(scalar);
+        match scalar {
+            1.0 => return map(op, functions::Cast(PhantomData), base),
+            2.0 => return map(op, functions::Square, base),
+            3.0 => return map(op, functions::Cube, base),
+            _ => {}
+        }
+        if const { !T::IS_INTEGER } {
+            match scalar {
+                0.5 => return map(op, functions::HalfPower, base),
+                -0.5 => return map(op, functions::MinusHalfPower, base),
+                -1.0 => return map(op, functions::Recip, base),
+                _ => {}
+            }
+        }
+    }
+    zip(op, functions::Pow, base, exponent)
+}
+
 /// Whether operands that are not broadcast still take a plain loop faster than a call and the copy of its result.
 const fn is_flat_zip<T, A: Source<T>, B: Source<T>>(len: usize) -> bool {
     len <= 2 * TINY_LEN && A::FIXED.count() == len && B::FIXED.count() == len
@@ -107,7 +141,7 @@ pub(super) fn zip_reusing<T: Element, F: Binary<T, Out = T>, A: Source<T>, B: So
             if const { F::DIVIDES_INTEGERS } {
                 refuse_zero(op, &b)?;
             }
-            return reuse(op, crate::kernel::functions::Swapped(f), b, &a);
+            return reuse(op, functions::Swapped(f), b, &a);
         }
     }
     zip(op, f, &a, &b)

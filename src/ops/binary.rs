@@ -58,6 +58,15 @@ macro_rules! binary_rows {
     };
 }
 
+macro_rules! zip {
+    ($op:expr, Pow {}, $a:expr, $b:expr) => {
+        apply::power($op, $a, $b)
+    };
+    ($op:expr, $kernel:ident $fields:tt, $a:expr, $b:expr) => {
+        apply::zip($op, functions::$kernel $fields, $a, $b)
+    };
+}
+
 macro_rules! fixed_method {
     (
         $(#[$doc:meta])+ fn $name:ident($rhs:ident $(, $argument:ident)*): $bound:tt -> $out:ty = $kernel:ident,
@@ -71,7 +80,7 @@ macro_rules! fixed_method {
             $($rule)+,
             T: $bound,
         {
-            apply::zip(stringify!($name), functions::$kernel { $($argument),* }, self, &$rhs).or_panic()
+            zip!(stringify!($name), $kernel { $($argument),* }, self, &$rhs).or_panic()
         }
     };
 }
@@ -88,7 +97,7 @@ macro_rules! dynamic_method {
         where
             T: $bound,
         {
-            apply::zip(stringify!($name), functions::$kernel { $($argument),* }, self, &$rhs)
+            zip!(stringify!($name), $kernel { $($argument),* }, self, &$rhs)
         }
     };
 }
