@@ -173,3 +173,29 @@ fn work_that_could_be_shared_is_right() {
         same(&x.par_map(|x| 9.0 * x), total.iter().copied());
     }
 }
+
+#[test]
+fn fused_bodies_store_reduce_and_update() {
+    fn check<T: Real>() {
+        for shape @ [rows, _] in SHAPES {
+            let (a, column) = (numbers::<T>(shape, 1), numbers::<T>([rows, 1], 2));
+            let stretched = column.broadcast_to(&shape).unwrap();
+            let pairs = || a.iter().copied().zip(stretched.iter().copied());
+            in_each_layout(&a, |a| {
+                let fused = fuse!(a, column => a * column + a);
+                same(&fused.to_tensor().unwrap(), pairs().map(|(a, b)| a * b + a));
+                assert_eq!(fused.max(0).unwrap(), fused.to_tensor().unwrap().max(0).unwrap());
+            });
+            let (mut larger, mut changes) = (a.clone(), numbers::<u8>(shape, 3));
+            let before = changes.to_vec();
+            fuse_mut!(mut larger, mut changes, column => if *larger < column { (*larger, *changes) = (column, 99) })
+                .unwrap();
+            same(&larger, pairs().map(|(a, b)| if a < b { b } else { a }));
+            same(&changes, pairs().zip(before).map(|((a, b), old)| if a < b { 99 } else { old }));
+        }
+    }
+    check::<f32>();
+    check::<f64>();
+    check::<u8>();
+    check::<i16>();
+}

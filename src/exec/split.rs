@@ -17,7 +17,13 @@ pub(crate) fn slices<T: Send>(all: &mut [T], unit: usize, work: usize, body: &(d
     slices_of(Code::Kernel, all, unit, work, body);
 }
 
-fn slices_of<T: Send>(code: Code, all: &mut [T], unit: usize, work: usize, body: &(dyn Fn(usize, &mut [T]) + Sync)) {
+pub(crate) fn slices_of<T: Send>(
+    code: Code,
+    all: &mut [T],
+    unit: usize,
+    work: usize,
+    body: &(dyn Fn(usize, &mut [T]) + Sync),
+) {
     let (len, shared) = (all.len(), Disjoint::from_slice(all));
     parallel::ranges_of(code, len.div_ceil(unit), work, &|units| {
         let (start, end) = (units.start * unit, len.min(units.end * unit));
@@ -154,7 +160,18 @@ impl Grid<'_> {
         work: usize,
         worker: &(dyn for<'b> Fn(Share<'b, T>) -> Outcome<'b> + Sync),
     ) -> Outcome<'a> {
-        self.write_by(out, &|count, body| parallel::ranges(count, work, body), worker)
+        self.write_of(Code::Kernel, out, work, worker)
+    }
+
+    /// As [`Self::write`], for any kind of code.
+    pub(crate) fn write_of<'a, T: Send>(
+        &self,
+        code: Code,
+        out: Blank<'a, T>,
+        work: usize,
+        worker: &(dyn for<'b> Fn(Share<'b, T>) -> Outcome<'b> + Sync),
+    ) -> Outcome<'a> {
+        self.write_by(out, &|count, body| parallel::ranges_of(code, count, work, body), worker)
     }
 
     /// As [`Self::write`], on so many threads, and in shares of so many tiles.

@@ -115,7 +115,7 @@ pub(crate) struct Mapped<F>(pub(crate) F);
 
 impl<T: Movable, F: Unary<T>> Kernel<Read<T>> for Mapped<F> {
     type Out = F::Out;
-    const NEEDS: Needs = Needs { repeating: [0; 3], takes_strides: false, cost: F::COST };
+    const NEEDS: Needs = Needs { repeating: [0; 3], takes_strides: false, cost: F::COST, is_closure: false };
 
     #[inline(never)]
     fn run<'a>(&self, out: BlankPlane<'a, F::Out>, src: &mut PlaneSet<'_, Read<T>>) -> Written<'a> {

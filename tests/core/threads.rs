@@ -70,32 +70,40 @@ fn parallel_closures_give_what_serial_ones_do() {
 
 #[test]
 fn a_closure_may_broadcast_to_the_pool() {
-    let (sender, receiver) = std::sync::mpsc::channel();
-    std::thread::spawn(move || {
-        let (helper_began, caller_is_done) = (AtomicBool::new(false), AtomicBool::new(false));
-        let positions = Tensor::<usize, shape![4096]>::from_fn(|[at]| at);
-        // A helper takes the last run. It broadcasts once the caller has nothing left to do but wait for it.
-        let map = || {
-            positions.par_map(|at| {
-                let wait_for = |flag: &AtomicBool| {
-                    while !flag.load(SeqCst) {
-                        std::thread::yield_now()
-                    }
-                };
+    const LEN: usize = 1 << 19;
+    type Positions = Tensor<usize, shape![1024, LEN / 1024]>;
+    let forms: [fn(&Positions, &(dyn Fn(usize) -> usize + Sync)) -> usize; 4] = [
+        |positions, f| positions.par_map(f).sum_all(),
+        |positions, f| fuse!(positions => f(positions)).to_tensor().sum_all(),
+        |positions, f| fuse!(positions => f(positions)).sum_all(),
+        |positions, f| fuse!(positions => f(positions)).sum::<1>().sum_all(),
+    ];
+    for form in forms {
+        let (sender, receiver) = std::sync::mpsc::channel();
+        std::thread::spawn(move || {
+            let (helper_began, caller_is_done) = (AtomicBool::new(false), AtomicBool::new(false));
+            let wait_for = |flag: &AtomicBool| {
+                while !flag.load(SeqCst) {
+                    std::thread::yield_now()
+                }
+            };
+            // A helper takes the last run. It broadcasts once the caller has nothing left to do but wait for it.
+            let element = |at| {
                 if at == 0 {
                     wait_for(&helper_began);
                     caller_is_done.store(true, SeqCst);
-                } else if at == 4095 {
+                } else if at == LEN - 1 {
                     helper_began.store(true, SeqCst);
                     wait_for(&caller_is_done);
                     return rayon::broadcast(|_| ()).len();
                 }
                 0
-            })
-        };
-        sender.send(pool(2).install(map).sum_all())
-    });
-    assert_eq!(receiver.recv_timeout(Duration::from_secs(60)), Ok(2));
+            };
+            let positions = Positions::from_fn(|[row, col]| row * (LEN / 1024) + col);
+            sender.send(pool(2).install(|| form(&positions, &element)))
+        });
+        assert_eq!(receiver.recv_timeout(Duration::from_secs(60)), Ok(2));
+    }
 }
 
 /// Runs itself again, in a process where no thread can start, because each asks for more stack than there is memory.

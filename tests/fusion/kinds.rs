@@ -89,7 +89,7 @@ fn inline_operands_of_every_rank() {
     let mut sum = fuse!(a, b => a + b).to_inline();
     assert_eq!(sum, a + b);
     fuse_mut!(mut sum, b => *sum -= b);
-    assert_eq!(sum, a + b * 0);
+    assert_eq!(sum, a + b - b);
     assert_eq!(fuse!(x = 2, y = 3 => x * y).to_inline().item(), 6);
 }
 

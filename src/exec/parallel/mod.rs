@@ -14,7 +14,6 @@ pub(crate) enum Code {
     /// It waits for nothing, so the caller runs no other job meanwhile, and may hold any lock.
     Kernel,
     /// A user's closure may wait for every thread of the pool, so a caller that is one runs its own jobs meanwhile.
-    #[cfg(feature = "rayon")]
     Closure,
 }
 

@@ -182,7 +182,7 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
 
     /// `width` partial results for each tile, if the tiles are so few that threads must share out subtrees.
     #[cfg(feature = "rayon")]
-    fn by_subtrees(&self, work: usize) -> Option<std::vec::Vec<Partial>> {
+    fn by_subtrees(&self, code: crate::exec::parallel::Code, work: usize) -> Option<std::vec::Vec<Partial>> {
         use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
         let (threads @ 2.., kept) = (crate::exec::parallel::threads(work), self.src.inner()[0].len) else {
@@ -193,7 +193,7 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
         let depth = (16 * threads / tiles).min(self.blocks).checked_ilog2().filter(|&depth| depth > 0)?;
         let (per_subtree, lacks_memory) = (tiles * self.width, AtomicBool::new(false));
         let mut partials = on_heap(per_subtree << depth).ok()?;
-        crate::exec::split::slices(&mut partials, self.width, work, &|first, run| {
+        crate::exec::split::slices_of(code, &mut partials, self.width, work, &|first, run| {
             let outcome = self.with_workspace(|stage, spare| {
                 for (task, out) in (first..).zip(run.chunks_mut(self.width)) {
                     let (subtree, tile) = (task / tiles, task % tiles);
@@ -266,12 +266,12 @@ fn run_on_blocks<'a, T: Element, Partial: Copy + Default + Send + Sync, Out: Sen
     let work = len.saturating_mul(size_of::<T>() * loops.cost + src.work_per_element(staged));
     let grid = Grid { outer: &plan.src.outer()[0], inner: [Loop::ONCE, kept], operand: 1, tile: [1, plan.width] };
     #[cfg(feature = "rayon")]
-    if let Some(partials) = plan.by_subtrees(work) {
+    if let Some(partials) = plan.by_subtrees(src.code(), work) {
         return grid.write(out, 0, &|share| {
             Ok(share.each(|tile, out| (loops.finish)(&partials[tile.number * plan.width..][..out.cols()], count, out)))
         });
     }
-    grid.write(out, work, &|share| {
+    grid.write_of(src.code(), out, work, &|share| {
         plan.with_workspace(|stage, partials| share.each(|tile, out| plan.write((tile, out), count, stage, partials)))
     })
 }

@@ -5,6 +5,7 @@ use core::ops::Range;
 use crate::element::Element;
 use crate::error::Result;
 use crate::exec::elementwise::{self, Kernel, Zipped};
+use crate::exec::parallel::Code;
 use crate::exec::stage::Stage;
 use crate::exec::tiles::{Computation, ComputedBlocks};
 use crate::layout::{Loop, Nest, per_axis_with, rules};
@@ -61,6 +62,13 @@ impl<'a, T> Input<'a, T> {
         match self {
             Self::Stored(src) => src.dims(),
             Self::Computed(src) => src.dims(),
+        }
+    }
+
+    pub(super) fn code(&self) -> Code {
+        match self {
+            Self::Stored(_) => Code::Kernel,
+            Self::Computed(src) => src.code(),
         }
     }
 

@@ -54,6 +54,10 @@ impl<'a, T> Computation<'a, T> {
         self.dims
     }
 
+    pub(crate) fn code(&self) -> crate::exec::parallel::Code {
+        super::code_of(&self.needs)
+    }
+
     /// See [`crate::exec::parallel`].
     pub(crate) fn work_per_element(&self) -> usize {
         self.work_per_element

@@ -14,7 +14,7 @@ use operands::{Erased, Stager, staged_tile_len};
 use route::{Route, Spacing};
 use tiling::Tiling;
 
-use super::parallel::PARALLEL_FROM;
+use super::parallel::{Code, PARALLEL_FROM};
 use crate::kernel::copy::copy_part;
 use crate::kernel::each::{Kernel, Movable, Needs, Place, PlaneSet, Roles};
 use crate::storage::{Blank, BlankPlane, BlankStrided, Plane, PlaneMut, Strided, Written};
@@ -32,6 +32,10 @@ const FEW_ELEMENTS: usize = 128;
 pub(super) const fn work_per_element<R: Roles, K: Kernel<R>>() -> usize {
     let work = (R::TRAFFIC + size_of::<K::Out>()).saturating_mul(K::NEEDS.cost);
     if work < 96 { work } else { 96 }
+}
+
+fn code_of(needs: &Needs) -> Code {
+    if needs.is_closure { Code::Closure } else { Code::Kernel }
 }
 
 /// Whether one call of the kernel on these planes, with a row-major result, is as fast as any plan.
@@ -160,7 +164,7 @@ unsafe fn drive<const N: usize>(
     };
     let kernel = &|places: &[Place], dims| in_step_with_lines((operands, leader), places, dims, kernel);
     let gathering = if staged_len.is_some() { 2 * widest.min(16) } else { 0 };
-    tiling.run(len.saturating_mul(work_per_element + gathering), &|tiles| match staged_len {
+    tiling.run(code_of(needs), len.saturating_mul(work_per_element + gathering), &|tiles| match staged_len {
         Some(len) => Stager::with(operands, route, len, &mut |stager| {
             // SAFETY: the tiling was made from these operands, and its tiles do not overlap in any that is written.
             tiles.for_each(|(offsets, dims)| unsafe { stager.run(&places(offsets), dims, kernel) });
@@ -207,7 +211,7 @@ pub(super) fn copy<'a, T: Movable>(out: BlankStrided<'a, T>, src: &Strided<'_, T
     let (tile_bytes, cost) = if tiling.crossed { (8 * LARGE_TILE_BYTES, 4) } else { (LARGE_TILE_BYTES, 2) };
     tiling.limit_tiles_to((tile_bytes / size_of::<T>().max(1)).max(1));
     let out = out.disjoint();
-    tiling.run(len.saturating_mul(cost * size_of::<T>()), &|tiles| {
+    tiling.run(Code::Kernel, len.saturating_mul(cost * size_of::<T>()), &|tiles| {
         for (offsets, dims) in tiles {
             // SAFETY: the tiling was made from these operands, and its tiles do not overlap in the result.
             let (from, to) = unsafe {

@@ -1,7 +1,7 @@
 //! The geometry of tiles: which two loops form them, and where each lies.
 
 use super::route::SHORT_ROW;
-use crate::exec::parallel;
+use crate::exec::parallel::{self, Code};
 use crate::layout::{Layout, LoopOf, NestOf, rules};
 
 /// The loops of an operation on at most `N` operands.
@@ -53,9 +53,9 @@ impl<const N: usize> Tiling<N> {
     }
 
     /// Calls `worker` on each thread with an iterator over its tiles. Every position is in exactly one tile.
-    pub(super) fn run(&self, work: usize, worker: &(dyn Fn(&mut dyn Iterator<Item = Corner<N>>) + Sync)) {
+    pub(super) fn run(&self, code: Code, work: usize, worker: &(dyn Fn(&mut dyn Iterator<Item = Corner<N>>) + Sync)) {
         let (down, across) = (self.rows.len.div_ceil(self.tile_rows), self.cols.len.div_ceil(self.tile_cols));
-        parallel::ranges(self.outer.turns() * down * across, work, &|tiles| {
+        parallel::ranges_of(code, self.outer.turns() * down * across, work, &|tiles| {
             worker(&mut tiles.map(|tile| {
                 // Most tiles are whole planes, and moving many operands by nothing would show beside a small one.
                 if down * across == 1 {

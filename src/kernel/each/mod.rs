@@ -19,6 +19,8 @@ pub struct Needs {
     pub(crate) takes_strides: bool,
     /// Its time, as a multiple of that of moving its elements.
     pub(crate) cost: usize,
+    /// Whether it runs a user's code.
+    pub(crate) is_closure: bool,
 }
 
 impl Needs {
@@ -51,8 +53,8 @@ pub trait Body<R: Roles>: Sync {
     const REPEATING: [u32; 3] = [0; 3];
     /// See [`Needs::cost`].
     const COST: usize = 1;
-    /// Whether a branch may leave an updated element as it was.
-    const MAY_SKIP: bool = false;
+    /// Whether it runs a user's code, which may branch around an update, or wait for other threads.
+    const IS_CLOSURE: bool = false;
 
     fn call(&self, elements: R::Elements<'_>) -> Self::Out;
 }
@@ -62,7 +64,8 @@ pub struct Each<B>(pub(crate) B);
 
 impl<R: Roles, B: Body<R>> Kernel<R> for Each<B> {
     type Out = B::Out;
-    const NEEDS: Needs = Needs { repeating: B::REPEATING, takes_strides: B::COST == 1, cost: B::COST };
+    const NEEDS: Needs =
+        Needs { repeating: B::REPEATING, takes_strides: B::COST == 1, cost: B::COST, is_closure: B::IS_CLOSURE };
 
     #[inline(never)]
     fn run<'a>(&self, out: BlankPlane<'a, B::Out>, operands: &mut PlaneSet<'_, R>) -> Written<'a> {
@@ -157,7 +160,7 @@ unsafe fn dense_rows<'a, R: Roles, B: Body<R>, const SET: usize>(
         out: Place,
         operands: &PlaneSet<'_, R>,
     ) {
-        let (cols, zero) = (operands.dims()[1], B::MAY_SKIP.then(Zero::new));
+        let (cols, zero) = (operands.dims()[1], const { B::IS_CLOSURE && size_of::<B::Out>() == 0 }.then(Zero::new));
         // SAFETY: as the caller promises. No updated operand with two columns can repeat.
         each_row::<B::Out, R>(
             out,

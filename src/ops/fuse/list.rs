@@ -111,7 +111,7 @@ impl<'f, L, F> Closure<'f, L, F> {
 impl<L: List, U: Movable, F: Fn(<L::Roles as Roles>::Elements<'_>) -> U + Sync> Body<L::Roles> for Closure<'_, L, F> {
     type Out = U;
     const REPEATING: [u32; 3] = [L::SINGLE, L::COLUMNS, L::COLUMNS];
-    const MAY_SKIP: bool = size_of::<U>() == 0;
+    const IS_CLOSURE: bool = true;
 
     #[inline(always)]
     fn call(&self, elements: <L::Roles as Roles>::Elements<'_>) -> U {

@@ -104,6 +104,7 @@ struct Merged<B, M>(B, M);
 impl<R: Roles, B: Body<R>, M: Binary<B::Out, Out = B::Out>> Body<(R, Update<B::Out>)> for Merged<B, M> {
     type Out = ();
     const REPEATING: [u32; 3] = B::REPEATING;
+    const IS_CLOSURE: bool = true;
 
     #[inline(always)]
     fn call(&self, (elements, target): (R::Elements<'_>, &mut B::Out)) {
@@ -115,6 +116,7 @@ struct FindZero<'a, B>(B, &'a core::sync::atomic::AtomicBool);
 
 impl<R: Roles, B: Body<R, Out: Element>> Body<R> for FindZero<'_, B> {
     type Out = ();
+    const IS_CLOSURE: bool = true;
 
     #[inline(always)]
     fn call(&self, elements: R::Elements<'_>) {

@@ -36,11 +36,15 @@ const POWERS: Inline<f64, shape![3]> = inline![0.0, 1.0, 2.0];
 /// The parabola nearest to five points, by the normal equations.
 fn fit(points: &[f64], coefficients: &mut [f64]) -> Result<()> {
     let points = View::<f64, shape![5, 2]>::from_slice(points)?;
-    let (x, y) = (points.index_axis::<1>(0)?.to_inline(), points.index_axis::<1>(1)?.to_inline());
+    let (x, y) = (points.at(ix![.., 0]).to_inline(), points.at(ix![.., 1]).to_inline());
     let design = x.new_axis::<1>().pow(POWERS);
     let solution = design.t().matmul(design).solve(y.matmul(design))?;
     ViewMut::<f64, shape![3]>::from_slice(coefficients)?.assign(solution);
-    let _ = writeln!(Console, "{solution:.3}, with a residual of {:.3}", (design.matmul(solution) - y).norm_all());
+    let _ = writeln!(
+        Console,
+        "{solution:.3}, with a residual of {:.3}",
+        fuse!(fitted = design.matmul(solution), y => fitted - y).norm_all()
+    );
     Ok(())
 }
 
