@@ -46,6 +46,7 @@
 //! | cut | [subscripts](TensorBase#subscripts) with [`ix!`], [slices](TensorBase#slicing-one-axis), [blocks](TensorBase#blocks), [splitting](TensorBase#splitting) |
 //! | join | [`cat`](Concat), [`stack` and `cat_all`](Join), [`repeat` and `pad`](TensorBase#repeating-and-padding), [`Growing`] |
 //! | work on each element | [operators](TensorBase#operators-that-return-their-error), [functions](TensorBase#functions-of-each-element), [comparisons](TensorBase#functions-of-pairs-of-elements), [closures](TensorBase#closures-over-elements) |
+//! | fuse a loop | [`fuse!`], [`fuse_mut!`], [`math`], [`add_assign` and its kin](TensorBase#assign-operators-as-methods) |
 //! | reduce | [reductions](TensorBase#reductions), [`reduce!`], [`softmax` and `cumsum`](TensorBase#along-an-axis), [sorting](TensorBase#sorting) |
 //! | choose | [masks](TensorBase#masks), [`assign_where` and `filter_rows`](TensorBase#masks-as-subscripts), [`gather` and `index_select`](ByIndex), [`take` and `embedding`](TensorBase#reading-by-an-index) |
 //! | multiply and solve | [matrices](TensorBase#matrix-products), [`einsum!`], [vectors](TensorBase#products-of-vectors), [linear algebra](TensorBase#linear-algebra) |

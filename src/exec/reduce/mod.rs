@@ -5,7 +5,7 @@ mod source;
 
 use core::mem::MaybeUninit;
 
-use source::Input;
+use source::Supply;
 pub(crate) use source::{Terms, with_terms};
 
 use super::job::{Job, job, try_job};
@@ -39,7 +39,7 @@ pub(crate) fn along<'a, T: Element, R: Reducer<T>>(
         Some(result) => Ok(out.fill(result)),
         None => {
             let loops = loops::<T, R>();
-            run_small(&src, &reduced, &loops, out).or_else(|out| plan::run(Input::Stored(&src), &reduced, &loops, out))
+            run_small(&src, &reduced, &loops, out).or_else(|out| plan::run(Supply::Stored(&src), &reduced, &loops, out))
         }
     }))
 }
@@ -52,7 +52,7 @@ pub(crate) fn along_computed<'a, T: Element, R: Reducer<T>>(
     keep: bool,
 ) -> impl Job<R::Out> + use<'a, T, R> {
     let (dims, reduced, _) = outline(src.dims(), axes, keep);
-    try_job(op, dims, move |out| plan::run(Input::Computed(src), &reduced, &loops::<T, R>(), out))
+    try_job(op, dims, move |out| plan::run(Supply::Computed(src), &reduced, &loops::<T, R>(), out))
 }
 
 /// The result's lengths, which axes are reduced, and whether those hold no element.

@@ -6,7 +6,7 @@
 use core::ops::Range;
 
 use super::SHORT_RUN;
-use super::source::{Input, Part, SourceBlocks};
+use super::source::{Part, SourceBlocks, Supply};
 use crate::element::Element;
 use crate::exec::split::{Grid, Tile};
 use crate::exec::stage::Stage;
@@ -245,7 +245,7 @@ fn within_levels(width: usize, results: usize, most: usize) -> usize {
 
 /// Neither the source nor `out` is empty.
 pub(super) fn run<'a, T: Element, Partial: Copy + Default + Send + Sync, Out: Send>(
-    src: Input<'_, T>,
+    src: Supply<'_, T>,
     reduced_axes: &[bool],
     loops: &Loops<T, Partial, Out>,
     out: Blank<'a, Out>,
@@ -254,7 +254,7 @@ pub(super) fn run<'a, T: Element, Partial: Copy + Default + Send + Sync, Out: Se
 }
 
 fn run_on_blocks<'a, T: Element, Partial: Copy + Default + Send + Sync, Out: Send>(
-    src: Input<'_, T>,
+    src: Supply<'_, T>,
     blocks: SourceBlocks<'_, T>,
     loops: &Loops<T, Partial, Out>,
     out: Blank<'a, Out>,

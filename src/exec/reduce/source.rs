@@ -43,7 +43,7 @@ pub(crate) fn with_terms<T: Element, Z: Zipped, X>(
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Input<'a, T> {
+pub(super) enum Supply<'a, T> {
     Stored(&'a Strided<'a, T>),
     Computed(&'a Computation<'a, T>),
 }
@@ -57,7 +57,7 @@ pub(super) enum SourceBlocks<'a, T> {
 /// A turn of the kept and of the reduced outer loops, and a range of each inner one.
 pub(super) type Part = ([usize; 2], [Range<usize>; 2]);
 
-impl<'a, T> Input<'a, T> {
+impl<'a, T> Supply<'a, T> {
     pub(super) fn dims(&self) -> &[usize] {
         match self {
             Self::Stored(src) => src.dims(),

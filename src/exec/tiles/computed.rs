@@ -66,11 +66,11 @@ impl<'a, T> Computation<'a, T> {
 
 /// As `Blocks`, for a computation. To the caller its loops look like those of a stepped view, whose blocks are gathered.
 pub(crate) struct ComputedBlocks<'a, T> {
-    loops: Loops<'a>,
+    loops: BlockLoops<'a>,
     result: PhantomData<fn() -> T>,
 }
 
-struct Loops<'a> {
+struct BlockLoops<'a> {
     operands: &'a [&'a Erased],
     needs: Needs,
     kernel: &'a ErasedKernel<'a>,
@@ -84,7 +84,7 @@ struct Loops<'a> {
 impl<'a, T> ComputedBlocks<'a, T> {
     /// The arguments are those of `Blocks::new`, in memory order.
     pub(crate) fn new(of: &Computation<'a, T>, axis: &dyn Fn(usize) -> (usize, isize), enough: usize) -> Self {
-        Self { loops: Loops::new(of.dims, (of.operands, of.needs, of.kernel), axis, enough), result: PhantomData }
+        Self { loops: BlockLoops::new(of.dims, (of.operands, of.needs, of.kernel), axis, enough), result: PhantomData }
     }
 
     pub(crate) fn outer(&self) -> &[Nest; 2] {
@@ -112,7 +112,7 @@ impl<'a, T> ComputedBlocks<'a, T> {
     }
 }
 
-impl<'a> Loops<'a> {
+impl<'a> BlockLoops<'a> {
     fn new(
         dims: &[usize],
         (operands, needs, kernel): (&'a [&'a Erased], Needs, &'a ErasedKernel<'a>),

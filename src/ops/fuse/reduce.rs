@@ -17,12 +17,12 @@ pub(in crate::ops) fn along<R: Reducer<Z::Element>, Z: Lazy<Element: Element>, O
     axes: &[usize],
     keep: bool,
 ) -> Result<Out> {
-    let (dims, formula) = (lazy.lengths()?, lazy.formula());
+    let (dims, expression) = (lazy.lengths()?, lazy.expression());
     let dims = dims.as_ref();
     exec::with_terms(
         (op, dims, Z::TINY),
-        formula.operands(),
-        &formula.kernel(),
+        expression.operands(),
+        &expression.kernel(),
         #[inline(always)]
         |terms| match terms {
             Terms::Few(dense) if const { Z::TINY && Out::INLINE } && exec::suits_tiny::<_, R>(dims, axes) => {
@@ -49,12 +49,12 @@ pub(in crate::ops) fn whole<R: Reducer<Z::Element>, Z: Lazy<Element: Element>>(
     op: &'static str,
     lazy: &Z,
 ) -> Result<R::Out> {
-    let (dims, formula) = (lazy.lengths()?, lazy.formula());
+    let (dims, expression) = (lazy.lengths()?, lazy.expression());
     let dims = dims.as_ref();
     exec::with_terms(
         (op, dims, Z::TINY),
-        formula.operands(),
-        &formula.kernel(),
+        expression.operands(),
+        &expression.kernel(),
         #[inline(always)]
         |terms| match terms {
             Terms::Few(dense) => {

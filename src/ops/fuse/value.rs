@@ -31,7 +31,7 @@ use crate::{DynTensor, Tensor, layout::PerAxis, shape::AnyRank};
 /// ```
 #[must_use = "a fused expression does nothing until it is stored, reduced or assigned"]
 pub struct Fused<T, S, L, K, F> {
-    formula: Formula<T, L, F>,
+    expression: Expression<T, L, F>,
     shape: S,
     residence: PhantomData<K>,
 }
@@ -48,10 +48,10 @@ pub struct Fused<T, S, L, K, F> {
 /// ```
 #[cfg(feature = "alloc")]
 #[must_use = "a fused expression does nothing until it is stored, reduced or assigned"]
-pub struct DynFused<T, L, F>(Formula<T, L, F>);
+pub struct DynFused<T, L, F>(Expression<T, L, F>);
 
 /// Operands, and a body that gives a `T` of their elements.
-pub struct Formula<T, L, F> {
+pub struct Expression<T, L, F> {
     list: L,
     body: F,
     element: PhantomData<fn() -> T>,
@@ -61,7 +61,7 @@ pub struct Formula<T, L, F> {
 pub trait BodyOf<L: ReadList, T>: Fn(<L::Roles as Roles>::Elements<'_>) -> T + Sync {}
 impl<L: ReadList, T, F: Fn(<L::Roles as Roles>::Elements<'_>) -> T + Sync> BodyOf<L, T> for F {}
 
-impl<T: Movable, L: ReadList, F: BodyOf<L, T>> Formula<T, L, F> {
+impl<T: Movable, L: ReadList, F: BodyOf<L, T>> Expression<T, L, F> {
     #[inline(always)]
     pub(super) fn operands(&self) -> impl Zipped<Roles = L::Roles> {
         self.list.lend()
@@ -141,7 +141,7 @@ impl<T: Movable> Binary<T> for Replace {
 impl<T, S: Shape, L, K, F> Fused<T, S, L, K, F> {
     #[inline(always)]
     pub(super) fn new(list: L, shape: S, body: F) -> Self {
-        Self { formula: Formula { list, body, element: PhantomData }, shape, residence: PhantomData }
+        Self { expression: Expression { list, body, element: PhantomData }, shape, residence: PhantomData }
     }
 
     /// The shape to which the operands broadcast.
@@ -181,7 +181,7 @@ impl<T: Movable, S: Shape, L: ReadList, K, F: BodyOf<L, T>> Fused<T, S, L, K, F>
     #[inline(always)]
     #[track_caller]
     pub fn to_tensor(&self) -> Tensor<T, S> {
-        self.formula.build("to_tensor", self.dims().as_ref()).or_panic()
+        self.expression.build("to_tensor", self.dims().as_ref()).or_panic()
     }
 
     /// Computes the elements into an inline tensor.
@@ -196,14 +196,14 @@ impl<T: Movable, S: Shape, L: ReadList, K, F: BodyOf<L, T>> Fused<T, S, L, K, F>
     where
         S: FixedShape,
     {
-        self.formula.build("to_inline", self.dims().as_ref()).or_panic()
+        self.expression.build("to_inline", self.dims().as_ref()).or_panic()
     }
 }
 
 #[cfg(feature = "alloc")]
 impl<T, L, F> DynFused<T, L, F> {
     pub(super) fn new(list: L, body: F) -> Self {
-        Self(Formula { list, body, element: PhantomData })
+        Self(Expression { list, body, element: PhantomData })
     }
 }
 
@@ -234,7 +234,7 @@ pub trait Lazy {
     /// Whether the lengths are constants, and so small that an inlined loop beats a call.
     const TINY: bool = false;
 
-    fn formula(&self) -> &Formula<Self::Element, Self::List, Self::Body>;
+    fn expression(&self) -> &Expression<Self::Element, Self::List, Self::Body>;
     fn lengths(&self) -> Result<impl AsRef<[usize]>>;
 }
 
@@ -246,8 +246,8 @@ impl<T: Movable, S: Shape, L: ReadList, K, F: BodyOf<L, T>> Lazy for Fused<T, S,
     const TINY: bool = FixedDims::of(S::LENS).count() <= TINY_LEN;
 
     #[inline(always)]
-    fn formula(&self) -> &Formula<T, L, F> {
-        &self.formula
+    fn expression(&self) -> &Expression<T, L, F> {
+        &self.expression
     }
     #[inline(always)]
     fn lengths(&self) -> Result<impl AsRef<[usize]>> {
@@ -262,7 +262,7 @@ impl<T: Movable, L: ReadList, F: BodyOf<L, T>> Lazy for DynFused<T, L, F> {
     type Body = F;
     const LENS: &'static [Option<usize>] = &[];
 
-    fn formula(&self) -> &Formula<T, L, F> {
+    fn expression(&self) -> &Expression<T, L, F> {
         &self.0
     }
     fn lengths(&self) -> Result<impl AsRef<[usize]>> {
@@ -297,7 +297,7 @@ macro_rules! assignable {
             #[inline(always)]
             fn assign_to<D: SourceMut<T>>(&self, target: &mut D) -> Result<()> {
                 let dims = target_lengths("assign", target, (<$lazy>::LENS, self.lengths()?.as_ref()))?;
-                self.formula().merge_into(target, &dims, Replace);
+                self.expression().merge_into(target, &dims, Replace);
                 Ok(())
             }
 
@@ -309,9 +309,9 @@ macro_rules! assignable {
                 let own = self.lengths()?;
                 let dims = target_lengths(op, target, (<$lazy>::LENS, own.as_ref()))?;
                 if const { M::DIVIDES_INTEGERS } && !dims.contains(&0) {
-                    self.formula().refuse_zero(op, own.as_ref())?;
+                    self.expression().refuse_zero(op, own.as_ref())?;
                 }
-                self.formula().merge_into(target, &dims, f);
+                self.expression().merge_into(target, &dims, f);
                 Ok(())
             }
         }
