@@ -60,8 +60,11 @@ def measure(case: dict[str, Any], ask: IO[str], answers: IO[str]) -> list[float]
         partial(np.einsum, case["pattern"], *arrays, optimize=True),
         partial(torch.einsum, case["pattern"], *map(torch.from_numpy, arrays)),
     ]
+    first_calls = []
     for peer in peers:
+        start = time.perf_counter()
         result = np.asarray(peer())
+        first_calls.append(time.perf_counter() - start)
         error = np.abs(result.ravel()[:: case["step"]] - case["values"]).max()
         if list(result.shape) != case["dims"] or not error <= 1e-4 * np.abs(result).max():
             sys.exit(f"{case['name']}: a peer gives another result")
@@ -69,7 +72,9 @@ def measure(case: dict[str, Any], ask: IO[str], answers: IO[str]) -> list[float]
     for _ in range(ROUNDS):
         time.sleep(REST_SECONDS)
         print("time", file=ask, flush=True)
-        rounds.append([*json.loads(answers.readline()), *map(turn, peers)])
+        ours = json.loads(answers.readline())
+        # NumPy takes seconds where it finds no order within its limit on memory. Once is enough to see that.
+        rounds.append(ours + [first * 1e6 if first > 1 else turn(peer) for first, peer in zip(first_calls, peers, strict=True)])
     print("next", file=ask, flush=True)
     return [min(times) for times in zip(*rounds, strict=True)]
 

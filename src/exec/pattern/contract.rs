@@ -4,14 +4,15 @@ use core::result::Result as Fallible;
 
 use super::formula::{Binding, Formula, MOST_OPERANDS};
 use super::labels::{Labels, Lens, has, set_of, within};
-use super::order::{self, Node};
+use super::order::{self, Leaf, Node};
 use super::pairing::{Form, Outline, Pair, Products};
 use crate::element::Number;
 use crate::error::Result;
 use crate::exec::copy::{with_slice, write_clones};
 use crate::exec::elementwise::{self, Applied, Each};
 use crate::exec::job::{Job, try_job};
-use crate::exec::{matmul, reduce};
+use crate::exec::matmul;
+use crate::exec::reduce::{self, Sum, Terms};
 use crate::kernel::{functions::Mul, gemm};
 use crate::layout::{PerAxis, per_axis_with};
 use crate::storage::{Blank, NoMemory, Outcome, Strided, try_write_into, with_buffer};
@@ -28,19 +29,23 @@ pub(crate) fn einsum<'a, T: Number>(
     operands: Operands<'a, T>,
     binding: &'a mut Binding,
 ) -> Result<impl Job<T> + use<'a, T>> {
-    let mut sets = [0; MOST_OPERANDS];
+    let mut leaves = [Leaf::default(); MOST_OPERANDS];
     for (position, term) in formula.inputs().iter().enumerate() {
         let (operand, typed) = operands(position);
         let dims = operand.dims();
         binding.add(formula, position, dims, typed).map_err(|fault| fault.error_on(OP, dims))?;
         let long_axes = (0..dims.len()).filter(|&axis| dims[axis] != 1);
-        sets[position] = long_axes.fold(0, |set, axis| set | super::bit(term.label(dims.len(), axis)));
+        let set = |axis| super::bit(term.label(dims.len(), axis));
+        let reach = |&axis: &usize| operand.layout().strides()[axis].unsigned_abs();
+        let ends =
+            long_axes.clone().min_by_key(reach).map_or(0, set) | long_axes.clone().max_by_key(reach).map_or(0, set);
+        leaves[position] = Leaf { labels: long_axes.fold(0, |labels, axis| labels | set(axis)), ends };
     }
     let (rank, lens) = (binding.rank(formula), Lens(&binding.lens));
     let label = move |axis| formula.output().label(rank, axis) as u8;
     let output: Labels = (0..rank).map(label).filter(|&label| lens.of(label) != 1).collect();
     let is_empty = lens.size(binding.labels()) == 0;
-    let tree = order::cheapest(&sets[..formula.inputs().len()], set_of(&output), lens);
+    let tree = order::cheapest(&leaves[..formula.inputs().len()], set_of(&output), lens);
     #[cfg(not(feature = "alloc"))]
     fits_without_allocator(&tree)?;
     Ok(try_job(OP, per_axis_with(rank, |axis| lens.of(label(axis))), move |out| {
@@ -106,7 +111,7 @@ impl<'a, T: Number> Factor<'a, T> {
             return Ok(write_clones(out, &view));
         }
         let axes = per_axis_with(summed.len(), |axis| order.len() + axis);
-        reduce::along::<T, reduce::Sum>(OP, view, &axes, false).expect(PLANNED).write(out)
+        reduce::along::<T, Sum>(OP, view, &axes, false).expect(PLANNED).write(out)
     }
 
     /// Lends a batch of matrices, whose sides have these labels.
@@ -181,7 +186,7 @@ impl<'a, T: Number> Contraction<'a, '_, T> {
             return operand.write_sum(order, out);
         };
         self.with_factor(left.into(), |left| {
-            self.with_factor(right.into(), |right| self.write_pair([left, right], kept, order, out))
+            self.with_factor(right.into(), |right| self.write_pair([left, right], node, order, out))
         })
     }
 
@@ -204,16 +209,28 @@ impl<'a, T: Number> Contraction<'a, '_, T> {
         })
     }
 
+    /// The batch labels of the product that a node is a factor of.
+    fn batch_after(&self, node: usize) -> u64 {
+        let batch = |later: &Node| {
+            let factors = later.factors?.map(usize::from);
+            factors.contains(&node).then(|| later.kept & self.tree[factors[0]].kept & self.tree[factors[1]].kept)
+        };
+        self.tree[node..].iter().find_map(batch).unwrap_or(0)
+    }
+
     fn write_pair<'b>(
         &self,
         factors: [&Factor<'_, T>; 2],
-        kept: u64,
+        node: usize,
         order: &mut Option<Labels>,
         out: Blank<'b, T>,
     ) -> Outcome<'b> {
+        let kept = self.tree[node].kept;
         let has_batch_kernel = |lens| gemm::batch_kernel::<T>(lens).is_some();
         let (sides, lens) = (factors.map(Factor::outline), self.lens);
-        let products = Pair { sides, kept, wanted: order.as_deref(), lens, has_batch_kernel }.products();
+        let products =
+            Pair { sides, kept, wanted: order.as_deref(), outer: self.batch_after(node), lens, has_batch_kernel }
+                .products();
         let Some(plan) = products else { return self.write_by_elements(factors, kept, order, out) };
         let order = order.get_or_insert(plan.order);
         if *order == plan.order {
@@ -243,24 +260,38 @@ impl<'a, T: Number> Contraction<'a, '_, T> {
         out: Blank<'b, T>,
     ) -> Outcome<'b> {
         let (small, large) = if a.view.layout().len() < b.view.layout().len() { (a, b) } else { (b, a) };
-        let mut all: Labels = within(&small.outline().by_stride(), !set_of(&large.labels)).collect();
-        all.extend_from_slice(&large.outline().by_stride());
-        let order = order.get_or_insert_with(|| within(&all, kept).collect());
-        if order.len() == all.len() {
-            return self.write_terms([a, b], order, out);
+        let mut natural: Labels = within(&small.outline().by_stride(), !set_of(&large.labels)).collect();
+        natural.extend_from_slice(&large.outline().by_stride());
+        let order = order.get_or_insert_with(|| within(&natural, kept).collect());
+        // Where the two lie across each other, a sum reads both by tiles only if it keeps one's innermost label.
+        if let Some(&across) = small.outline().by_stride().last()
+            && !has(kept, across)
+            && natural.last().is_some_and(|&along| along != across && !has(kept, along))
+        {
+            let (mut first, kept) = (None, kept | super::bit(across.into()));
+            return with_buffer(self.lens.size(kept), |room| {
+                let sums = try_write_into(room, |out| self.write_by_elements([a, b], kept, &mut first, out))?;
+                Factor::dense(sums, first.expect(PLANNED), self.lens).write_sum(order, out)
+            });
         }
-        with_buffer(self.lens.size(set_of(&all)), |room| {
-            let terms = try_write_into(room, |out| self.write_terms([a, b], &all, out))?;
-            Factor::dense(terms, all, self.lens).write_sum(order, out)
-        })
-    }
-
-    fn write_terms<'b>(&self, factors: [&Factor<'_, T>; 2], order: &[u8], out: Blank<'b, T>) -> Outcome<'b> {
-        let [a, b] = factors.map(|factor| {
-            let mut view = factor.arranged(&[order]);
-            view.window().reshape(OP, &factor.dims_within(order, self.lens)).expect(PLANNED);
+        let mut all = *order;
+        all.extend(within(&natural, !kept));
+        let [a, b] = [a, b].map(|factor| {
+            let mut view = factor.arranged(&[&all]);
+            view.window().reshape(OP, &factor.dims_within(&all, self.lens)).expect(PLANNED);
             view
         });
-        Ok(elementwise::write(out, (&dims_of(order, self.lens), false), (&a, &b), &Each(Applied(Mul))))
+        let (dims, kernel) = (dims_of(&all, self.lens), &Each(Applied(Mul)));
+        if order.len() == all.len() {
+            return Ok(elementwise::write(out, (&dims, false), (&a, &b), kernel));
+        }
+        let axes = per_axis_with(all.len() - order.len(), |axis| order.len() + axis);
+        let sum = |terms: Terms<'_, T>| match terms {
+            Terms::Few(terms) => {
+                Ok(reduce::along::<T, Sum>(OP, Strided::from_slice(terms, &dims), &axes, false)?.write(out))
+            }
+            Terms::Many(terms) => Ok(reduce::along_computed::<T, Sum>(OP, terms, &axes, false).write(out)),
+        };
+        reduce::with_terms((OP, &dims, false), (&a, &b), kernel, sum).expect(PLANNED)
     }
 }

@@ -10,8 +10,8 @@ pub(crate) const LONGEST: usize = 512;
 /// A run of a pattern's bytes.
 #[derive(Clone, Copy)]
 pub(crate) struct Span {
-    start: u16,
-    end: u16,
+    pub(super) start: u16,
+    pub(super) end: u16,
 }
 
 impl Span {
@@ -28,10 +28,6 @@ impl Span {
 
     pub(super) const fn start(self) -> usize {
         self.start as usize
-    }
-
-    pub(super) const fn len(self) -> usize {
-        (self.end - self.start) as usize
     }
 
     pub(super) const fn of(self, text: &str) -> &str {

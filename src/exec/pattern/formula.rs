@@ -1,17 +1,17 @@
 //! The patterns of `einsum`: parsing them, and giving their letters lengths. All of it can run in the compiler.
 
 use super::fault::{Fault, LONGEST, Span, attempt};
-use super::{UNKNOWN, bit, has_at};
+use super::{UNKNOWN, bit};
 
 pub(crate) const MOST_OPERANDS: usize = 32;
 const LETTERS: usize = 52;
 /// A label is a letter, in the order of ASCII, or else one of the axes that `...` stands for. A set of them is a `u64`.
-pub(super) const LABELS: usize = 64;
+pub(crate) const LABELS: usize = 64;
 
 /// The letters of one operand, or of the result.
 #[derive(Clone, Copy)]
 pub(crate) struct Term {
-    labels: [u8; LETTERS],
+    pub(crate) labels: [u8; LETTERS],
     named: u8,
     ellipsis: Option<u8>,
     span: Span,
@@ -33,11 +33,6 @@ impl Term {
         }
     }
 
-    pub(crate) const fn letter(&self, index: usize) -> u8 {
-        let label = self.labels[index];
-        if label < 26 { b'A' + label } else { b'a' + label - 26 }
-    }
-
     /// The label of an axis, in a tensor of this rank. The axes of `...` line up from their last, as in broadcasting.
     #[inline]
     pub(crate) const fn label(&self, rank: usize, axis: usize) -> usize {
@@ -47,11 +42,6 @@ impl Term {
             Some(before) if axis >= before => LABELS - (before + spread - axis),
             _ => self.labels[axis] as usize,
         }
-    }
-
-    const fn push(&mut self, label: u8) {
-        self.labels[self.named()] = label;
-        self.named += 1;
     }
 
     /// Where a label of this term is last written.
@@ -94,48 +84,31 @@ impl<'t> Formula<'t> {
             return Err(Fault::too_long(text));
         }
         let mut formula = Self { text, ..Self::EMPTY };
-        let (bytes, mut at) = (text.as_bytes(), 0);
+        let mut reader = Reader { text, rest: text.as_bytes(), at: 0, seen: 0, repeated: 0 };
         loop {
-            if formula.operands == MOST_OPERANDS {
-                return Err(Fault::limit(text, Span::new(at - 1, at), "the limit is # operands", MOST_OPERANDS));
-            }
-            formula.inputs[formula.operands] = attempt!(parse_term(text, &mut at, None));
+            formula.inputs[formula.operands] = attempt!(reader.term(false));
             formula.operands += 1;
-            if !has_at(bytes, at, b",") {
-                break;
+            let [b',', rest @ ..] = reader.rest else { break };
+            if formula.operands == MOST_OPERANDS {
+                return Err(Fault::limit(text, reader.here(1), "the limit is # operands", MOST_OPERANDS));
             }
-            at += 1;
+            (reader.rest, reader.at) = (rest, reader.at + 1);
         }
-        let inputs = Span::new(0, at);
-        let (seen, repeated) = formula.census();
-        if at == bytes.len() {
-            formula.output = implicit_output(seen & !repeated, at);
-        } else {
-            at += "->".len();
-            formula.output = attempt!(parse_term(text, &mut at, Some(seen)));
-            if at < bytes.len() {
-                return Err(Fault::at(text, Span::character(text, at), "a pattern has only one output"));
+        let inputs = Span::new(0, reader.at);
+        if let [b'-', b'>', rest @ ..] = reader.rest {
+            (reader.rest, reader.at) = (rest, reader.at + 2);
+            formula.output = attempt!(reader.term(true));
+            if let [_, ..] = reader.rest {
+                return Err(Fault::at(text, reader.here(1), "a pattern has only one output"));
             }
+        } else {
+            formula.output = implicit_output(reader.seen & !reader.repeated, reader.at);
         }
         if formula.operands != operands {
             let fault = Fault::at(text, inputs, "the pattern is for # operands, not #");
             return Err(fault.with([formula.operands, operands]));
         }
         Ok(formula)
-    }
-
-    /// The letters that the inputs have, and those that they have more than once.
-    const fn census(&self) -> (u64, u64) {
-        let (mut seen, mut repeated, mut operand) = (0, 0, 0);
-        while operand < self.operands {
-            let (term, mut index) = (&self.inputs[operand], 0);
-            while index < term.named() {
-                let letter = bit(term.labels[index] as usize);
-                (seen, repeated, index) = (seen | letter, repeated | seen & letter, index + 1);
-            }
-            operand += 1;
-        }
-        (seen, repeated)
     }
 
     pub(crate) const fn text(&self) -> &'t str {
@@ -151,44 +124,75 @@ impl<'t> Formula<'t> {
     }
 }
 
-/// Reads up to a comma, an arrow or the end. An output may have only the letters `allowed`, and each once.
-const fn parse_term<'t>(text: &'t str, at: &mut usize, allowed: Option<u64>) -> Result<Term, Fault<'t>> {
-    let (bytes, mut term, mut own) = (text.as_bytes(), Term::EMPTY, 0);
-    while *at < bytes.len() && bytes[*at].is_ascii_whitespace() {
-        *at += 1;
+struct Reader<'t> {
+    text: &'t str,
+    /// The bytes from `at` on.
+    rest: &'t [u8],
+    at: usize,
+    /// The letters that the inputs have, and those that they have more than once.
+    seen: u64,
+    repeated: u64,
+}
+
+impl<'t> Reader<'t> {
+    const fn here(&self, len: usize) -> Span {
+        Span::new(self.at, self.at + len)
     }
-    let start = *at;
-    while *at < bytes.len() && bytes[*at] != b',' && !has_at(bytes, *at, b"->") {
-        if let Some(label) = label_of(bytes[*at]) {
-            let (here, letter) = (Span::new(*at, *at + 1), bit(label as usize));
-            match allowed {
-                Some(seen) if seen & letter == 0 => return Err(Fault::at(text, here, "no input has this letter")),
-                Some(_) if own & letter != 0 => return Err(Fault::at(text, here, "the output has this letter twice")),
-                _ if term.named() == LETTERS => {
-                    return Err(Fault::limit(text, here, "the limit is # letters for one operand", LETTERS));
+
+    /// Reads up to a comma, an arrow or the end.
+    const fn term(&mut self, is_output: bool) -> Result<Term, Fault<'t>> {
+        let (text, mut term, mut start, mut own) = (self.text, Term::EMPTY, self.at, 0u64);
+        loop {
+            let (label, rest) = match self.rest {
+                [byte @ b'a'..=b'z', rest @ ..] => (*byte - b'a' + 26, rest),
+                [byte @ b'A'..=b'Z', rest @ ..] => (*byte - b'A', rest),
+                [] | [b',', ..] | [b'-', b'>', ..] => return Ok(Term { span: Span::new(start, self.at), ..term }),
+                [b' ' | b'\t'..=b'\r', rest @ ..] => {
+                    start += (start == self.at) as usize;
+                    (self.rest, self.at) = (rest, self.at + 1);
+                    continue;
                 }
-                _ => term.push(label),
+                [b'.', b'.', b'.', rest @ ..] => {
+                    if term.ellipsis.is_some() {
+                        return Err(Fault::at(text, self.here(3), "one shape has room for only one `...`"));
+                    }
+                    (term.ellipsis, self.rest, self.at) = (Some(term.named), rest, self.at + 3);
+                    continue;
+                }
+                _ => {
+                    return Err(Fault::at(
+                        text,
+                        Span::character(text, self.at),
+                        "expected a letter, `...`, `,` or `->`",
+                    ));
+                }
+            };
+            let letter = 1 << label;
+            if is_output && self.seen & letter == 0 {
+                return Err(Fault::at(text, self.here(1), "no input has this letter"));
             }
+            if is_output && own & letter != 0 {
+                return Err(Fault::at(text, self.here(1), "the output has this letter twice"));
+            }
+            if term.named as usize == LETTERS {
+                return Err(Fault::limit(text, self.here(1), "the limit is # letters for one operand", LETTERS));
+            }
+            term.labels[term.named as usize] = label;
+            term.named += 1;
+            self.repeated |= self.seen & letter;
+            self.seen |= letter;
             own |= letter;
-        } else if has_at(bytes, *at, b"...") {
-            if term.ellipsis.replace(term.named).is_some() {
-                return Err(Fault::at(text, Span::new(*at, *at + 3), "one shape has room for only one `...`"));
-            }
-            *at += 2;
-        } else if !bytes[*at].is_ascii_whitespace() {
-            return Err(Fault::at(text, Span::character(text, *at), "expected a letter, `...`, `,` or `->`"));
+            (self.rest, self.at) = (rest, self.at + 1);
         }
-        *at += 1;
     }
-    term.span = Span::new(start, *at);
-    Ok(term)
 }
 
 /// NumPy's rule: `...`, and then the letters that come once, in the order of ASCII.
 const fn implicit_output(mut single: u64, end: usize) -> Term {
     let mut term = Term { ellipsis: Some(0), span: Span::new(end, end), ..Term::EMPTY };
     while single != 0 {
-        term.push(single.trailing_zeros() as u8);
+        term.labels[term.named as usize] = single.trailing_zeros() as u8;
+        term.named += 1;
         single &= single - 1;
     }
     term

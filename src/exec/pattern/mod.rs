@@ -1,4 +1,7 @@
 //! `einsum`, `rearrange` and `reduce`: parsing a pattern, planning on lengths, and lowering to the other jobs.
+//!
+//! The parsers also run in the compiler's interpreter, where a call costs as much as dozens of operators. So their loops
+//! match on bytes, and call little.
 
 mod contract;
 mod fault;
@@ -13,9 +16,9 @@ mod tiny;
 pub(crate) use contract::einsum;
 pub(crate) use fault::{Fault, Piece, Span};
 pub use formula::Formula;
-pub(crate) use formula::{Binding, Term};
+pub(crate) use formula::{Binding, LABELS, Term};
 pub use recipe::Recipe;
-pub(crate) use recipe::{Group, Length, Side};
+pub(crate) use recipe::{ABSENT, Length, Name};
 pub use regroup::Regrouping;
 pub(crate) use tiny::Tiny;
 
@@ -31,7 +34,7 @@ const MOST_AXES: usize = 8;
 
 /// The set of one label or name.
 #[inline(always)]
-pub(crate) const fn bit(member: usize) -> u64 {
+const fn bit(member: usize) -> u64 {
     1 << member
 }
 
@@ -46,12 +49,4 @@ pub(crate) const fn known_dims<const ROOM: usize>(lens: &[Option<usize>]) -> [us
         axis += 1;
     }
     dims
-}
-
-const fn has_at(bytes: &[u8], at: usize, token: &[u8]) -> bool {
-    let mut index = 0;
-    while index < token.len() && at + index < bytes.len() && bytes[at + index] == token[index] {
-        index += 1;
-    }
-    index == token.len()
 }

@@ -23,13 +23,20 @@ pub(super) type Tree = ArrayVec<[Node; 2 * MOST_OPERANDS]>;
 /// The nodes that are not yet a factor of another.
 type Roots = ArrayVec<[u8; MOST_OPERANDS]>;
 
-/// `operands` has the set of labels of each.
-pub(super) fn cheapest(operands: &[u64], output: u64, lens: Lens<'_>) -> Tree {
+/// What the order depends on, of one operand.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Leaf {
+    pub(super) labels: u64,
+    /// Its innermost and outermost labels in memory. Summing over others alone cuts it into many matrices.
+    pub(super) ends: u64,
+}
+
+pub(super) fn cheapest(operands: &[Leaf], output: u64, lens: Lens<'_>) -> Tree {
     let (mut seen, mut needed) = (0, output);
-    for own in operands {
+    for Leaf { labels: own, .. } in operands {
         (seen, needed) = (seen | own, needed | seen & own);
     }
-    let mut tree: Tree = operands.iter().map(|own| Node { kept: own & needed, factors: None }).collect();
+    let mut tree: Tree = operands.iter().map(|own| Node { kept: own.labels & needed, factors: None }).collect();
     match operands.len() {
         1 => {}
         2 => tree.push(Node { kept: output, factors: Some([0, 1]) }),
@@ -38,7 +45,7 @@ pub(super) fn cheapest(operands: &[u64], output: u64, lens: Lens<'_>) -> Tree {
             while roots.len() > MOST_SEARCHED {
                 join_greedily(&mut tree, &mut roots, output, lens);
             }
-            join_optimally(&mut tree, &roots, output, lens);
+            join_optimally(&mut tree, &roots, operands, output, lens);
         }
     }
     tree
@@ -66,25 +73,29 @@ fn join_greedily(tree: &mut Tree, roots: &mut Roots, output: u64, lens: Lens<'_>
 struct Subset {
     labels: u64,
     kept: u64,
+    /// Those of a [`Leaf`], or else every label.
+    ends: u64,
     cost: usize,
     /// The subset that is its left factor.
     left: usize,
 }
 
 /// Finds the cheapest way for each subset, from those of its parts.
-fn join_optimally(tree: &mut Tree, roots: &[u8], output: u64, lens: Lens<'_>) {
+fn join_optimally(tree: &mut Tree, roots: &[u8], operands: &[Leaf], output: u64, lens: Lens<'_>) {
     // Most patterns have few operands, and should not pay for clearing the large table.
     match roots.len() {
-        ..=4 => search(tree, roots, output, lens, &mut [Subset::default(); 1 << 4]),
-        _ => search(tree, roots, output, lens, &mut [Subset::default(); 1 << MOST_SEARCHED]),
+        ..=4 => search(tree, roots, operands, output, lens, &mut [Subset::default(); 1 << 4]),
+        _ => search(tree, roots, operands, output, lens, &mut [Subset::default(); 1 << MOST_SEARCHED]),
     }
 }
 
-fn search(tree: &mut Tree, roots: &[u8], output: u64, lens: Lens<'_>, subsets: &mut [Subset]) {
+fn search(tree: &mut Tree, roots: &[u8], operands: &[Leaf], output: u64, lens: Lens<'_>, subsets: &mut [Subset]) {
     let all = (1usize << roots.len()) - 1;
     for subset in 1..=all {
-        let first = tree[usize::from(roots[subset.trailing_zeros() as usize])];
-        subsets[subset].labels = subsets[subset & (subset - 1)].labels | first.kept;
+        let first = usize::from(roots[subset.trailing_zeros() as usize]);
+        subsets[subset].labels = subsets[subset & (subset - 1)].labels | tree[first].kept;
+        subsets[subset].ends =
+            operands.get(first).filter(|_| subset.is_power_of_two()).map_or(u64::MAX, |leaf| leaf.ends);
     }
     for subset in 1..=all {
         let kept = subsets[subset].labels & (subsets[all ^ subset].labels | output);
@@ -93,7 +104,12 @@ fn search(tree: &mut Tree, roots: &[u8], output: u64, lens: Lens<'_>, subsets: &
             let right = subset ^ left;
             if left < right {
                 let (a, b) = (subsets[left], subsets[right]);
-                let cost = lens.size(a.kept | b.kept).saturating_add(a.cost).saturating_add(b.cost);
+                let summed = a.kept & b.kept & !kept;
+                let with_cutting = |side: Subset| match summed != 0 && summed & side.ends == 0 {
+                    true => side.cost.saturating_add(lens.size(side.kept).saturating_mul(ELEMENT)),
+                    false => side.cost,
+                };
+                let cost = lens.size(a.kept | b.kept).saturating_add(with_cutting(a)).saturating_add(with_cutting(b));
                 if best.is_none_or(|(least, _)| cost < least) {
                     best = Some((cost, left));
                 }
@@ -127,7 +143,8 @@ mod tests {
     fn work(chain: &[usize]) -> usize {
         let mut lens = [1; 64];
         lens[..chain.len()].copy_from_slice(chain);
-        let operands: ArrayVec<[u64; MOST_OPERANDS]> = (0..chain.len() - 1).map(|at| 3 << at).collect();
+        let operands: ArrayVec<[Leaf; MOST_OPERANDS]> =
+            (0..chain.len() - 1).map(|at| Leaf { labels: 3 << at, ends: 3 << at }).collect();
         let tree = cheapest(&operands, 1 | 1 << operands.len(), Lens(&lens));
         let labels = |node: u8| tree[usize::from(node)].kept;
         tree.iter().filter_map(|node| node.factors).map(|[a, b]| Lens(&lens).size(labels(a) | labels(b))).sum()

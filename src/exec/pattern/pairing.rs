@@ -11,7 +11,9 @@ use crate::layout::PerAxis;
 pub(super) const ELEMENT: usize = 8;
 /// Reading an element whose neighbours in the matrix are all far away.
 const SCATTERED: usize = 64;
-/// Copying an element into another order, or storing a term of a sum and reading it back.
+/// Multiplying two elements for a sum, with no kernel for products.
+const TERM: usize = 16;
+/// Copying an element into another order.
 const MOVED: usize = 24;
 /// Starting a product, a copy or a sum.
 const START: usize = 2500;
@@ -91,6 +93,8 @@ pub(super) struct Pair<'p> {
     pub(super) kept: u64,
     /// The order of the result, unless any will do.
     pub(super) wanted: Option<&'p [u8]>,
+    /// Labels that should not be innermost in the result, since the next product has them in its batch.
+    pub(super) outer: u64,
     pub(super) lens: Lens<'p>,
     /// Whether a dense batch with these rows, depth and columns has a kernel of its own, which starts only once.
     pub(super) has_batch_kernel: fn([usize; 3]) -> bool,
@@ -104,8 +108,8 @@ impl Pair<'_> {
         if all == self.kept {
             return None;
         }
-        // Terms are stored only where they are no more than an operand's elements.
-        let by_elements = self.lens.size(all).saturating_mul(MOVED).saturating_add(4 * START);
+        // That reuses no element, so it can win only where one side is used once anyway.
+        let by_elements = self.lens.size(all).saturating_mul(TERM).saturating_add(4 * START);
         let (mut best, mut least) = (None, if sets.contains(&all) { by_elements } else { usize::MAX });
         let sorted = self.sides.map(Outline::by_stride);
         let summed = all & !self.kept;
@@ -194,7 +198,9 @@ impl Pair<'_> {
                 }
             }
         }
-        if self.wanted.is_some_and(|wanted| wanted != &plan.order[..]) {
+        if self.wanted.is_some_and(|wanted| wanted != &plan.order[..])
+            || plan.order.last().is_some_and(|&label| has(self.outer, label))
+        {
             moved = moved.saturating_add(results.saturating_mul(count)).saturating_add(START / MOVED);
         }
         // Columns are computed by whole vectors, unless one side is a vector itself.

@@ -1,8 +1,8 @@
 //! The patterns of `rearrange` and `reduce`: parsing them, and giving their names lengths. All of it can run in the
 //! compiler.
 
+use super::UNKNOWN;
 use super::fault::{Fault, LONGEST, Span, attempt};
-use super::{UNKNOWN, bit, has_at};
 
 /// The most names and numbers in a pattern, and the most axes on a side. A set of names is a `u64`.
 pub(crate) const MOST_NAMES: usize = 64;
@@ -18,11 +18,16 @@ pub(crate) enum Length {
     Ellipsis,
 }
 
+/// In place of a name's group, on a side that lacks it.
+pub(crate) const ABSENT: u8 = u8::MAX;
+
 /// A name, a number other than 1, or `...`.
 #[derive(Clone, Copy)]
-struct Name {
+pub(crate) struct Name {
     span: Span,
-    length: Length,
+    pub(crate) length: Length,
+    /// Its group on the left, and on the right.
+    pub(crate) groups: [u8; 2],
 }
 
 /// One axis of the operand or the result, or a `...` outside brackets.
@@ -33,12 +38,13 @@ pub(crate) struct Group {
 }
 
 pub(crate) struct Side {
-    groups: [Group; MOST_NAMES],
+    pub(crate) groups: [Group; MOST_NAMES],
     rank: usize,
     /// The group that is a `...` outside brackets.
     pub(crate) ellipsis: Option<usize>,
-    order: [u8; MOST_NAMES],
-    pub(crate) names: u64,
+    /// The names, as they are written.
+    pub(crate) order: [u8; MOST_NAMES],
+    pub(crate) count: usize,
     span: Span,
 }
 
@@ -48,18 +54,9 @@ impl Side {
         rank: 0,
         ellipsis: None,
         order: [0; MOST_NAMES],
-        names: 0,
+        count: 0,
         span: Span::NONE,
     };
-
-    pub(crate) const fn groups(&self) -> &[Group] {
-        self.groups.split_at(self.rank).0
-    }
-
-    /// The names, as they are written.
-    pub(crate) const fn order(&self) -> &[u8] {
-        self.order.split_at(self.names.count_ones() as usize).0
-    }
 
     /// The number of axes beside those of `...`.
     pub(crate) const fn named(&self) -> usize {
@@ -70,8 +67,10 @@ impl Side {
 /// A parsed pattern of `rearrange` or `reduce`. Names are numbered as they first come, so the input's are in order.
 pub struct Recipe<'t> {
     pub(crate) text: &'t str,
-    names: [Name; MOST_NAMES],
-    count: usize,
+    pub(crate) names: [Name; MOST_NAMES],
+    pub(crate) count: usize,
+    /// The names whose length is [`Length::Open`].
+    open: u64,
     pub(crate) input: Side,
     pub(crate) output: Side,
 }
@@ -79,25 +78,26 @@ pub struct Recipe<'t> {
 impl<'t> Recipe<'t> {
     pub(crate) const EMPTY: Self = Self {
         text: "",
-        names: [Name { span: Span::NONE, length: Length::Open }; MOST_NAMES],
+        names: [Name { span: Span::NONE, length: Length::Open, groups: [ABSENT; 2] }; MOST_NAMES],
         count: 0,
+        open: 0,
         input: Side::EMPTY,
         output: Side::EMPTY,
     };
 
     /// `given` has the names of the lengths beside the pattern. One that `reduces` may drop names, and add none.
     pub(crate) const fn parse(text: &'t str, given: &[&'t str], reduces: bool) -> Result<Self, Fault<'t>> {
-        if text.len() > LONGEST {
+        let (mut recipe, mut at, end) = (Self { text, ..Self::EMPTY }, 0, text.len());
+        if end > LONGEST {
             return Err(Fault::too_long(text));
         }
-        let (mut recipe, mut at) = (Self { text, ..Self::EMPTY }, 0);
-        recipe.input = attempt!(recipe.parse_side(&mut at));
-        if at == text.len() {
+        recipe.input = attempt!(recipe.parse_side(&mut at, 0));
+        if at == end {
             return Err(Fault::at(text, Span::new(at, at), "expected `->`, and the axes of the result"));
         }
-        at += "->".len();
-        recipe.output = attempt!(recipe.parse_side(&mut at));
-        if at < text.len() {
+        at += 2;
+        recipe.output = attempt!(recipe.parse_side(&mut at, 1));
+        if at < end {
             return Err(Fault::at(text, Span::new(at, at + 2), "a pattern has only one arrow"));
         }
         attempt!(recipe.take_given(given));
@@ -106,19 +106,33 @@ impl<'t> Recipe<'t> {
         Ok(recipe)
     }
 
-    /// Reads up to an arrow or the end.
-    const fn parse_side(&mut self, at: &mut usize) -> Result<Side, Fault<'t>> {
-        let (text, bytes) = (self.text, self.text.as_bytes());
-        let (mut side, mut bracket, is_input) = (Side::EMPTY, None, *at == 0);
-        let side_start = text.len() - text.split_at(*at).1.trim_ascii_start().len();
-        while *at < bytes.len() && !has_at(bytes, *at, b"->") {
-            let (start, byte) = (*at, bytes[*at]);
-            if byte.is_ascii_whitespace() {
-                *at += 1;
-                continue;
+    /// Reads up to an arrow or the end. `which` is 0 on the left and 1 on the right.
+    const fn parse_side(&mut self, at: &mut usize, which: usize) -> Result<Side, Fault<'t>> {
+        let (text, bytes, len) = (self.text, self.text.as_bytes(), self.text.len());
+        let (mut side, mut bracket, mut side_start) = (Side::EMPTY, None, *at);
+        while *at < len {
+            let (start, byte, mut end) = (*at, bytes[*at], *at + 1);
+            match byte {
+                b' ' | b'\t'..=b'\r' => {
+                    side_start += (side_start == start) as usize;
+                    *at = end;
+                    continue;
+                }
+                b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' => {
+                    while end < len && matches!(bytes[end], b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_') {
+                        end += 1;
+                    }
+                }
+                b'(' | b')' => {}
+                b'.' if start + 2 < len && bytes[start + 1] == b'.' && bytes[start + 2] == b'.' => end += 2,
+                b'-' if end < len && bytes[end] == b'>' => break,
+                _ => {
+                    let words = "expected a name, a number, a bracket, `...` or `->`";
+                    return Err(Fault::at(text, Span::character(text, start), words));
+                }
             }
-            *at = attempt!(token_end(text, start));
-            let span = Span::new(start, *at);
+            *at = end;
+            let span = Span { start: start as u16, end: end as u16 };
             if bracket.is_none() {
                 if side.rank == MOST_NAMES {
                     return Err(Fault::limit(text, span, "the limit is # axes on a side", MOST_NAMES));
@@ -126,61 +140,70 @@ impl<'t> Recipe<'t> {
                 side.groups[side.rank].span = span;
                 side.rank += 1;
             }
+            let group = side.rank - 1;
             match (byte, bracket) {
-                (b'(', None) => bracket = Some(start),
+                (b'(', None) => bracket = Some(span),
                 (b'(', Some(_)) => return Err(Fault::at(text, span, "brackets do not nest")),
                 (b')', None) => return Err(Fault::at(text, span, "this closes no bracket")),
-                (b')', Some(opened)) => (side.groups[side.rank - 1].span, bracket) = (Span::new(opened, *at), None),
-                (b'.', Some(_)) if is_input => {
+                (b')', Some(_)) => (side.groups[group].span.end, bracket) = (span.end, None),
+                (b'.', Some(_)) if which == 0 => {
                     return Err(Fault::at(text, span, "one axis cannot be split into an unknown number of axes"));
                 }
                 _ => {
-                    let Some(name) = attempt!(self.intern(span)) else { continue };
-                    if side.names & bit(name) != 0 {
+                    let Some(name) = attempt!(self.intern(bytes, span)) else { continue };
+                    if self.names[name].groups[which] != ABSENT {
                         return Err(Fault::at(text, span, "this comes twice on one side"));
                     }
-                    if byte == b'.' && bracket.is_none() {
-                        side.ellipsis = Some(side.rank - 1);
+                    if let (b'.', None) = (byte, bracket) {
+                        side.ellipsis = Some(group);
                     }
-                    side.order[side.names.count_ones() as usize] = name as u8;
-                    side.names |= bit(name);
-                    side.groups[side.rank - 1].names |= bit(name);
+                    self.names[name].groups[which] = group as u8;
+                    side.groups[group].names |= 1 << name;
+                    side.order[side.count] = name as u8;
+                    side.count += 1;
                 }
             }
         }
         if let Some(opened) = bracket {
-            return Err(Fault::at(text, Span::new(opened, opened + 1), "this bracket is not closed"));
+            return Err(Fault::at(text, opened, "this bracket is not closed"));
         }
         side.span = Span::new(side_start, *at);
         Ok(side)
     }
 
     /// The number of a name. Each number in the pattern is a name of its own, except that 1 is none.
-    const fn intern(&mut self, span: Span) -> Result<Option<usize>, Fault<'t>> {
-        let word = span.of(self.text);
-        let length = match word.as_bytes()[0] {
-            b'0'..=b'9' => match usize::from_str_radix(word, 10) {
+    const fn intern(&mut self, bytes: &[u8], span: Span) -> Result<Option<usize>, Fault<'t>> {
+        let length = match bytes[span.start as usize] {
+            b'0'..=b'9' => match usize::from_str_radix(span.of(self.text), 10) {
                 Ok(1) => return Ok(None),
                 Ok(number) if number > 1 && number <= isize::MAX as usize => Length::Number(number),
                 _ => return Err(Fault::at(self.text, span, "expected a name, or a length of at least 1")),
             },
-            _ if self.find(word).is_some() => return Ok(self.find(word)),
-            b'.' => Length::Ellipsis,
-            _ => Length::Open,
+            first => match self.find(bytes, bytes, span.start as usize, span.end as usize) {
+                Some(name) => return Ok(Some(name)),
+                None if first == b'.' => Length::Ellipsis,
+                None => Length::Open,
+            },
         };
         if self.count == MOST_NAMES {
             return Err(Fault::limit(self.text, span, "the limit is # names and numbers", MOST_NAMES));
         }
-        self.names[self.count] = Name { span, length };
+        self.open |= (matches!(length, Length::Open) as u64) << self.count;
+        self.names[self.count] = Name { span, length, groups: [ABSENT; 2] };
         self.count += 1;
         Ok(Some(self.count - 1))
     }
 
-    const fn find(&self, word: &str) -> Option<usize> {
+    /// The name that is spelt as `word[start..end]`. `own` are the bytes of the pattern.
+    const fn find(&self, own: &[u8], word: &[u8], start: usize, end: usize) -> Option<usize> {
         let mut name = 0;
         while name < self.count {
-            let span = self.names[name].span;
-            if span.len() == word.len() && has_at(self.text.as_bytes(), span.start(), word.as_bytes()) {
+            let (mut here, last, mut there) = (self.names[name].span.start, self.names[name].span.end, start);
+            while here < last && there < end && own[here as usize] == word[there] {
+                here += 1;
+                there += 1;
+            }
+            if here == last && there == end {
                 return Some(name);
             }
             name += 1;
@@ -188,38 +211,39 @@ impl<'t> Recipe<'t> {
         None
     }
 
-    const fn take_given(&mut self, given: &[&'t str]) -> Result<(), Fault<'t>> {
+    const fn take_given(&mut self, mut given: &[&'t str]) -> Result<(), Fault<'t>> {
         let mut position = 0;
-        while position < given.len() {
-            let words = match self.find(given[position]) {
-                Some(name) if matches!(self.length(name), Length::Open) => {
+        while let [word, rest @ ..] = given {
+            let words = match self.find(self.text.as_bytes(), word.as_bytes(), 0, word.len()) {
+                Some(name) if matches!(self.names[name].length, Length::Open) => {
                     self.names[name].length = Length::Given(position);
-                    position += 1;
+                    self.open &= !(1 << name);
+                    (given, position) = (rest, position + 1);
                     continue;
                 }
-                Some(name) if matches!(self.length(name), Length::Given(_)) => "it is given twice",
+                Some(name) if matches!(self.names[name].length, Length::Given(_)) => "it is given twice",
                 _ => "the pattern has no such name",
             };
-            return Err(Fault::of_given(self.text, given[position], words));
+            return Err(Fault::of_given(self.text, word, words));
         }
         Ok(())
     }
 
     const fn check_sides(&self, reduces: bool) -> Result<(), Fault<'t>> {
-        let mut lone = self.input.names ^ self.output.names;
-        while lone != 0 {
-            let name = lone.trailing_zeros() as usize;
-            lone &= lone - 1;
-            let words = match (self.input.names & bit(name) != 0, self.length(name)) {
-                (true, _) if reduces => continue,
-                (true, Length::Number(_)) => "a number has no place on the right: name it, or use `reduce`",
-                (true, _) => "this is on the left only: put it on the right too, or use `reduce`",
-                (false, Length::Ellipsis) => "this is on the right only",
-                (false, _) if reduces => "this is on the right only, and a reduction adds no axis but `1`",
-                (false, Length::Open) => "this is on the right only: to repeat along it, give its length",
-                (false, _) => continue,
+        let mut next = 0;
+        while next < self.count {
+            let Name { span, length, groups } = self.names[next];
+            next += 1;
+            let words = match (groups, length) {
+                ([_, ABSENT], _) if reduces => continue,
+                ([_, ABSENT], Length::Number(_)) => "a number has no place on the right: name it, or use `reduce`",
+                ([_, ABSENT], _) => "this is on the left only: put it on the right too, or use `reduce`",
+                ([ABSENT, _], Length::Ellipsis) => "this is on the right only",
+                ([ABSENT, _], _) if reduces => "this is on the right only, and a reduction adds no axis but `1`",
+                ([ABSENT, _], Length::Open) => "this is on the right only: to repeat along it, give its length",
+                _ => continue,
             };
-            return Err(Fault::at(self.text, self.names[name].span, words));
+            return Err(Fault::at(self.text, span, words));
         }
         Ok(())
     }
@@ -227,28 +251,14 @@ impl<'t> Recipe<'t> {
     const fn check_splits(&self) -> Result<(), Fault<'t>> {
         let mut index = 0;
         while index < self.input.rank {
-            let group = self.input.groups[index];
-            if self.open_in(group).count_ones() > 1 {
-                return Err(Fault::at(self.text, group.span, "give the lengths of all but one of these names"));
+            let Group { names, span } = self.input.groups[index];
+            let open = names & self.open;
+            if open != 0 && open & (open - 1) != 0 {
+                return Err(Fault::at(self.text, span, "give the lengths of all but one of these names"));
             }
             index += 1;
         }
         Ok(())
-    }
-
-    pub(crate) const fn length(&self, name: usize) -> Length {
-        self.names[name].length
-    }
-
-    /// The names of a group whose length is neither written nor given.
-    pub(crate) const fn open_in(&self, group: Group) -> u64 {
-        let (mut rest, mut open) = (group.names, 0);
-        while rest != 0 {
-            let name = rest.trailing_zeros() as usize;
-            open |= if matches!(self.length(name), Length::Open) { bit(name) } else { 0 };
-            rest &= rest - 1;
-        }
-        open
     }
 
     /// The length of each name, for an operand of the lengths `dims`. That of `...` is the product of its axes.
@@ -259,7 +269,7 @@ impl<'t> Recipe<'t> {
         }
         let (mut lens, mut name) = ([1; MOST_NAMES], 0);
         while name < self.count {
-            match self.length(name) {
+            match self.names[name].length {
                 Length::Number(len) => lens[name] = len,
                 Length::Given(position) => lens[name] = given[position],
                 Length::Open | Length::Ellipsis => {}
@@ -275,7 +285,7 @@ impl<'t> Recipe<'t> {
                     (lens[name], axis) = (times(lens[name], dims[axis]), axis + 1);
                 }
             } else {
-                let (len, known, open) = (dims[axis], product(&lens, group.names), self.open_in(group));
+                let (len, known, open) = (dims[axis], product(&lens, group.names), group.names & self.open);
                 let is_known = len != UNKNOWN && known != UNKNOWN;
                 if is_known && open == 0 && len != known {
                     return Err(Fault::misfit(text, group.span, "the length here is #, not #", [len, known]));
@@ -311,22 +321,6 @@ impl<'t> Recipe<'t> {
     pub(crate) const fn output_rank(&self, input_rank: usize) -> usize {
         self.output.named() + if self.output.ellipsis.is_some() { input_rank - self.input.named() } else { 0 }
     }
-}
-
-const fn token_end(text: &str, start: usize) -> Result<usize, Fault<'_>> {
-    let (bytes, mut end) = (text.as_bytes(), start + 1);
-    if has_at(bytes, start, b"...") {
-        return Ok(start + 3);
-    }
-    if bytes[start].is_ascii_alphanumeric() {
-        while end < bytes.len() && (bytes[end].is_ascii_alphanumeric() || bytes[end] == b'_') {
-            end += 1;
-        }
-    } else if !matches!(bytes[start], b'(' | b')') {
-        let words = "expected a name, a number, a bracket, `...` or `->`";
-        return Err(Fault::at(text, Span::character(text, start), words));
-    }
-    Ok(end)
 }
 
 /// An overflow gives a number that is too large for any axis, and is not `UNKNOWN`.

@@ -1,7 +1,6 @@
 //! Computes `rearrange` and `reduce`: a view that splits, orders and repeats axes, and then one copy or one reduction.
 
-use super::bit;
-use super::recipe::{Length, MOST_NAMES, Recipe};
+use super::recipe::{ABSENT, Length, MOST_NAMES, Recipe};
 use crate::element::Element;
 use crate::error::{ErrorKind, Result, error};
 use crate::exec::job::{Job, try_job};
@@ -32,10 +31,10 @@ impl<'t> Regrouping<'t> {
         let lens = recipe.bind(dims, given).map_err(|fault| fault.error_on(op, dims))?;
         let spread = input.ellipsis.map_or(&[][..], |at| &dims[at..][..dims.len() - input.named()]);
         let axes = |name: usize| {
-            let own = if matches!(recipe.length(name), Length::Ellipsis) { spread } else { &lens[name..=name] };
+            let own = if matches!(recipe.names[name].length, Length::Ellipsis) { spread } else { &lens[name..=name] };
             own.iter().copied().filter(|&len| len != 1)
         };
-        let names = 0..(input.names | output.names).count_ones() as usize;
+        let names = 0..recipe.count;
         #[cfg(not(feature = "alloc"))]
         if names.clone().flat_map(axes).count() > super::MOST_AXES {
             return Err(error!(Limit, op, "more than {} names need the feature `alloc`", super::MOST_AXES));
@@ -44,13 +43,17 @@ impl<'t> Regrouping<'t> {
         let (mut split, mut starts, mut repeats) = (PerAxis::new(), [0; MOST_NAMES], false);
         for name in names.clone() {
             starts[name] = split.len() as isize;
-            let is_new = input.names & bit(name) == 0;
+            let is_new = recipe.names[name].groups[0] == ABSENT;
             axes(name).for_each(|len| split.push(if is_new { 1 } else { len }));
             repeats |= is_new;
         }
         let (mut order, mut middle, mut kept) = (PerAxis::new(), PerAxis::new(), 0);
-        let is_kept = |name: usize| output.names & bit(name) != 0;
-        for name in output.order().iter().map(|&name| usize::from(name)).chain(names.filter(|&name| !is_kept(name))) {
+        let is_kept = |name: usize| recipe.names[name].groups[1] != ABSENT;
+        for name in output.order[..output.count]
+            .iter()
+            .map(|&name| usize::from(name))
+            .chain(names.filter(|&name| !is_kept(name)))
+        {
             for (axis, len) in (starts[name]..).zip(axes(name)) {
                 order.push(axis);
                 middle.push(len);

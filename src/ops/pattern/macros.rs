@@ -83,14 +83,14 @@ macro_rules! rearrange {
         $crate::__private::pattern::rearrange_as::<$to, _, _, _, _, _, _>(
             $operand,
             $crate::__lengths!($($($lengths)*)?),
-            $crate::__regroup!(carried $pattern false [] $($($lengths)*)?),
+            $crate::__regroup!([carried] $pattern false [] $($($lengths)*)?),
         )
     };
     ($operand:expr, $pattern:literal $(, $($lengths:tt)*)?) => {
         $crate::__private::pattern::rearrange(
             $operand,
             $crate::__lengths!($($($lengths)*)?),
-            $crate::__regroup!(sides $pattern false [] $($($lengths)*)?),
+            $crate::__regroup!([sides merges] $pattern false [] $($($lengths)*)?),
         )
     };
     ($($other:tt)*) => {
@@ -117,7 +117,7 @@ macro_rules! reduce {
         $crate::__private::pattern::reduce_as::<$to, _, _, _, _, _>(
             $operand,
             $crate::__lengths!($($($lengths)*)?),
-            $crate::__regroup!(carried $pattern true [] $($($lengths)*)?),
+            $crate::__regroup!([carried] $pattern true [] $($($lengths)*)?),
             $crate::__private::pattern::reductions::$reduction,
         )
     };
@@ -125,7 +125,7 @@ macro_rules! reduce {
         $crate::__private::pattern::reduce(
             $operand,
             $crate::__lengths!($($($lengths)*)?),
-            $crate::__regroup!(sides $pattern true [] $($($lengths)*)?),
+            $crate::__regroup!([sides splits] $pattern true [] $($($lengths)*)?),
             $crate::__private::pattern::reductions::$reduction,
         )
     };
@@ -147,34 +147,34 @@ macro_rules! __einsum {
         impl $crate::__private::pattern::Spelling for __Pattern {
             type Arguments = $crate::__private::pattern::IfSound<
                 { __PARSED.0.check() },
-                $crate::__einsum!(@terms 0, [0 1 2 3 4 5] $($operand,)+),
+                $crate::__einsum!(@terms [0 1 2 3 4 5 6 7] [0 1 2 3 4 5] $($operand,)+),
             >;
         }
         $crate::__private::pattern::Einsum::<_, __Pattern, $state, ()>::START
     }};
     (@one $operand:expr) => { 1 };
-    (@terms $at:expr, [$($axis:tt)+] $operand:expr, $($rest:tt)*) => {(
+    (@terms [$at:tt $($later:tt)*] [$($axis:tt)+] $operand:expr, $($rest:tt)*) => {(
         $crate::__private::pattern::Letters<
             $crate::__private::pattern::Frame<
-                { __PARSED.0.input($at).ends.named },
-                { __PARSED.0.input($at).ends.before },
-                { __PARSED.0.input($at).ends.after },
+                { __PARSED.0.inputs.$at.ends.named },
+                { __PARSED.0.inputs.$at.ends.before },
+                { __PARSED.0.inputs.$at.ends.after },
             >,
             ($($crate::__private::pattern::Letter<
-                { __PARSED.0.input($at).letters[$axis] },
-                { __PARSED.0.input($at).places[$axis] },
+                { __PARSED.0.inputs.$at.letters.$axis },
+                { __PARSED.0.inputs.$at.places.$axis },
             >,)+),
         >,
-        $crate::__einsum!(@terms $at + 1, [$($axis)+] $($rest)*),
+        $crate::__einsum!(@terms [$($later)* $at] [$($axis)+] $($rest)*),
     )};
-    (@terms $at:expr, [$($axis:tt)+]) => {
+    (@terms $later:tt [$($axis:tt)+]) => {
         $crate::__private::pattern::Output<
             $crate::__private::pattern::Outline<
                 { __PARSED.0.output.ends.named },
                 { __PARSED.0.output.ends.before },
                 { __PARSED.0.output.ends.open },
             >,
-            ($($crate::__private::pattern::Place<{ __PARSED.0.output.places[$axis] }>,)+),
+            ($($crate::__private::pattern::Place<{ __PARSED.0.output.places.$axis }>,)+),
         >
     };
 }
@@ -192,13 +192,13 @@ macro_rules! __lengths {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __regroup {
-    ($rule:ident $pattern:literal $reduces:literal [$($name:ident)*] $next:ident = dyn $len:expr $(, $($rest:tt)*)?) => {
+    ($rule:tt $pattern:literal $reduces:literal [$($name:ident)*] $next:ident = dyn $len:expr $(, $($rest:tt)*)?) => {
         $crate::__regroup!($rule $pattern $reduces [$($name)* $next] $($($rest)*)?)
     };
-    ($rule:ident $pattern:literal $reduces:literal [$($name:ident)*] $next:ident = $len:expr $(, $($rest:tt)*)?) => {
+    ($rule:tt $pattern:literal $reduces:literal [$($name:ident)*] $next:ident = $len:expr $(, $($rest:tt)*)?) => {
         $crate::__regroup!($rule $pattern $reduces [$($name)* $next] $($($rest)*)?)
     };
-    ($rule:ident $pattern:literal $reduces:literal [$($name:ident)*]) => {{
+    ([$($rule:tt)+] $pattern:literal $reduces:literal [$($name:ident)*]) => {{
         const __PARSED: &($crate::__private::pattern::RegroupSpelling, $crate::__private::pattern::Recipe<'static>) =
             &$crate::__private::pattern::RegroupSpelling::parse($pattern, &[$(::core::stringify!($name)),*], $reduces);
         struct __Pattern;
@@ -207,24 +207,43 @@ macro_rules! __regroup {
         }
         impl $crate::__private::pattern::Spelling for __Pattern {
             type Arguments =
-                $crate::__private::pattern::IfSound<{ __PARSED.0.check() }, $crate::__regroup!(@$rule 0 1 2 3 4 5)>;
+                $crate::__private::pattern::IfSound<{ __PARSED.0.check() }, $crate::__regroup!(@$($rule)+ 0 1 2 3 4 5)>;
         }
         (__Pattern, $crate::__private::pattern::Needs::<{ __PARSED.0.needs }>)
     }};
-    (@sides $($axis:tt)+) => {
+    // Numbers can stand on only one side, and each constant takes time to check.
+    (@sides splits $($axis:tt)+) => {
+        $crate::__regroup!(
+            @frames
+            ($($crate::__private::pattern::Split<{ __PARSED.0.splits.$axis.known }, { __PARSED.0.splits.$axis.number }>,)+),
+            ($($crate::__private::pattern::Merge<{ __PARSED.0.merges.$axis.left }, { __PARSED.0.merges.$axis.known }>,)+)
+        )
+    };
+    (@sides merges $($axis:tt)+) => {
+        $crate::__regroup!(
+            @frames
+            ($($crate::__private::pattern::Split<{ __PARSED.0.splits.$axis.known }>,)+),
+            ($($crate::__private::pattern::Merge<
+                { __PARSED.0.merges.$axis.left },
+                { __PARSED.0.merges.$axis.known },
+                { __PARSED.0.merges.$axis.number },
+            >,)+)
+        )
+    };
+    (@frames $splits:ty, $merges:ty) => {
         $crate::__private::pattern::Sides<
-            $crate::__private::pattern::Frame<{ __PARSED.0.input.named }, { __PARSED.0.input.before }, { __PARSED.0.input.after }>,
-            ($($crate::__private::pattern::Split<{ __PARSED.0.splits[$axis].known }, { __PARSED.0.splits[$axis].number }>,)+),
+            $crate::__private::pattern::Frame<
+                { __PARSED.0.input.named },
+                { __PARSED.0.input.before },
+                { __PARSED.0.input.after },
+            >,
+            $splits,
             $crate::__private::pattern::Outline<
                 { __PARSED.0.output.named },
                 { __PARSED.0.output.before },
                 { __PARSED.0.output.open },
             >,
-            ($($crate::__private::pattern::Merge<
-                { __PARSED.0.merges[$axis].left },
-                { __PARSED.0.merges[$axis].known },
-                { __PARSED.0.merges[$axis].number },
-            >,)+),
+            $merges,
         >
     };
     (@carried $($axis:tt)+) => {
@@ -232,7 +251,7 @@ macro_rules! __regroup {
             { __PARSED.0.input.open },
             { __PARSED.0.input.named },
             { __PARSED.0.output.named },
-            ($($crate::__private::pattern::Place<{ __PARSED.0.merges[$axis].place }>,)+),
+            ($($crate::__private::pattern::Place<{ __PARSED.0.merges.$axis.place }>,)+),
         >
     };
 }

@@ -5,13 +5,25 @@
 
 use super::at_build::fail;
 use super::results::{COPY, RUNS, STRIDES};
-use crate::exec::pattern::{Fault, Formula, Group, Length, MACRO_OPERANDS, Recipe, Side, Span, Term, bit};
+use crate::exec::pattern::{ABSENT, Fault, Formula, LABELS, Length, MACRO_OPERANDS, Name, Recipe, Span, Term};
 use crate::shape::pattern::{CLOSED, COMPUTED};
 
 /// The places in a rule for the axes of one shape.
 const SIX: usize = 6;
 /// The most lengths beside a macro's pattern. A mask over them and two bits more must be in the number table.
 pub(super) const MOST_GIVEN: usize = 10;
+
+/// Tuples and not arrays, since the compiler checks a constant that reads a field in half the time.
+type Six<X> = (X, X, X, X, X, X);
+type Eight<X> = (X, X, X, X, X, X, X, X);
+
+const fn six<X: Copy>([a, b, c, d, e, f]: [X; SIX]) -> Six<X> {
+    (a, b, c, d, e, f)
+}
+
+const fn eight<X: Copy>([a, b, c, d, e, f, g, h]: [X; MACRO_OPERANDS]) -> Eight<X> {
+    (a, b, c, d, e, f, g, h)
+}
 
 /// The arguments of a `Frame` or an `Outline`.
 #[derive(Clone, Copy)]
@@ -29,26 +41,35 @@ impl Ends {
             None => Self { named, before: named, after: CLOSED, open: false },
         }
     }
+
+    /// Which of the six places a group has. `...` outside brackets has none.
+    const fn place(self, group: u8) -> Option<usize> {
+        match group as usize {
+            group if group < self.before && group < SIX => Some(group),
+            group if group > self.before && group <= SIX => Some(group - 1),
+            _ => None,
+        }
+    }
 }
 
 /// An operand or the result of `einsum!`.
 #[derive(Clone, Copy)]
 pub struct Subscript {
     pub ends: Ends,
-    pub letters: [char; SIX],
-    pub places: [usize; SIX],
+    pub letters: Six<char>,
+    pub places: Six<usize>,
 }
 
 pub struct EinsumSpelling {
     fault: Option<Fault<'static>>,
-    pub inputs: [Subscript; MACRO_OPERANDS],
+    pub inputs: Eight<Subscript>,
     pub output: Subscript,
 }
 
 impl EinsumSpelling {
     pub const fn parse(text: &'static str, operands: usize) -> (Self, Formula<'static>) {
-        let blank = Subscript { ends: Ends::new(0, None), letters: [' '; SIX], places: [0; SIX] };
-        let mut spelling = Self { fault: None, inputs: [blank; MACRO_OPERANDS], output: blank };
+        let blank = Subscript { ends: Ends::new(0, None), letters: six([' '; SIX]), places: six([0; SIX]) };
+        let mut spelling = Self { fault: None, inputs: eight([blank; MACRO_OPERANDS]), output: blank };
         let formula = match Formula::parse(text, operands) {
             Ok(_) if operands > MACRO_OPERANDS => {
                 let words = "the macro takes # operands at most; `DynTensor::einsum` takes more";
@@ -61,18 +82,15 @@ impl EinsumSpelling {
                 return (spelling, Formula::EMPTY);
             }
         };
-        let (inputs, mut operand) = (formula.inputs(), 0);
+        let (inputs, mut firsts, mut operand) = (formula.inputs(), [None; LABELS], 0);
+        let mut subscripts = [blank; MACRO_OPERANDS];
         while operand < operands {
-            spelling.inputs[operand] = Subscript::new(&inputs[operand], inputs.split_at(operand + 1).0);
+            subscripts[operand] = Subscript::new(&inputs[operand], operand, &mut firsts);
             operand += 1;
         }
-        spelling.output = Subscript::new(formula.output(), inputs);
+        spelling.inputs = eight(subscripts);
+        spelling.output = Subscript::new(formula.output(), operands - 1, &mut firsts);
         (spelling, formula)
-    }
-
-    /// The operand at a position, which may be past the limit in a pattern that [`Self::check`] refuses.
-    pub const fn input(&self, position: usize) -> &Subscript {
-        &self.inputs[position % MACRO_OPERANDS]
     }
 
     #[track_caller]
@@ -82,21 +100,21 @@ impl EinsumSpelling {
 }
 
 impl Subscript {
-    /// `seen` are the operands so far. Only dynamic ones have more than six letters, and no rule looks at those.
-    const fn new(term: &Term, seen: &[Term]) -> Self {
-        let ends = Ends::new(term.named(), term.ellipsis());
-        let mut subscript = Self { ends, letters: [' '; SIX], places: [0, 1, 2, 3, 4, 5] };
-        let mut axis = 0;
-        while axis < SIX && axis < term.named() {
-            let (letter, mut operand, mut first) = (term.letter(axis), 0, 0);
-            while first == seen[operand].named() || seen[operand].letter(first) != letter {
-                (operand, first) = if first < seen[operand].named() { (operand, first + 1) } else { (operand + 1, 0) };
+    /// `firsts` has the operand and axis where each letter first came. Only dynamic operands have more than six letters,
+    /// and no rule looks at a pattern that has one.
+    const fn new(term: &Term, latest: usize, firsts: &mut [Option<[usize; 2]>; LABELS]) -> Self {
+        let (ends, mut axis) = (Ends::new(term.named(), term.ellipsis()), 0);
+        let (mut letters, mut places) = ([' '; SIX], [0, 1, 2, 3, 4, 5]);
+        while axis < SIX && axis < ends.named {
+            let label = term.labels[axis];
+            match firsts[label as usize] {
+                Some([operand, first]) => places[axis] = SIX * (latest - operand) + first,
+                None => firsts[label as usize] = Some([latest, axis]),
             }
-            subscript.letters[axis] = letter as char;
-            subscript.places[axis] = SIX * (seen.len() - 1 - operand) + first % SIX;
+            letters[axis] = if label < 26 { b'A' + label } else { b'a' + label - 26 } as char;
             axis += 1;
         }
-        subscript
+        Self { ends, letters: six(letters), places: six(places) }
     }
 }
 
@@ -113,9 +131,9 @@ pub struct Factors {
 pub struct RegroupSpelling {
     fault: Option<Fault<'static>>,
     pub input: Ends,
-    pub splits: [Factors; SIX],
+    pub splits: Six<Factors>,
     pub output: Ends,
-    pub merges: [Factors; SIX],
+    pub merges: Six<Factors>,
     /// What it takes to make the result: [`STRIDES`], [`RUNS`] or [`COPY`].
     pub needs: u8,
 }
@@ -123,9 +141,8 @@ pub struct RegroupSpelling {
 impl RegroupSpelling {
     pub const fn parse(text: &'static str, given: &[&'static str], reduces: bool) -> (Self, Recipe<'static>) {
         let (ends, blank) = (Ends::new(0, None), Factors { left: 0, known: 0, number: 1, place: COMPUTED });
-        // A place past the last axis holds `Unit`, and is split into one name.
-        let splits = [Factors { known: 1, ..blank }; SIX];
-        let mut spelling = Self { fault: None, input: ends, splits, output: ends, merges: [blank; SIX], needs: COPY };
+        let none = six([blank; SIX]);
+        let mut spelling = Self { fault: None, input: ends, splits: none, output: ends, merges: none, needs: COPY };
         let recipe = match Recipe::parse(text, given, reduces) {
             Ok(_) if given.len() > MOST_GIVEN => {
                 let words = "the macro takes # lengths at most; the methods of `DynTensor` take more";
@@ -138,23 +155,45 @@ impl RegroupSpelling {
                 return (spelling, Recipe::EMPTY);
             }
         };
-        let (input, output, mut axis) = (&recipe.input, &recipe.output, 0);
-        while axis < SIX {
-            if axis < input.named() {
-                let group = named_group(input, axis);
-                let Factors { known, number, .. } = known_factors(&recipe, group);
-                spelling.splits[axis] =
-                    Factors { known: known << 1 | (recipe.open_in(group) != 0) as usize, number, ..blank };
-            }
-            if axis < output.named() {
-                spelling.merges[axis] = merged_factors(&recipe, named_group(output, axis));
-            }
-            axis += 1;
+        spelling.input = Ends::new(recipe.input.named(), recipe.input.ellipsis);
+        spelling.output = Ends::new(recipe.output.named(), recipe.output.ellipsis);
+        let (mut sides, mut name) = ([[blank; SIX]; 2], 0);
+        while name < recipe.count {
+            spelling.add(&recipe, name, &mut sides);
+            name += 1;
         }
-        spelling.input = Ends::new(input.named(), input.ellipsis);
-        spelling.output = Ends::new(output.named(), output.ellipsis);
+        (spelling.splits, spelling.merges) = (six(sides[0]), six(sides[1]));
         spelling.needs = needs(&recipe);
         (spelling, recipe)
+    }
+
+    /// Enters a name into the axes that have it.
+    const fn add(&self, recipe: &Recipe<'_>, name: usize, [splits, merges]: &mut [[Factors; SIX]; 2]) {
+        let Name { length, groups: [from, to], .. } = recipe.names[name];
+        let (split, merge) = (self.input.place(from), self.output.place(to));
+        let (left, known, number) = match (length, split) {
+            (Length::Open, Some(axis)) => (1 << axis, 0, 1),
+            (Length::Ellipsis, _) if self.input.named <= SIX => (((1 << SIX) - 1) << self.input.named, 0, 1),
+            (Length::Number(number), _) => (0, 1, number),
+            (Length::Given(position), _) => (0, 2 << position, 1),
+            _ => (0, 0, 1),
+        };
+        if let Some(axis) = split {
+            let own = &mut splits[axis];
+            own.known |= known << 1 | (left != 0) as usize;
+            own.number = if number == 1 { own.number } else { own.number.saturating_mul(number) };
+        }
+        if let Some(axis) = merge {
+            let own = &mut merges[axis];
+            (own.left, own.known) = (own.left | left, own.known | known);
+            own.number = if number == 1 { own.number } else { own.number.saturating_mul(number) };
+        }
+        if let (Some(split), Some(merge), false) = (split, merge, self.input.open)
+            && recipe.input.groups[split].names == 1 << name
+            && recipe.output.groups[merge].names == 1 << name
+        {
+            merges[merge].place = split;
+        }
     }
 
     #[track_caller]
@@ -163,69 +202,20 @@ impl RegroupSpelling {
     }
 }
 
-/// The group of an axis, where those of `...` do not count.
-const fn named_group(side: &Side, axis: usize) -> Group {
-    side.groups()[axis + matches!(side.ellipsis, Some(at) if at <= axis) as usize]
-}
-
-/// The numbers and given lengths of a group.
-const fn known_factors(recipe: &Recipe<'_>, group: Group) -> Factors {
-    let (mut factors, mut names) = (Factors { left: 0, known: 0, number: 1, place: COMPUTED }, group.names);
-    while names != 0 {
-        match recipe.length(names.trailing_zeros() as usize) {
-            Length::Number(number) => {
-                (factors.known, factors.number) = (factors.known | 1, factors.number.saturating_mul(number));
-            }
-            Length::Given(position) => factors.known |= 2 << position,
-            Length::Open | Length::Ellipsis => {}
-        }
-        names &= names - 1;
-    }
-    factors
-}
-
-const fn merged_factors(recipe: &Recipe<'_>, group: Group) -> Factors {
-    let (mut factors, input, mut axis) = (known_factors(recipe, group), &recipe.input, 0);
-    while axis < SIX && axis < input.named() {
-        let source = named_group(input, axis);
-        if recipe.open_in(source) & group.names != 0 {
-            factors.left |= 1 << axis;
-        }
-        if source.names == group.names && group.names.is_power_of_two() && input.ellipsis.is_none() {
-            factors.place = axis;
-        }
-        axis += 1;
-    }
-    if group.names & ellipsis_of(input) != 0 {
-        factors.left |= ((1 << SIX) - 1) << SIX;
-    }
-    factors
-}
-
-/// The set that holds a side's `...`, if it has one outside brackets.
-const fn ellipsis_of(side: &Side) -> u64 {
-    match side.ellipsis {
-        Some(at) => side.groups()[at].names,
-        None => 0,
-    }
-}
-
 const fn needs(recipe: &Recipe<'_>) -> u8 {
-    let (groups, order) = (recipe.output.groups(), recipe.output.order());
-    let merged_ellipsis = ellipsis_of(&recipe.input) & !ellipsis_of(&recipe.output);
-    let (mut needs, mut group, mut next) = (STRIDES, 0, 0);
-    while group < groups.len() {
-        let end = next + groups[group].names.count_ones() as usize;
-        if end > next + 1 || groups[group].names & merged_ellipsis != 0 {
-            needs = RUNS;
-        }
-        while next + 1 < end {
-            next += 1;
-            if order[next] != order[next - 1] + 1 || recipe.input.names & bit(order[next] as usize) == 0 {
+    let (mut needs, mut at, output) = (STRIDES, 0, &recipe.output);
+    while at < output.count {
+        let (name, earlier) = (output.order[at] as usize, output.order[if at == 0 { 0 } else { at - 1 }] as usize);
+        let Name { length, groups: [from, to], .. } = recipe.names[name];
+        if at > 0 && to == recipe.names[earlier].groups[1] {
+            if name != earlier + 1 || from == ABSENT {
                 return COPY;
             }
+            needs = RUNS;
+        } else if matches!((length, output.ellipsis), (Length::Ellipsis, None)) {
+            needs = RUNS;
         }
-        (group, next) = (group + 1, end);
+        at += 1;
     }
     needs
 }

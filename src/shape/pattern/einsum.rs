@@ -3,8 +3,8 @@
 use core::marker::PhantomData;
 
 use super::Spelling;
-use super::frame::{AtMostSix, Frame, Framed, HasRank, Outline, Outlined};
-use crate::shape::require::{After, Claim, Done, SameDim, requirements, terms};
+use super::frame::{AtMostSix, Frame, Framed, Framing, HasRank, Outline, Outlined, Reformed, Step, same_dims};
+use crate::shape::require::{After, Claim, Done, requirements, terms};
 use crate::shape::{AnyRank, Broadcast, Shape};
 
 /// An axis of an operand: six times how many operands ago it came, plus its position among that one's letters.
@@ -36,15 +36,48 @@ impl<P: Spelling> History for ((), P) {
     type Spread = ();
 }
 
-impl<H, S, F, L, Rest, Six, Own> History for (H, S)
+impl<H: History<Terms: Upcoming<Frame: Framing<S>>>, S> History for (H, S)
 where
-    H: History<Terms = (Letters<F, L>, Rest), Spread: Broadcast<Own>>,
-    Framed<S, F>: Claim<Out = (Six, Own)>,
+    H::Spread: Widen<<FrameOf<H> as Framing<S>>::Spread>,
 {
-    type Terms = Rest;
-    type Operands = (H::Operands, Six);
-    type Spread = <H::Spread as Broadcast<Own>>::Out;
+    type Terms = <H::Terms as Upcoming>::Rest;
+    type Operands = (H::Operands, <<FrameOf<H> as Framing<S>>::Named as Reformed>::Six);
+    type Spread = <H::Spread as Widen<<FrameOf<H> as Framing<S>>::Spread>>::Wider;
 }
+
+/// Terms that start with an operand's.
+pub trait Upcoming {
+    type Frame;
+    type Rest;
+}
+
+type FrameOf<H> = <<H as History>::Terms as Upcoming>::Frame;
+
+impl<F, Six, Rest> Upcoming for (Letters<F, Six>, Rest) {
+    type Frame = F;
+    type Rest = Rest;
+}
+
+/// [`Broadcast`], which is slow to prove, but only once two operands have axes for `...`.
+pub trait Widen<Own> {
+    type Wider;
+}
+
+impl<Own> Widen<Own> for () {
+    type Wider = Own;
+}
+
+macro_rules! widens {
+    ($(($($dim:ident)*))*) => {$(
+        impl<Own, $($dim),*> Widen<Own> for ($($dim,)*)
+        where
+            Self: Broadcast<Own>,
+        {
+            type Wider = <Self as Broadcast<Own>>::Out;
+        }
+    )*};
+}
+widens!((A) (A B) (A B C) (A B C D) (A B C D E) (A B C D E F));
 
 /// The state where the caller names the result. The build checks it.
 pub struct Unchecked<To>(PhantomData<To>);
@@ -76,12 +109,17 @@ places! {
     W: 24 25 26 27 28 29, X: 30 31 32 33 34 35, Y: 36 37 38 39 40 41, Z: 42 43 44 45 46 47,
 }
 
+#[diagnostic::on_unimplemented(
+    message = "the letter {LETTER} has two lengths, `{First}` and `{Here}`",
+    label = "this operand has shape `{S}`"
+)]
+pub trait OneLength<S, First, Here, const LETTER: char> {
+    type Out;
+}
+
+same_dims!(OneLength, LETTER);
+
 requirements! {
-    #[diagnostic::on_unimplemented(
-        message = "the letter {LETTER} has two lengths, `{First}` and `{Here}`",
-        label = "this operand has shape `{S}`"
-    )]
-    OneLength<S, First, Here; const LETTER: char>;
     #[diagnostic::on_unimplemented(
         message = "`...` stands for the axes `{Spread}`, so the pattern's output needs `...` too",
         label = "to sum over an axis, give it a letter"
@@ -133,7 +171,7 @@ impl<P> Conclude<AnyRank> for P {
 macro_rules! rules {
     ($($letter:ident $at:ident $first:ident $here:ident $wait:ident $proved:ident;)*) => {
         impl<
-            Earlier, Last, Seen, Spread, S: Shape, Rest, Own, Wider, $($first, $here, $proved,)*
+            Earlier, Last, Seen, Spread, S: Shape, Rest, Named, Own, Wider, $($first, $here, $proved,)*
             const NAMED: usize, const BEFORE: usize, const AFTER: usize, $(const $letter: char, const $at: usize,)*
         > Admit<(Earlier, Last)> for S
         where
@@ -142,12 +180,13 @@ macro_rules! rules {
                 Operands = Seen,
                 Spread = Spread,
             >,
-            After<Rest, Framed<S, Frame<NAMED, BEFORE, AFTER>>>: HasRank<S, NAMED, Out = (($($here,)*), Own)>,
+            After<Rest, Framed<S, Frame<NAMED, BEFORE, AFTER>>>: HasRank<S, NAMED, Out = (Named, Own)>,
+            Named: Reformed<Six = ($($here,)*)>,
             $(
                 Place<$at>: Lookup<(Seen, (A, B, C, D, E, F)), Dim = $first>,
-                After<$wait, SameDim<$first, $here>>: OneLength<S, $first, $here, $letter, Out = $proved>,
+                After<$wait, Step>: OneLength<S, $first, $here, $letter, Out = $proved>,
             )*
-            After<ProvedF, Spread>: Broadcast<Own, Out = Wider>,
+            After<ProvedF, Spread>: Widen<Own, Wider = Wider>,
         {
             type Next = After<Wider, ((Earlier, Last), S)>;
         }

@@ -1,7 +1,8 @@
 //! Taking a shape apart around a pattern's `...`, and putting one together.
 
+use super::natural::List;
+use crate::shape::Unit;
 use crate::shape::require::{Claim, requirements, terms};
-use crate::shape::{Shape, Unit};
 
 /// In place of the number of axes after `...`, where there is no `...`.
 pub const CLOSED: usize = usize::MAX;
@@ -18,12 +19,12 @@ pub trait CutFront<const LEN: usize> {
 }
 
 pub trait CutBack<const LEN: usize> {
-    type Rest;
+    type Rest: Reformed;
     type Back;
 }
 
 pub trait Join<Back> {
-    type Joined;
+    type Joined: Reformed;
 }
 
 impl CutBack<CLOSED> for () {
@@ -65,7 +66,7 @@ pub trait Reformed {
     /// Filled up to six with `Unit`.
     type Six;
     /// As pairs that end in `()`.
-    type List;
+    type List: List;
 }
 
 macro_rules! list {
@@ -106,23 +107,36 @@ requirements! {
 }
 
 terms! {
-    /// The claim that `S` fits a [`Frame`]. It gives the named axes, filled up to six, and the shape of `...`.
+    /// The claim that `S` fits a [`Frame`]. It gives both parts of its [`Framing`].
     Framed<S, F>;
-    /// The claim that a shape holds as many of `Six` as an [`Outline`] names, with `Spread` for its `...`.
+    /// The claim that a tuple holds as many of `Six` as an [`Outline`] names, with `Spread` for its `...`.
     Outlined<O, Six, Spread>;
 }
 
-impl<S, Rest, Named, const NAMED: usize, const BEFORE: usize, const AFTER: usize> Claim
-    for Framed<S, Frame<NAMED, BEFORE, AFTER>>
-where
-    S: CutFront<BEFORE, Rest = Rest, Front: Join<Rest::Back, Joined = Named>>,
-    Rest: CutBack<AFTER>,
-    Named: Reformed,
-{
-    type Out = (Named::Six, Rest::Rest);
+/// A [`Frame`] that fits shape `S`.
+pub trait Framing<S> {
+    /// The axes that the pattern names.
+    type Named: Reformed;
+    /// The axes of `...`.
+    type Spread: Reformed;
 }
 
-impl<Six: CutFront<NAMED, Front: Shape>, Spread, const NAMED: usize, const BEFORE: usize> Claim
+type Back<S, const BEFORE: usize, const AFTER: usize> = <<S as CutFront<BEFORE>>::Rest as CutBack<AFTER>>::Back;
+
+impl<S, const NAMED: usize, const BEFORE: usize, const AFTER: usize> Framing<S> for Frame<NAMED, BEFORE, AFTER>
+where
+    S: CutFront<BEFORE, Rest: CutBack<AFTER>>,
+    S::Front: Join<Back<S, BEFORE, AFTER>>,
+{
+    type Named = <S::Front as Join<Back<S, BEFORE, AFTER>>>::Joined;
+    type Spread = <S::Rest as CutBack<AFTER>>::Rest;
+}
+
+impl<S, F: Framing<S>> Claim for Framed<S, F> {
+    type Out = (F::Named, F::Spread);
+}
+
+impl<Six: CutFront<NAMED>, Spread, const NAMED: usize, const BEFORE: usize> Claim
     for Outlined<Outline<NAMED, BEFORE, false>, Six, Spread>
 {
     type Out = Six::Front;
@@ -137,3 +151,23 @@ where
 {
     type Out = Start::Joined;
 }
+
+/// Stands before a requirement on single axes, so that it can wait for the one before.
+pub struct Step;
+
+/// Implements a requirement `Name<S, X, Y>` where the two dimensions are one, and `Unit` equals `Fixed<1>`. That is
+/// quicker to prove than a claim.
+macro_rules! same_dims {
+    ($name:ident $(, $letter:ident)?) => {
+        same_dims!(@each $name [$($letter)?] [D] D, D);
+        same_dims!(@each $name [$($letter)?] [] $crate::shape::Unit, $crate::shape::Fixed<1>);
+        same_dims!(@each $name [$($letter)?] [] $crate::shape::Fixed<1>, $crate::shape::Unit);
+    };
+    (@each $name:ident [$($letter:ident)?] [$($dim:ident)?] $x:ty, $y:ty) => {
+        #[diagnostic::do_not_recommend]
+        impl<S, $($dim,)? $(const $letter: char)?> $name<S, $x, $y, $($letter)?> for Step {
+            type Out = $crate::shape::require::Done;
+        }
+    };
+}
+pub(super) use same_dims;

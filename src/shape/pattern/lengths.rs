@@ -3,12 +3,11 @@
 //! A length is held as a name, or none, times a fraction. The fraction is reduced before it goes back into a `Dyn`'s
 //! name, so that a split undoes a merge. Names hold empty arrays, so as to inherit the mark of `Sliced`.
 
-use core::ops::{Div, Mul, Rem};
+use typenum::{B0, B1, Gcd, U0, U1, UInt};
 
-use typenum::{Gcd, IsEqual, Prod, Quot, U0, U1, UInt};
-
-use crate::shape::number::{Choose, Length, Number};
-use crate::shape::require::{Claim, Never, No, Yes, terms};
+use super::natural::{Flag, Natural};
+use crate::shape::number::{Length, Number, Tabled};
+use crate::shape::require::{Claim, Never, terms};
 use crate::shape::{Dyn, Fixed, Unit};
 
 /// The name of a `Dyn` that is `K` times as long as `Name`: what a pattern gets by merging that with fixed axes.
@@ -71,44 +70,50 @@ terms! {
     Ratio<X, By>;
     /// A typenum number, as a term.
     Raw<N>;
-    /// The claim that a [`Measure`] can be spelt as a dimension. It gives that.
-    Spelt<M>;
-    /// The claim that a list of dimensions can be multiplied. It gives the product, which for one is itself.
-    Merged<List>;
-    /// The claim that the compiler can judge a [`Ratio`]. It gives two verdicts: whether that may be whole, and 1.
-    Judged<R>;
 }
 
 impl<N> Number for Raw<N> {
     type Num = N;
 }
 
-/// A length, as `Base * Above / Below`.
+pub trait Base {
+    type Times<Other: Base>: Base;
+    type Over<Other: Base>: Base;
+    /// The same two, where this is on the right and a name on the left.
+    type Multiplying<Name>: Base;
+    type Dividing<Name>: Base;
+    type Inverse: Base;
+    /// Whether `Above / Below` times this may be a whole number, and may be 1. With a name, only run time can tell.
+    type IsWhole<Above: Natural, Below: Natural>: Flag;
+    type IsOne<Above: Natural, Below: Natural>: Flag;
+}
+
+impl Base for Nameless {
+    type Times<Other: Base> = Other;
+    type Over<Other: Base> = Other::Inverse;
+    type Multiplying<Name> = Named<Name>;
+    type Dividing<Name> = Named<Name>;
+    type Inverse = Self;
+    type IsWhole<Above: Natural, Below: Natural> =
+        <<Below::IsZero as Flag>::Not as Flag>::And<Above::Equals<Below::Times<Below::Dividing<Above>>>>;
+    type IsOne<Above: Natural, Below: Natural> = Above::Equals<Below>;
+}
+
+impl<Own> Base for Named<Own> {
+    type Times<Other: Base> = Other::Multiplying<Own>;
+    type Over<Other: Base> = Other::Dividing<Own>;
+    type Multiplying<Name> = Named<Product<Name, Own>>;
+    type Dividing<Name> = Named<Quotient<Name, Own>>;
+    type Inverse = Named<Quotient<Unit, Own>>;
+    type IsWhole<Above: Natural, Below: Natural> = <Below::IsZero as Flag>::Not;
+    type IsOne<Above: Natural, Below: Natural> = B1;
+}
+
+/// A length, or the product of a list of them, as `Base * Above / Below`.
 pub trait Measure {
-    type Base;
-    type Above;
-    type Below;
-}
-
-/// The bases of a product and of a ratio.
-pub trait Combine<Other> {
-    type Times;
-    type Over;
-}
-
-impl<Base> Combine<Nameless> for Base {
-    type Times = Base;
-    type Over = Base;
-}
-
-impl<B> Combine<Named<B>> for Nameless {
-    type Times = Named<B>;
-    type Over = Named<Quotient<Unit, B>>;
-}
-
-impl<A, B> Combine<Named<B>> for Named<A> {
-    type Times = Named<Product<A, B>>;
-    type Over = Named<Quotient<A, B>>;
+    type Base: Base;
+    type Above: Natural;
+    type Below: Natural;
 }
 
 macro_rules! measures {
@@ -121,44 +126,57 @@ macro_rules! measures {
     )*};
 }
 
-type Base<M> = <M as Measure>::Base;
+type BaseOf<M> = <M as Measure>::Base;
 type Above<M> = <M as Measure>::Above;
 type Below<M> = <M as Measure>::Below;
+type Mul<A, B> = <A as Natural>::Times<B>;
+type IsWhole<M> = <BaseOf<M> as Base>::IsWhole<Above<M>, Below<M>>;
+pub type IsOne<M> = <BaseOf<M> as Base>::IsOne<Above<M>, Below<M>>;
 
 measures! {
     [] () => Nameless, U1, U1;
     [] Unit => Nameless, U1, U1;
-    [const N: usize] Fixed<N> where [Self: Number] => Nameless, <Self as Number>::Num, U1;
-    [Name] Dyn<Name> where [NameOf<Name>: Measure] => Base<NameOf<Name>>, Above<NameOf<Name>>, Below<NameOf<Name>>;
+    [const N: usize] Fixed<N> where [Self: Tabled<Num: Natural>] => Nameless, <Self as Tabled>::Num, U1;
+    [Name] Dyn<Name> where [NameOf<Name>: Measure] => BaseOf<NameOf<Name>>, Above<NameOf<Name>>, Below<NameOf<Name>>;
     [Name: Unpin] NameOf<Name> => Named<Name>, U1, U1;
-    [Name, const K: usize] NameOf<Times<Name, K>> where [(NameOf<Name>, Fixed<K>): Measure]
-        => Base<(NameOf<Name>, Fixed<K>)>, Above<(NameOf<Name>, Fixed<K>)>, Below<(NameOf<Name>, Fixed<K>)>;
-    [Name, const K: usize] NameOf<Per<Name, K>> where [Ratio<NameOf<Name>, Fixed<K>>: Measure]
-        => Base<Ratio<NameOf<Name>, Fixed<K>>>, Above<Ratio<NameOf<Name>, Fixed<K>>>, Below<Ratio<NameOf<Name>, Fixed<K>>>;
-    [X: Measure<Base: Combine<Y::Base>, Above: Mul<Y::Above>, Below: Mul<Y::Below>>, Y: Measure] (X, Y)
-        => <X::Base as Combine<Y::Base>>::Times, Prod<X::Above, Y::Above>, Prod<X::Below, Y::Below>;
-    [X: Measure<Base: Combine<Y::Base>, Above: Mul<Y::Below>, Below: Mul<Y::Above>>, Y: Measure] Ratio<X, Y>
-        => <X::Base as Combine<Y::Base>>::Over, Prod<X::Above, Y::Below>, Prod<X::Below, Y::Above>;
+    [Name, const K: usize] NameOf<Times<Name, K>> where [NameOf<Name>: Measure, Fixed<K>: Measure]
+        => BaseOf<NameOf<Name>>, Mul<Above<NameOf<Name>>, Above<Fixed<K>>>, Below<NameOf<Name>>;
+    [Name, const K: usize] NameOf<Per<Name, K>> where [NameOf<Name>: Measure, Fixed<K>: Measure]
+        => BaseOf<NameOf<Name>>, Above<NameOf<Name>>, Mul<Below<NameOf<Name>>, Above<Fixed<K>>>;
+    [X: Measure, Rest: Measure] (X, Rest)
+        => <X::Base as Base>::Times<Rest::Base>, Mul<Rest::Above, X::Above>, Mul<Rest::Below, X::Below>;
+    [X: Measure, By: Measure] Ratio<X, By>
+        => <X::Base as Base>::Over<By::Base>, Mul<By::Below, X::Above>, Mul<X::Below, By::Above>;
 }
 
-/// A base, as the dimension that is `Above / Below` times as long.
-pub trait Scale<Above, Below> {
+/// A base, as the dimension that is `Above / Below` times as long. `Whole` says whether there may be one.
+pub trait Scale<Whole, Above, Below> {
     type Dim;
 }
 
-impl<Above: Div<Below>, Below, Out> Scale<Above, Below> for Nameless
-where
-    Length<Raw<Quot<Above, Below>>>: Claim<Out = Out>,
-{
-    type Dim = Out;
+/// The dimension of a [`Measure`].
+type Scaled<Whole, M> = <BaseOf<M> as Scale<Whole, Above<M>, Below<M>>>::Dim;
+
+impl<Any, Above, Below> Scale<B0, Above, Below> for Any {
+    type Dim = Unit;
 }
 
-impl<Name, Above, Below, Common, Up: Factor, Down: Factor> Scale<Above, Below> for Named<Name>
+impl<Above: Natural, Below: Natural> Scale<B1, Above, Below> for Nameless
 where
-    Above: Gcd<Below, Output = Common> + Div<Common, Output = Up>,
-    Below: Div<Common, Output = Down>,
+    Length<Raw<Below::Dividing<Above>>>: Claim,
 {
-    type Dim = Dyn<Down::Per<Up::Times<Name>>>;
+    type Dim = <Length<Raw<Below::Dividing<Above>>> as Claim>::Out;
+}
+
+type Reduced<N, Above, Below> = <<Above as Gcd<Below>>::Output as Natural>::Dividing<N>;
+
+impl<Name, Above: Natural + Gcd<Below, Output: Natural>, Below: Natural> Scale<B1, Above, Below> for Named<Name>
+where
+    Reduced<Above, Above, Below>: Factor,
+    Reduced<Below, Above, Below>: Factor,
+{
+    type Dim =
+        Dyn<<Reduced<Below, Above, Below> as Factor>::Per<<Reduced<Above, Above, Below> as Factor>::Times<Name>>>;
 }
 
 /// A number, as what it makes of a name. A 1 leaves the name as it is.
@@ -190,45 +208,38 @@ where
     type Per<Name> = K::Per<Name>;
 }
 
-impl<M: Measure<Base: Scale<M::Above, M::Below, Dim = Out>>, Out> Claim for Spelt<M> {
-    type Out = Out;
+/// A list of dimensions that can be multiplied. The product of one is itself, with no arithmetic.
+pub trait Factors {
+    type Product;
 }
 
-impl Claim for Merged<()> {
-    type Out = Unit;
+impl Factors for () {
+    type Product = Unit;
 }
 
-impl<X> Claim for Merged<(X, ())> {
-    type Out = X;
+impl<X> Factors for (X, ()) {
+    type Product = X;
 }
 
-impl<X, Y, Rest, Out> Claim for Merged<(X, (Y, Rest))>
+impl<X, Y, Rest> Factors for (X, (Y, Rest))
 where
-    Spelt<(X, (Y, Rest))>: Claim<Out = Out>,
+    Self: Measure,
+    BaseOf<Self>: Scale<B1, Above<Self>, Below<Self>>,
 {
-    type Out = Out;
+    type Product = Scaled<B1, Self>;
 }
 
-/// Whether `Above / Below` times a base may be whole, and may be 1. With a name, only run time can tell.
-pub trait Judge<Above, Below> {
-    type Verdicts;
+/// A length that can be divided by the product of a list.
+pub trait Dividend<By> {
+    type IsWhole: Flag;
+    type Left;
 }
 
-impl<Name, Above, High, Low> Judge<Above, UInt<High, Low>> for Named<Name> {
-    type Verdicts = (Yes, Yes);
-}
-
-impl<Above, High, Low, Whole: Choose, One: Choose> Judge<Above, UInt<High, Low>> for Nameless
+impl<X, By> Dividend<By> for X
 where
-    Above: Rem<UInt<High, Low>, Output: IsEqual<U0, Output = Whole>> + IsEqual<UInt<High, Low>, Output = One>,
+    Ratio<X, By>: Measure,
+    BaseOf<Ratio<X, By>>: Scale<IsWhole<Ratio<X, By>>, Above<Ratio<X, By>>, Below<Ratio<X, By>>>,
 {
-    type Verdicts = (Whole::Either<Yes, No>, One::Either<Yes, No>);
-}
-
-impl<Base, Above: IsEqual<U0, Output: Choose>> Judge<Above, U0> for Base {
-    type Verdicts = (No, <Above::Output as Choose>::Either<Yes, No>);
-}
-
-impl<R: Measure<Base: Judge<R::Above, R::Below, Verdicts = Out>>, Out> Claim for Judged<R> {
-    type Out = Out;
+    type IsWhole = IsWhole<Ratio<X, By>>;
+    type Left = Scaled<IsWhole<Ratio<X, By>>, Ratio<X, By>>;
 }

@@ -7,6 +7,7 @@ mod einsum;
 mod frame;
 mod lengths;
 mod named;
+mod natural;
 mod regroup;
 
 pub(crate) use super::require::{After, Claim, Never};

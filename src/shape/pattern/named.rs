@@ -5,9 +5,9 @@ use core::marker::PhantomData;
 
 use super::Spelling;
 use super::einsum::{Lookup, Place};
-use super::frame::{CLOSED, Frame, Framed, HasRank};
+use super::frame::{CLOSED, Frame, Framed, HasRank, Reformed};
+use crate::shape::Shape;
 use crate::shape::require::{After, Claim, Done, requirements, terms};
-use crate::shape::{Shape, Unit};
 
 /// In place of the operand's axis, for an axis of the result that is split, merged or new.
 pub const COMPUTED: usize = usize::MAX;
@@ -40,8 +40,6 @@ terms! {
 /// The claim `F` that a shape is [`Framed`], which is not asked of an `OPEN` pattern.
 pub struct Ranked<const OPEN: bool, F>(PhantomData<F>);
 
-type Blank = (Unit, Unit, Unit, Unit, Unit, Unit);
-
 impl<Six, X> Claim for Keeps<Place<COMPUTED>, Six, X> {
     type Out = Done;
 }
@@ -59,7 +57,7 @@ macro_rules! keeps {
 keeps!(0 1 2 3 4 5);
 
 impl<F> Claim for Ranked<true, F> {
-    type Out = (Blank, ());
+    type Out = ((), ());
 }
 
 impl<S, F, Out> Claim for Ranked<false, Framed<S, F>>
@@ -72,13 +70,15 @@ where
 /// Each row is an axis of the result: its place, its dimension, the proof that it waits for, and its own.
 macro_rules! rule {
     ($($at:ident $x:ident $wait:ident $proved:ident;)*) => {
-        impl<S: Shape, P, To, Six, Rest, $($at, $x, $proved,)* const OPEN: bool, const FROM: usize, const TO: usize>
+        impl<S: Shape, P, To, Named, Six, Result, Rest, $($at, $x, $proved,)* const OPEN: bool, const FROM: usize, const TO: usize>
             Gives<P, To> for S
         where
             P: Spelling<Arguments = Carried<OPEN, FROM, TO, ($($at,)*)>>,
-            After<AtA, Ranked<OPEN, Framed<S, Frame<FROM, FROM, CLOSED>>>>: HasRank<S, FROM, Out = (Six, ())>,
-            After<Six, After<To, Ranked<OPEN, Framed<To, Frame<TO, TO, CLOSED>>>>>:
-                GivesRank<To, TO, Out = (($($x,)*), Rest)>,
+            After<AtA, Ranked<OPEN, Framed<S, Frame<FROM, FROM, CLOSED>>>>: HasRank<S, FROM, Out = (Named, ())>,
+            After<Named, After<To, Ranked<OPEN, Framed<To, Frame<TO, TO, CLOSED>>>>>:
+                GivesRank<To, TO, Out = (Result, Rest)>,
+            Named: Reformed<Six = Six>,
+            Result: Reformed<Six = ($($x,)*)>,
             $(After<$wait, Keeps<$at, Six, $x>>: KeepsDim<S, To, $x, Out = $proved>,)*
         {
         }

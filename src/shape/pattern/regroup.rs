@@ -2,22 +2,23 @@
 //!
 //! A length is a product, so the order of its names does not matter here, and a set of them is a mask over a list.
 
-use typenum::{B0, B1, UInt, UTerm};
+use typenum::{B0, B1};
 
 use super::Spelling;
-use super::frame::{AtMostSix, Frame, Framed, HasRank, Outlined, Reformed};
-use super::lengths::{Judged, Merged, Ratio, Spelt};
-use crate::shape::number::{Halve, Just, Number};
-use crate::shape::require::{After, Claim, Done, No, SameDim, Yes, requirements, terms};
-use crate::shape::{AnyRank, Dim, Fixed, Shape};
+use super::frame::{AtMostSix, Frame, Framed, HasRank, Outlined, Reformed, Step, same_dims};
+use super::lengths::{Dividend, Factors, IsOne, Measure, Ratio};
+use super::natural::{Flag, List, Natural};
+use crate::shape::number::Tabled;
+use crate::shape::require::{After, Claim, Done, requirements, terms};
+use crate::shape::{AnyRank, Dim, Fixed, Shape, Unit};
 
 /// An axis of the operand. The lowest bit of `KNOWN` says whether a name takes what the others leave. The rest pick
 /// those others from `NUMBER`, which is the product of the axis's numbers, and the given lengths.
-pub struct Split<const KNOWN: usize, const NUMBER: usize>;
+pub struct Split<const KNOWN: usize, const NUMBER: usize = 1>;
 
-/// An axis of the result. `LEFT` picks from what each of six splits leaves, and then from the axes of `...`. `KNOWN`
-/// picks from `NUMBER` and the given lengths.
-pub struct Merge<const LEFT: usize, const KNOWN: usize, const NUMBER: usize>;
+/// An axis of the result. `LEFT` picks from what each split leaves, and then from the axes of `...`. `KNOWN` picks
+/// from `NUMBER` and the given lengths.
+pub struct Merge<const LEFT: usize, const KNOWN: usize, const NUMBER: usize = 1>;
 
 terms! {
     /// The operand's [`Frame`] and six of [`Split`]; the result's outline and six of [`Merge`].
@@ -30,25 +31,40 @@ pub trait Regroup<P, Given> {
     type Shape;
 }
 
-/// A mask, as the entries that it picks from `List`, followed by `Tail`.
-pub trait Pick<List, Tail> {
-    type Picked;
+#[diagnostic::do_not_recommend]
+impl<P, Given> Regroup<P, Given> for AnyRank {
+    type Shape = Self;
 }
 
-impl<List, Tail> Pick<List, Tail> for UTerm {
-    type Picked = Tail;
-}
-
-impl<High, Low, Tail> Pick<(), Tail> for UInt<High, Low> {
-    type Picked = Tail;
-}
-
-impl<High: Pick<Rest, Tail>, X, Rest, Tail> Pick<(X, Rest), Tail> for UInt<High, B0> {
-    type Picked = High::Picked;
-}
-
-impl<High: Pick<Rest, Tail>, X, Rest, Tail> Pick<(X, Rest), Tail> for UInt<High, B1> {
-    type Picked = (X, High::Picked);
+impl<
+    S: Shape,
+    P,
+    Given,
+    Splits,
+    O,
+    Merges,
+    Named,
+    Spread,
+    Start,
+    Left,
+    Checks,
+    Held,
+    Axes,
+    Out,
+    const NAMED: usize,
+    const BEFORE: usize,
+    const AFTER: usize,
+> Regroup<P, Given> for S
+where
+    P: Spelling<Arguments = Sides<Frame<NAMED, BEFORE, AFTER>, Splits, O, Merges>>,
+    After<O, Framed<S, Frame<NAMED, BEFORE, AFTER>>>: HasRank<S, NAMED, Out = (Named, Spread)>,
+    After<Spread, Dims<Given>>: AreDims<S, Out = Start>,
+    After<Start, Splitting<Splits, Named, Spread, Given>>: SplitInTable<S, Out = (Left, Checks)>,
+    Checks: Hold<S, Out = Held>,
+    After<Held, Outlined<O, Merges, Spread>>: AtMostSix<Spread, Out = Axes>,
+    After<Axes, Merging<Axes, Left, Given>>: MergeInTable<S, Out = Out>,
+{
+    type Shape = Out;
 }
 
 requirements! {
@@ -58,20 +74,10 @@ requirements! {
     )]
     AreDims<S>;
     #[diagnostic::on_unimplemented(
-        message = "cannot split `{X}` of shape `{S}`: a length is generic or beyond the number table",
+        message = "cannot split axes of shape `{S}`: a length is generic or beyond the number table",
         label = "name the result, as in `\"..\" as shape![..]`, and `cargo build` checks it"
     )]
-    SplitInTable<S, X>;
-    #[diagnostic::on_unimplemented(
-        message = "cannot split `{X}` of shape `{S}`: it is not a multiple of `{By}`",
-        label = "the lengths in brackets must divide their axis"
-    )]
-    Divides<S, X, By>;
-    #[diagnostic::on_unimplemented(
-        message = "the pattern has `{By}` where shape `{S}` has `{X}`",
-        label = "where every length of an axis is given, they must multiply to it"
-    )]
-    Equals<S, X, By>;
+    SplitInTable<S>;
     #[diagnostic::on_unimplemented(
         message = "cannot merge axes of shape `{S}`: a length or the product is generic or beyond the number table",
         label = "name the result, as in `\"..\" as shape![..]`, and `cargo build` checks it"
@@ -81,16 +87,15 @@ requirements! {
 
 terms! {
     /// The claim that each of a list is a dimension.
-    Dims<List>;
-    /// The claim that the compiler can work out a [`Split`] of `X`. It gives the product of the known lengths, the
-    /// claim that this divides `X`, which gives what is left, and the claim that it equals `X`.
-    Splitting<How, X, Given>;
-    /// The same, for a list of known lengths. `Open` is the bit that says whether a name takes the rest.
-    Dividing<Open, X, Known>;
-    /// The claim that the compiler can work out a [`Merge`]. It gives the dimension.
-    Merging<How, Left, Given>;
-    /// The claim that a ratio can be spelt, if it is whole. It gives the claim that it is, which gives the dimension.
-    Leaving<Whole, R>;
+    Dims<L>;
+    /// The claim that the compiler can work out the splits of the named axes. It gives the lists of [`SplitAll`].
+    Splitting<Splits, Named, Spread, Given>;
+    /// The claim that the compiler can work out each of a tuple of [`Merge`] and dimensions. It gives the shape.
+    Merging<Axes, Left, Given>;
+    /// The check that `By` does not divide `X`, which always fails.
+    Uneven<X, By>;
+    /// The check that two dimensions are one.
+    Same<X, By>;
 }
 
 impl Claim for Dims<()> {
@@ -104,109 +109,161 @@ where
     type Out = Done;
 }
 
-impl<X, Given, Mask, Known, Out, const KNOWN: usize, const NUMBER: usize> Claim
-    for Splitting<Split<KNOWN, NUMBER>, X, Given>
+/// A list of checks that all hold.
+pub trait Hold<S> {
+    type Out;
+}
+
+impl<S> Hold<S> for () {
+    type Out = Done;
+}
+
+impl<S, X, By, Rest> Hold<S> for (Uneven<X, By>, Rest)
 where
-    Fixed<KNOWN>: Number<Num = Mask>,
-    Mask: Halve<Half: Pick<(Fixed<NUMBER>, Given), (), Picked = Known>>,
-    Dividing<Mask::Bit, X, Known>: Claim<Out = Out>,
+    Step: Divides<S, X, By>,
+{
+    type Out = <Step as Divides<S, X, By>>::Out;
+}
+
+impl<S, X, By, Rest, Proved, Out> Hold<S> for (Same<X, By>, Rest)
+where
+    Step: Equals<S, X, By, Out = Proved>,
+    After<Proved, Rest>: Hold<S, Out = Out>,
 {
     type Out = Out;
 }
 
-impl<X> Claim for Dividing<B1, X, ()> {
-    type Out = (X, Just<X>, Yes);
+#[diagnostic::on_unimplemented(
+    message = "cannot split `{X}` of shape `{S}`: it is not a multiple of `{By}`",
+    label = "the lengths in brackets must divide their axis"
+)]
+pub trait Divides<S, X, By> {
+    type Out;
 }
 
-impl<X, Y, Rest, By, Whole, One, Left> Claim for Dividing<B1, X, (Y, Rest)>
-where
-    Merged<(Y, Rest)>: Claim<Out = By>,
-    Judged<Ratio<X, (Y, Rest)>>: Claim<Out = (Whole, One)>,
-    Leaving<Whole, Ratio<X, (Y, Rest)>>: Claim<Out = Left>,
-{
-    type Out = (By, Left, Yes);
-}
-
-impl<X> Claim for Dividing<B0, X, ()> {
-    type Out = (Fixed<1>, Yes, SameDim<X, Fixed<1>>);
-}
-
-impl<X, Y> Claim for Dividing<B0, X, (Y, ())> {
-    type Out = (Y, Yes, SameDim<X, Y>);
-}
-
-impl<X, Y, Z, Rest, By, Whole, One> Claim for Dividing<B0, X, (Y, (Z, Rest))>
-where
-    Merged<(Y, (Z, Rest))>: Claim<Out = By>,
-    Judged<Ratio<X, (Y, (Z, Rest))>>: Claim<Out = (Whole, One)>,
-{
-    type Out = (By, Yes, One);
-}
-
-impl<R> Claim for Leaving<No, R> {
-    type Out = No;
-}
-
-impl<R, Left> Claim for Leaving<Yes, R>
-where
-    Spelt<R>: Claim<Out = Left>,
-{
-    type Out = Just<Left>;
-}
-
-impl<Left, Given, Known, All, Out, const LEFT: usize, const KNOWN: usize, const NUMBER: usize> Claim
-    for Merging<Merge<LEFT, KNOWN, NUMBER>, Left, Given>
-where
-    Fixed<KNOWN>: Number<Num: Pick<(Fixed<NUMBER>, Given), (), Picked = Known>>,
-    Fixed<LEFT>: Number<Num: Pick<Left, Known, Picked = All>>,
-    Merged<All>: Claim<Out = Out>,
-{
-    type Out = Out;
-}
-
+// Never used. It keeps the compiler from advising an impl.
 #[diagnostic::do_not_recommend]
-impl<P, Given> Regroup<P, Given> for AnyRank {
-    type Shape = AnyRank;
+impl<S> Divides<S, (), ()> for Step {
+    type Out = Done;
 }
 
-type Lefts<A, B, C, D, E, F, Rest> = (A, (B, (C, (D, (E, (F, Rest))))));
+#[diagnostic::on_unimplemented(
+    message = "the pattern has `{By}` where shape `{S}` has `{X}`",
+    label = "where every length of an axis is given, they must multiply to it"
+)]
+pub trait Equals<S, X, By> {
+    type Out;
+}
 
-/// Each row is a place on both sides. In the operand: the dimension, its split, what [`Splitting`] gives, what is left,
-/// the proof that it waits for and its own. In the result: the merge, what it waits for, and the dimension.
-macro_rules! rule {
-    ($(
-        $x:ident $split:ident $by:ident $divides:ident $equals:ident $left:ident $wait:ident $proved:ident,
-        $merge:ident $earlier:ident $out:ident;
-    )*) => {
-        impl<
-            S: Shape, P, Given, O, Spread, Rest, Start, Out,
-            $($x, $split, $by, $divides, $equals, $left, $proved, $merge, $out,)*
-            const NAMED: usize, const BEFORE: usize, const AFTER: usize,
-        > Regroup<P, Given> for S
-        where
-            P: Spelling<Arguments = Sides<Frame<NAMED, BEFORE, AFTER>, ($($split,)*), O, ($($merge,)*)>>,
-            After<O, Framed<S, Frame<NAMED, BEFORE, AFTER>>>: HasRank<S, NAMED, Out = (($($x,)*), Spread)>,
-            Spread: Reformed<List = Rest>,
-            After<Spread, Dims<Given>>: AreDims<S, Out = Start>,
-            $(
-                After<$wait, Splitting<$split, $x, Given>>: SplitInTable<S, $x, Out = ($by, $divides, $equals)>,
-                $divides: Divides<S, $x, $by, Out = $left>,
-                After<$left, $equals>: Equals<S, $x, $by, Out = $proved>,
-                After<$earlier, Merging<$merge, Lefts<LeftA, LeftB, LeftC, LeftD, LeftE, LeftF, Rest>, Given>>:
-                    MergeInTable<S, Out = $out>,
-            )*
-            After<OutF, Outlined<O, ($($out,)*), Spread>>: AtMostSix<Spread, Out = Out>,
-        {
-            type Shape = Out;
+same_dims!(Equals);
+
+/// The bit that says whether a name takes the rest, for an axis `X` with a list of `Known` lengths.
+pub trait SplitOne<X, Known> {
+    type Left;
+    /// `Later`, after this axis's check if it needs one.
+    type Checks<Later: List>: List;
+}
+
+impl<X> SplitOne<X, ()> for B1 {
+    type Left = X;
+    type Checks<Later: List> = Later;
+}
+
+impl<X: Dividend<(Y, Rest)>, Y, Rest> SplitOne<X, (Y, Rest)> for B1
+where
+    (Y, Rest): Factors,
+{
+    type Left = X::Left;
+    type Checks<Later: List> = Unless<X::IsWhole, Uneven<X, <(Y, Rest) as Factors>::Product>, Later>;
+}
+
+impl<X> SplitOne<X, ()> for B0 {
+    type Left = Unit;
+    type Checks<Later: List> = (Same<X, Fixed<1>>, Later);
+}
+
+impl<X, Y> SplitOne<X, (Y, ())> for B0 {
+    type Left = Unit;
+    type Checks<Later: List> = (Same<X, Y>, Later);
+}
+
+impl<X, Y, Z, Rest> SplitOne<X, (Y, (Z, Rest))> for B0
+where
+    (Y, (Z, Rest)): Factors,
+    Ratio<X, (Y, (Z, Rest))>: Measure,
+{
+    type Left = Unit;
+    type Checks<Later: List> =
+        Unless<IsOne<Ratio<X, (Y, (Z, Rest))>>, Same<X, <(Y, (Z, Rest)) as Factors>::Product>, Later>;
+}
+
+type Unless<Holds, Check, Later> = <<Holds as Flag>::Not as Flag>::Keep<Check, Later>;
+type Mask<const BITS: usize> = <Fixed<BITS> as Tabled>::Num;
+type Known<Bits, const NUMBER: usize, Given> = <Bits as Natural>::Pick<(Fixed<NUMBER>, Given), ()>;
+type Half<N> = <N as Natural>::Half;
+
+/// A list of dimensions, under a list of [`Split`] that is at least as long.
+pub trait SplitAll<Splits, Given> {
+    /// What each leaves, followed by `Tail`.
+    type Left<Tail: List>: List;
+    type Checks: List;
+}
+
+impl<Splits, Given> SplitAll<Splits, Given> for () {
+    type Left<Tail: List> = Tail;
+    type Checks = ();
+}
+
+impl<X, Rest: SplitAll<Later, Given>, Later, Given: List, const KNOWN: usize, const NUMBER: usize>
+    SplitAll<(Split<KNOWN, NUMBER>, Later), Given> for (X, Rest)
+where
+    Fixed<KNOWN>: Tabled<Num: Natural>,
+    <Mask<KNOWN> as Natural>::Low: SplitOne<X, Known<Half<Mask<KNOWN>>, NUMBER, Given>>,
+{
+    type Left<Tail: List> = (
+        <<Mask<KNOWN> as Natural>::Low as SplitOne<X, Known<Half<Mask<KNOWN>>, NUMBER, Given>>>::Left,
+        Rest::Left<Tail>,
+    );
+    type Checks =
+        <<Mask<KNOWN> as Natural>::Low as SplitOne<X, Known<Half<Mask<KNOWN>>, NUMBER, Given>>>::Checks<Rest::Checks>;
+}
+
+impl<Splits: Reformed, Named: Reformed, Spread: Reformed, Given> Claim for Splitting<Splits, Named, Spread, Given>
+where
+    Named::List: SplitAll<Splits::List, Given>,
+{
+    type Out = (
+        <Named::List as SplitAll<Splits::List, Given>>::Left<Spread::List>,
+        <Named::List as SplitAll<Splits::List, Given>>::Checks,
+    );
+}
+
+/// An axis of the result: a [`Merge`], or a dimension from `...`.
+pub trait MergeOne<Left, Given> {
+    type Dim;
+}
+
+impl<D: Dim, Left, Given> MergeOne<Left, Given> for D {
+    type Dim = D;
+}
+
+type Merged<const LEFT: usize, Left, Known> = <Mask<LEFT> as Natural>::Pick<Left, Known>;
+
+impl<Left: List, Given: List, const LEFT: usize, const KNOWN: usize, const NUMBER: usize> MergeOne<Left, Given>
+    for Merge<LEFT, KNOWN, NUMBER>
+where
+    Fixed<LEFT>: Tabled<Num: Natural>,
+    Fixed<KNOWN>: Tabled<Num: Natural>,
+    Merged<LEFT, Left, Known<Mask<KNOWN>, NUMBER, Given>>: Factors,
+{
+    type Dim = <Merged<LEFT, Left, Known<Mask<KNOWN>, NUMBER, Given>> as Factors>::Product;
+}
+
+macro_rules! merges {
+    ($(($($axis:ident)*))*) => {$(
+        impl<Left, Given, $($axis: MergeOne<Left, Given>),*> Claim for Merging<($($axis,)*), Left, Given> {
+            type Out = ($($axis::Dim,)*);
         }
-    };
+    )*};
 }
-
-rule! {
-    A SplitA ByA DividesA EqualsA LeftA Start ProvedA, MergeA ProvedF OutA;
-    B SplitB ByB DividesB EqualsB LeftB ProvedA ProvedB, MergeB OutA OutB;
-    C SplitC ByC DividesC EqualsC LeftC ProvedB ProvedC, MergeC OutB OutC;
-    D SplitD ByD DividesD EqualsD LeftD ProvedC ProvedD, MergeD OutC OutD;
-    E SplitE ByE DividesE EqualsE LeftE ProvedD ProvedE, MergeE OutD OutE;
-    F SplitF ByF DividesF EqualsF LeftF ProvedE ProvedF, MergeF OutE OutF;
-}
+merges!(() (A) (A B) (A B C) (A B C D) (A B C D E) (A B C D E F));

@@ -50,7 +50,8 @@ fn forms_and_chains() {
             .matmul(x.new_axis::<2>()).into_reshape::<shape![256, 32]>(),
         (x.new_axis::<2>() * y.new_axis::<1>()).flatten_from::<1>().matmul(w.flatten_from::<1>().t()));
     contraction!("quadratic forms", "bi,ij,bj->b", x: [4096, 64], m: [64, 64], y: [4096, 64];
-        (x.matmul(m) * y).sum::<1>());
+        (x.matmul(m) * y).sum::<1>(),
+        fuse!(x = x.matmul(m), y => x * y).sum::<1>());
     contraction!("chain of four", "ab,bc,cd,de->ae", a: [300, 200], b: [200, 20], c: [20, 400], d: [400, 100];
         a.matmul(b).matmul(c.matmul(d)));
     contraction!("outer product", "i,j->ij", a: [512], b: [512]; a.outer(b));
@@ -63,20 +64,21 @@ fn batches_and_traces() {
         (a * x.new_axis::<2>()).sum::<1>());
     contraction!("dots of rows", "bi,bi->b", a: [4096, 64], b: [4096, 64];
         (a * b).sum::<1>(),
+        fuse!(a, b => a * b).sum::<1>(),
         a.new_axis::<1>().matmul(b.new_axis::<2>()).into_reshape::<shape![4096]>());
     contraction!("batch of traces", "bii->b", a: [2000, 8, 8]; a.flatten_from::<1>().at(ix![.., ..;9]).sum::<1>());
     contraction!("trace of a product", "ij,ji", a: [512, 512], b: [512, 512];
-        (a * b.t()).sum_axes::<axes![0, 1]>(),
+        fuse!(a, b = b.t() => a * b).sum::<1>().sum::<0>(),
         a.reshape::<shape![262_144]>().matmul(b.t().reshape::<shape![262_144]>()));
 }
 
 fn networks() {
     contraction!("overlap of two states", "ab,asc,bsd->cd", e: [96, 96], m: [96, 4, 96], n: [96, 4, 96];
         m.reshape::<shape![384, 96]>().t().matmul(e.matmul(n.flatten_from::<1>()).reshape::<shape![384, 96]>()));
-    contraction!("step of DMRG", "awb,bsd,wstv,cvd->atc", l: [64, 5, 64], p: [64, 4, 64], w: [5, 4, 4, 5], r: [64, 5, 64];
+    contraction!("step of DMRG", "awb,bsd,wstv,cvd->atc", l: [32, 5, 32], p: [32, 4, 32], w: [5, 4, 4, 5], r: [32, 5, 32];
         w.reshape::<shape![20, 20]>().t()
-            .matmul(l.reshape::<shape![320, 64]>().matmul(p.flatten_from::<1>()).reshape_as::<shape![64, 20, 64]>())
-            .reshape_as::<shape![256, 320]>().matmul(r.flatten_from::<1>().t()).into_reshape::<shape![64, 4, 64]>());
+            .matmul(l.reshape::<shape![160, 32]>().matmul(p.flatten_from::<1>()).reshape_as::<shape![32, 20, 32]>())
+            .reshape_as::<shape![128, 160]>().matmul(r.flatten_from::<1>().t()).into_reshape::<shape![32, 4, 32]>());
     contraction!("step of a CP fit", "ijk,jr,kr->ir", x: [64, 64, 64], b: [64, 16], c: [64, 16];
         (x.matmul(c) * b).sum::<1>(),
         x.flatten_from::<1>().matmul((b.new_axis::<1>() * c).reshape::<shape![4096, 16]>()));
