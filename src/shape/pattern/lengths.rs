@@ -168,15 +168,17 @@ where
     type Dim = <Length<Raw<Below::Dividing<Above>>> as Claim>::Out;
 }
 
-type Reduced<N, Above, Below> = <<Above as Gcd<Below>>::Output as Natural>::Dividing<N>;
+impl<Name, Above: Factor> Scale<B1, Above, U1> for Named<Name> {
+    type Dim = Dyn<Above::Times<Name>>;
+}
 
-impl<Name, Above: Natural + Gcd<Below, Output: Natural>, Below: Natural> Scale<B1, Above, Below> for Named<Name>
+impl<Name, Above, High, A, B, Common, Up: Factor, Down: Factor> Scale<B1, Above, UInt<UInt<High, A>, B>> for Named<Name>
 where
-    Reduced<Above, Above, Below>: Factor,
-    Reduced<Below, Above, Below>: Factor,
+    Above: Natural + Gcd<UInt<UInt<High, A>, B>, Output = Common>,
+    UInt<UInt<High, A>, B>: Natural,
+    Common: Natural<Dividing<Above> = Up, Dividing<UInt<UInt<High, A>, B>> = Down>,
 {
-    type Dim =
-        Dyn<<Reduced<Below, Above, Below> as Factor>::Per<<Reduced<Above, Above, Below> as Factor>::Times<Name>>>;
+    type Dim = Dyn<Down::Per<Up::Times<Name>>>;
 }
 
 /// A number, as what it makes of a name. A 1 leaves the name as it is.

@@ -79,6 +79,11 @@ requirements! {
     )]
     SplitInTable<S>;
     #[diagnostic::on_unimplemented(
+        message = "cannot split `{X}` of shape `{S}`: it is not a multiple of `{By}`",
+        label = "the lengths in brackets must divide their axis"
+    )]
+    Divides<S, X, By>;
+    #[diagnostic::on_unimplemented(
         message = "cannot merge axes of shape `{S}`: a length or the product is generic or beyond the number table",
         label = "name the result, as in `\"..\" as shape![..]`, and `cargo build` checks it"
     )]
@@ -120,9 +125,9 @@ impl<S> Hold<S> for () {
 
 impl<S, X, By, Rest> Hold<S> for (Uneven<X, By>, Rest)
 where
-    Step: Divides<S, X, By>,
+    Uneven<X, By>: Divides<S, X, By>,
 {
-    type Out = <Step as Divides<S, X, By>>::Out;
+    type Out = <Uneven<X, By> as Divides<S, X, By>>::Out;
 }
 
 impl<S, X, By, Rest, Proved, Out> Hold<S> for (Same<X, By>, Rest)
@@ -131,20 +136,6 @@ where
     After<Proved, Rest>: Hold<S, Out = Out>,
 {
     type Out = Out;
-}
-
-#[diagnostic::on_unimplemented(
-    message = "cannot split `{X}` of shape `{S}`: it is not a multiple of `{By}`",
-    label = "the lengths in brackets must divide their axis"
-)]
-pub trait Divides<S, X, By> {
-    type Out;
-}
-
-// Never used. It keeps the compiler from advising an impl.
-#[diagnostic::do_not_recommend]
-impl<S> Divides<S, (), ()> for Step {
-    type Out = Done;
 }
 
 #[diagnostic::on_unimplemented(
