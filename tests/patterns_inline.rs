@@ -23,7 +23,8 @@ fn few_terms_are_listed_and_many_are_planned() {
 #[test]
 fn eight_names_fit_in_the_middle() {
     let x = counting::<shape![16, 16]>();
-    let shuffled = rearrange!(x, "(a b c d) (e f g h) -> (h d g c) (f b e a)", a = 2, b = 2, c = 2, e = 2, f = 2, g = 2);
+    let shuffled =
+        rearrange!(x, "(a b c d) (e f g h) -> (h d g c) (f b e a)", a = 2, b = 2, c = 2, e = 2, f = 2, g = 2);
     assert_eq!(shuffled[[0b0110, 0b1001]], x[[0b1001, 0b0110]]);
     assert_eq!(reduce!(x, "(h 8) (w 16) -> w h", sum), x.reshape::<shape![1, 2, 128]>().sum::<2>());
 }

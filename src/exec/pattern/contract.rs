@@ -1,24 +1,19 @@
 //! Computes an `einsum`, as sums of single tensors and products of pairs.
 
-use core::result::Result as Fallible;
-
+use super::factor::{Factor, OP, PLANNED, dims_of};
 use super::formula::{Binding, Formula, MOST_OPERANDS};
-use super::labels::{Labels, Lens, has, set_of, within};
+use super::labels::{Labels, Lens, Order, has, members, set_of, within};
 use super::order::{self, Leaf, Node};
-use super::pairing::{Form, Outline, Pair, Products};
+use super::pairing::{Pair, Products};
 use crate::element::Number;
 use crate::error::Result;
-use crate::exec::copy::{with_slice, write_clones};
 use crate::exec::elementwise::{self, Applied, Each};
 use crate::exec::job::{Job, try_job};
 use crate::exec::matmul;
 use crate::exec::reduce::{self, Sum, Terms};
 use crate::kernel::{functions::Mul, gemm};
-use crate::layout::{PerAxis, per_axis_with};
+use crate::layout::per_axis_with;
 use crate::storage::{Blank, NoMemory, Outcome, Strided, try_write_into, with_buffer};
-
-const OP: &str = "einsum";
-const PLANNED: &str = "a plan keeps to the operands' lengths and strides";
 
 /// Gives the operand at a position, and the lengths that its type fixes.
 type Operands<'a, T> = &'a dyn Fn(usize) -> (Strided<'a, T>, &'static [Option<usize>]);
@@ -52,7 +47,11 @@ pub(crate) fn einsum<'a, T: Number>(
         if is_empty {
             return Ok(out.fill(T::zero()));
         }
-        Contraction { formula, operands, lens, tree: &tree }.write(tree.len() - 1, &mut Some(output), out)
+        Contraction { formula, operands, lens, tree: &tree }.write(
+            tree.len() - 1,
+            &mut Order { labels: output, is_required: true },
+            out,
+        )
     }))
 }
 
@@ -66,84 +65,6 @@ fn fits_without_allocator(tree: &[Node]) -> Result<()> {
         }
         _ => Ok(()),
     }
-}
-
-/// A tensor with a different label on each axis, none of which has length 1.
-#[derive(Clone)]
-struct Factor<'a, T> {
-    view: Strided<'a, T>,
-    labels: Labels,
-}
-
-impl<'a, T: Number> Factor<'a, T> {
-    fn dense(elements: &'a [T], labels: Labels, lens: Lens<'_>) -> Self {
-        Self { view: Strided::from_slice(elements, &dims_of(&labels, lens)), labels }
-    }
-
-    fn outline(&self) -> Outline<'_> {
-        Outline { labels: &self.labels, strides: self.view.layout().strides() }
-    }
-
-    /// The axes in the order of these lists, which may have other labels too.
-    fn arranged(&self, lists: &[&[u8]]) -> Strided<'a, T> {
-        let (mut view, mut labels, mut next) = (self.view.clone(), self.labels, 0);
-        for label in lists.iter().copied().flatten() {
-            if let Some(axis) = labels.iter().position(|own| own == label) {
-                view.window().swap(next, axis);
-                labels.swap(next, axis);
-                next += 1;
-            }
-        }
-        view
-    }
-
-    /// The lengths of `labels`, with 1 for each that this tensor lacks.
-    fn dims_within(&self, labels: &[u8], lens: Lens<'_>) -> PerAxis<usize> {
-        let own = set_of(&self.labels);
-        per_axis_with(labels.len(), |axis| if has(own, labels[axis]) { lens.of(labels[axis]) } else { 1 })
-    }
-
-    /// Writes the sum over the labels that `order` lacks.
-    fn write_sum<'b>(&self, order: &[u8], out: Blank<'b, T>) -> Outcome<'b> {
-        let summed: Labels = within(&self.labels, !set_of(order)).collect();
-        let view = self.arranged(&[order, &summed]);
-        if summed.is_empty() {
-            return Ok(write_clones(out, &view));
-        }
-        let axes = per_axis_with(summed.len(), |axis| order.len() + axis);
-        reduce::along::<T, Sum>(OP, view, &axes, false).expect(PLANNED).write(out)
-    }
-
-    /// Lends a batch of matrices, whose sides have these labels.
-    fn with_matrices<R>(
-        &self,
-        [batch, mut rows, mut cols]: [&[u8]; 3],
-        form: Form,
-        lens: Lens<'_>,
-        body: impl FnOnce(&Strided<'_, T>) -> Fallible<R, NoMemory>,
-    ) -> Fallible<R, NoMemory> {
-        if form == Form::CopiedAcross {
-            (rows, cols) = (cols, rows);
-        }
-        let (mut view, mut dims) = (self.arranged(&[batch, rows, cols]), self.dims_within(batch, lens));
-        dims.push(lens.size(set_of(rows)));
-        dims.push(lens.size(set_of(cols)));
-        if form == Form::Viewed {
-            view.window().reshape(OP, &dims).expect(PLANNED);
-            return body(&view);
-        }
-        with_slice(&view, |elements| {
-            let mut copy = Strided::from_slice(elements, &dims);
-            if form == Form::CopiedAcross {
-                copy.window().swap(batch.len(), batch.len() + 1);
-            }
-            body(&copy)
-        })
-    }
-}
-
-fn dims_of(labels: &[u8], lens: Lens<'_>) -> PerAxis<usize> {
-    per_axis_with(labels.len(), |axis| lens.of(labels[axis]))
 }
 
 /// An `einsum` in which no label has length 0.
@@ -177,24 +98,25 @@ impl<'a, T: Number> Contraction<'a, '_, T> {
         Factor { view, labels }
     }
 
-    /// Writes a node in `order`. With none, it chooses one and leaves that there.
-    fn write<'b>(&self, node: usize, order: &mut Option<Labels>, out: Blank<'b, T>) -> Outcome<'b> {
+    fn write<'b>(&self, node: usize, order: &mut Order, out: Blank<'b, T>) -> Outcome<'b> {
         let Node { kept, factors } = self.tree[node];
-        let Some([left, right]) = factors else {
+        let Some([left, right]) = factors.map(|factors| factors.map(usize::from)) else {
             let operand = self.operand(node);
-            let order = order.get_or_insert_with(|| within(&operand.outline().by_stride(), kept).collect());
-            return operand.write_sum(order, out);
+            return operand.write_sum(order.settle(|| within(&operand.outline().by_stride(), kept).collect()), out);
         };
-        self.with_factor(left.into(), |left| {
-            self.with_factor(right.into(), |right| self.write_pair([left, right], node, order, out))
+        let wished = order.labels;
+        self.with_factor([left, right], &wished, |a| {
+            self.with_factor([right, left], &wished, |b| self.write_pair([a, b], kept, order, out))
         })
     }
 
+    /// Lends a node, which is to be multiplied by `other` into the order `product`.
     fn with_factor<R>(
         &self,
-        node: usize,
-        body: impl FnOnce(&Factor<'_, T>) -> Fallible<R, NoMemory>,
-    ) -> Fallible<R, NoMemory> {
+        [node, other]: [usize; 2],
+        product: &[u8],
+        body: impl FnOnce(&Factor<'_, T>) -> Result<R, NoMemory>,
+    ) -> Result<R, NoMemory> {
         let Node { kept, factors } = self.tree[node];
         if factors.is_none()
             && let operand = self.operand(node)
@@ -202,37 +124,40 @@ impl<'a, T: Number> Contraction<'a, '_, T> {
         {
             return body(&operand);
         }
+        let mut order = Order { labels: self.order_for(kept, other, product), is_required: false };
         with_buffer(self.lens.size(kept), |room| {
-            let mut order = None;
             let elements = try_write_into(room, |out| self.write(node, &mut order, out))?;
-            body(&Factor::dense(elements, order.expect(PLANNED), self.lens))
+            body(&Factor::dense(elements, order.labels, self.lens))
         })
     }
 
-    /// The batch labels of the product that a node is a factor of.
-    fn batch_after(&self, node: usize) -> u64 {
-        let batch = |later: &Node| {
-            let factors = later.factors?.map(usize::from);
-            factors.contains(&node).then(|| later.kept & self.tree[factors[0]].kept & self.tree[factors[1]].kept)
-        };
-        self.tree[node..].iter().find_map(batch).unwrap_or(0)
+    /// The order of a factor that needs no copy: the product's, with the summed labels in place of the other's own.
+    fn order_for(&self, own: u64, other: usize, product: &[u8]) -> Labels {
+        let summed = own & !set_of(product);
+        let (before, after) = product.split_at(product.iter().take_while(|&&label| has(own, label)).count());
+        let mut order: Labels = before.iter().copied().collect();
+        match self.tree[other].factors {
+            None if !summed.is_power_of_two() => {
+                order.extend(within(&self.operand(other).outline().by_stride(), summed))
+            }
+            _ => order.extend(members(summed)),
+        }
+        order.extend(within(after, own));
+        order
     }
 
     fn write_pair<'b>(
         &self,
         factors: [&Factor<'_, T>; 2],
-        node: usize,
-        order: &mut Option<Labels>,
+        kept: u64,
+        order: &mut Order,
         out: Blank<'b, T>,
     ) -> Outcome<'b> {
-        let kept = self.tree[node].kept;
         let has_batch_kernel = |lens| gemm::batch_kernel::<T>(lens).is_some();
         let (sides, lens) = (factors.map(Factor::outline), self.lens);
-        let products =
-            Pair { sides, kept, wanted: order.as_deref(), outer: self.batch_after(node), lens, has_batch_kernel }
-                .products();
+        let products = Pair { sides, kept, wanted: order, lens, has_batch_kernel }.products();
         let Some(plan) = products else { return self.write_by_elements(factors, kept, order, out) };
-        let order = order.get_or_insert(plan.order);
+        let order = order.settle(|| plan.order);
         if *order == plan.order {
             return self.write_products(factors, &plan, out);
         }
@@ -256,22 +181,24 @@ impl<'a, T: Number> Contraction<'a, '_, T> {
         &self,
         [a, b]: [&Factor<'_, T>; 2],
         kept: u64,
-        order: &mut Option<Labels>,
+        order: &mut Order,
         out: Blank<'b, T>,
     ) -> Outcome<'b> {
         let (small, large) = if a.view.layout().len() < b.view.layout().len() { (a, b) } else { (b, a) };
         let mut natural: Labels = within(&small.outline().by_stride(), !set_of(&large.labels)).collect();
         natural.extend_from_slice(&large.outline().by_stride());
-        let order = order.get_or_insert_with(|| within(&natural, kept).collect());
+        let order =
+            if set_of(&natural) == kept { &order.labels } else { order.settle(|| within(&natural, kept).collect()) };
         // Where the two lie across each other, a sum reads both by tiles only if it keeps one's innermost label.
         if let Some(&across) = small.outline().by_stride().last()
             && !has(kept, across)
             && natural.last().is_some_and(|&along| along != across && !has(kept, along))
         {
-            let (mut first, kept) = (None, kept | super::bit(across.into()));
+            let (mut first, kept) =
+                (Order { labels: Labels::new(), is_required: false }, kept | super::bit(across.into()));
             return with_buffer(self.lens.size(kept), |room| {
                 let sums = try_write_into(room, |out| self.write_by_elements([a, b], kept, &mut first, out))?;
-                Factor::dense(sums, first.expect(PLANNED), self.lens).write_sum(order, out)
+                Factor::dense(sums, first.labels, self.lens).write_sum(order, out)
             });
         }
         let mut all = *order;

@@ -4,6 +4,7 @@
 //! match on bytes, and call little.
 
 mod contract;
+mod factor;
 mod fault;
 mod formula;
 mod labels;

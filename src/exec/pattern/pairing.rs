@@ -3,12 +3,14 @@
 //! Axes that strides cannot merge into a side of a matrix are either copied together or left in the batch, and a result
 //! in an awkward order is either written by smaller products or copied afterwards. A rough estimate of time chooses.
 
-use super::labels::{Labels, Lens, has, set_of, within};
+use super::labels::{Labels, Lens, Order, has, set_of, within};
 use crate::layout::PerAxis;
 
 // Times, in multiply-adds of a large product: about 30 to the nanosecond.
 /// Reading or writing an element of a dense row or column.
 pub(super) const ELEMENT: usize = 8;
+/// Reading an element of a right operand whose columns are dense, and which is transposed as it is packed.
+const TRANSPOSED: usize = 13;
 /// Reading an element whose neighbours in the matrix are all far away.
 const SCATTERED: usize = 64;
 /// Multiplying two elements for a sum, with no kernel for products.
@@ -91,10 +93,7 @@ impl Products {
 pub(super) struct Pair<'p> {
     pub(super) sides: [Outline<'p>; 2],
     pub(super) kept: u64,
-    /// The order of the result, unless any will do.
-    pub(super) wanted: Option<&'p [u8]>,
-    /// Labels that should not be innermost in the result, since the next product has them in its batch.
-    pub(super) outer: u64,
+    pub(super) wanted: &'p Order,
     pub(super) lens: Lens<'p>,
     /// Whether a dense batch with these rows, depth and columns has a kernel of its own, which starts only once.
     pub(super) has_batch_kernel: fn([usize; 3]) -> bool,
@@ -111,8 +110,12 @@ impl Pair<'_> {
         // That reuses no element, so it can win only where one side is used once anyway.
         let by_elements = self.lens.size(all).saturating_mul(TERM).saturating_add(4 * START);
         let (mut best, mut least) = (None, if sets.contains(&all) { by_elements } else { usize::MAX });
-        let sorted = self.sides.map(Outline::by_stride);
+        let sorted = [self.sides[0].by_stride(), self.sides[1].by_stride()];
         let summed = all & !self.kept;
+        // No plan does with less than the arithmetic, and one pass over each tensor.
+        let pass = |time: usize, set| time.saturating_add(self.lens.size(set).saturating_mul(ELEMENT));
+        let floor = [sets[0], sets[1], self.kept].into_iter().fold(self.lens.size(all), pass);
+        let good_enough = floor.saturating_add(PLANNING.max(floor / 32));
         for copies in [[false, false], [true, false], [false, true], [true, true]] {
             for (swapped, depth_as_right) in [(false, false), (true, false), (false, true), (true, true)] {
                 if depth_as_right && summed.is_power_of_two() {
@@ -120,14 +123,20 @@ impl Pair<'_> {
                 }
                 let [left, right] = [usize::from(swapped), usize::from(!swapped)];
                 let depth = within(&sorted[if depth_as_right { right } else { left }], summed).collect();
-                let natural = self.natural_order([&sorted[left], &sorted[right]], self.sides[right], copies[1]);
-                for order in self.wanted.into_iter().chain((self.wanted != Some(&natural)).then_some(&natural[..])) {
-                    let Some(mut plan) = self.arrange(swapped, copies, order, depth) else { continue };
-                    let (cost, is_ideal) = self.weigh(&mut plan);
+                for is_wanted in [true, false] {
+                    let order = match is_wanted {
+                        true => self.wanted.labels,
+                        false => self.natural_order([&sorted[left], &sorted[right]], self.sides[right], copies[1]),
+                    };
+                    if !is_wanted && order == self.wanted.labels {
+                        continue;
+                    }
+                    let Some(mut plan) = self.arrange(swapped, copies, order, depth) else { break };
+                    let cost = self.weigh(&mut plan, is_wanted);
                     if cost < least || (best.is_none() && least == usize::MAX) {
                         (best, least) = (Some(plan), cost);
                     }
-                    if is_ideal || least < PLANNING {
+                    if cost <= good_enough {
                         return best;
                     }
                 }
@@ -150,7 +159,7 @@ impl Pair<'_> {
     }
 
     /// The largest matrices that write the result in `order`. `None` if a side needs a copy that it is not given.
-    fn arrange(&self, swapped: bool, copies: [bool; 2], order: &[u8], depth: Labels) -> Option<Products> {
+    fn arrange(&self, swapped: bool, copies: [bool; 2], order: Labels, depth: Labels) -> Option<Products> {
         let sides = [self.sides[usize::from(swapped)], self.sides[usize::from(!swapped)]];
         if (0..2).any(|side| !copies[side] && sides[side].merging(&depth, self.lens) < depth.len()) {
             return None;
@@ -162,16 +171,16 @@ impl Pair<'_> {
         };
         let cols_from = start(1, order.len());
         let forms = copies.map(|copies| if copies { Form::Copied } else { Form::Viewed });
-        let order = order.iter().copied().collect();
-        Some(Products { swapped, forms, order, rows_from: start(0, cols_from), cols_from, depth })
+        Some(Products { swapped, forms, rows_from: start(0, cols_from), cols_from, order, depth })
     }
 
-    /// Estimates the time, and settles the direction of copies. Also gives whether no other plan can be much quicker.
-    fn weigh(&self, plan: &mut Products) -> (usize, bool) {
+    /// Estimates the time, and settles the direction of copies.
+    fn weigh(&self, plan: &mut Products, is_wanted: bool) -> usize {
         let sides = [self.sides[usize::from(plan.swapped)], self.sides[usize::from(!plan.swapped)]];
         let [batch, rows, cols] = plan.parts();
         let matrices = [[rows, &plan.depth], [&plan.depth, cols]];
-        let [count, height, depth, width] = [batch, rows, &plan.depth, cols].map(|part| self.lens.size(set_of(part)));
+        let size = |part: &[u8]| self.lens.size(set_of(part));
+        let (count, height, depth, width) = (size(batch), size(rows), size(&plan.depth), size(cols));
         let shared = set_of(sides[0].labels) & set_of(sides[1].labels);
         let is_whole = set_of(batch) & !shared == 0;
         let is_viewed = plan.forms.map(|form| form == Form::Viewed);
@@ -184,34 +193,34 @@ impl Pair<'_> {
 
         let (results, mut forms) = (height.saturating_mul(width), plan.forms);
         let mut each = START.saturating_add(results.saturating_mul(ELEMENT));
-        let (mut moved, mut is_scattered) = (0usize, false);
+        let moving = |elements: usize| elements.saturating_mul(MOVED).saturating_add(START);
+        let is_thin = height.min(width) == 1;
+        let mut once = 0usize;
         for side in 0..2 {
-            let [down, across] = matrices[side].map(|labels| sides[side].is_dense_along(labels));
-            let is_far = is_viewed[side] && !down && !across;
-            let elements = depth.saturating_mul([height, width][side]);
-            each = each.saturating_add(elements.saturating_mul(if is_far { SCATTERED } else { ELEMENT }));
-            is_scattered |= is_far;
+            let ([down, across], own) = (matrices[side], sides[side]);
             if !is_viewed[side] {
-                moved = moved.saturating_add(self.lens.size(set_of(sides[side].labels))).saturating_add(START / MOVED);
-                if !is_tiny && matrices[side][0].iter().any(|&label| sides[side].stride(label) == 1) {
+                once = once.saturating_add(moving(size(own.labels)));
+                if !is_tiny && down.iter().any(|&label| own.stride(label) == 1) {
                     forms[side] = Form::CopiedAcross;
                 }
             }
+            let reading = match forms[side] {
+                Form::Viewed if own.is_dense_along(across) => ELEMENT,
+                Form::Viewed if !own.is_dense_along(down) => SCATTERED,
+                Form::Viewed | Form::CopiedAcross if side == 1 && !is_thin => TRANSPOSED,
+                _ => ELEMENT,
+            };
+            each = each.saturating_add(depth.saturating_mul([height, width][side]).saturating_mul(reading));
         }
-        if self.wanted.is_some_and(|wanted| wanted != &plan.order[..])
-            || plan.order.last().is_some_and(|&label| has(self.outer, label))
-        {
-            moved = moved.saturating_add(results.saturating_mul(count)).saturating_add(START / MOVED);
+        // An order that is only wished for may cost the next product a copy, or nothing.
+        if !is_wanted {
+            once = once
+                .saturating_add(moving(results.saturating_mul(count)) / if self.wanted.is_required { 1 } else { 2 });
         }
         // Columns are computed by whole vectors, unless one side is a vector itself.
-        let padded =
-            if height.min(width) == 1 { results } else { height.saturating_mul(width.saturating_add(15) & !15) };
+        let padded = if is_thin { results } else { height.saturating_mul(width.saturating_add(15) & !15) };
         each = if is_tiny { results * depth * ELEMENT } else { each.saturating_add(padded.saturating_mul(depth)) };
-
         plan.forms = forms;
-        let is_wide = self.wanted.is_some() || width >= height.min(64);
-        let is_ideal =
-            moved == 0 && is_whole && is_wide && !is_scattered && (count == 1 || is_tiny || each > 4 * START);
-        (each.saturating_mul(count).saturating_add(moved.saturating_mul(MOVED)), is_ideal)
+        each.saturating_mul(count).saturating_add(once)
     }
 }
