@@ -150,10 +150,11 @@ def case(typed):
         if result is None:
             if not typed:
                 return [op, pattern, given, shapes, None, None]
-        elif result.size <= 96 and np.all(np.abs(result) < 2**24):
-            if not typed or max(result.ndim, *map(len, shapes)) <= 6:
-                values = [int(x) if x == int(x) else x for x in result.ravel().tolist()]
-                return [op, pattern, given, shapes, result.shape, values]
+            continue
+        has_type = max(result.ndim, *map(len, shapes)) <= 6
+        if result.size <= 96 and np.all(np.abs(result) < 2**24) and (has_type or not typed):
+            values = [int(x) if x == int(x) else x for x in result.ravel().tolist()]
+            return [op, pattern, given, shapes, result.shape, values]
 
 
 def call(op, pattern, given, shapes, shape, _):

@@ -23,8 +23,8 @@ THREADS = parser.parse_args().threads
 # Each library reads its thread count as it loads.
 os.environ.update({f"{pool}_NUM_THREADS": str(THREADS) for pool in ("RAYON", "OMP", "OPENBLAS", "MKL")})
 
-import numpy as np  # noqa: E402
-import torch  # noqa: E402
+import numpy as np
+import torch
 
 ROUNDS = 9
 BATCH_SECONDS = 0.002

@@ -189,18 +189,6 @@ impl<'a, T: Number> Contraction<'a, '_, T> {
         natural.extend_from_slice(&large.outline().by_stride());
         let order =
             if set_of(&natural) == kept { &order.labels } else { order.settle(|| within(&natural, kept).collect()) };
-        // Where the two lie across each other, a sum reads both by tiles only if it keeps one's innermost label.
-        if let Some(&across) = small.outline().by_stride().last()
-            && !has(kept, across)
-            && natural.last().is_some_and(|&along| along != across && !has(kept, along))
-        {
-            let (mut first, kept) =
-                (Order { labels: Labels::new(), is_required: false }, kept | super::bit(across.into()));
-            return with_buffer(self.lens.size(kept), |room| {
-                let sums = try_write_into(room, |out| self.write_by_elements([a, b], kept, &mut first, out))?;
-                Factor::dense(sums, first.labels, self.lens).write_sum(order, out)
-            });
-        }
         let mut all = *order;
         all.extend(within(&natural, !kept));
         let [a, b] = [a, b].map(|factor| {

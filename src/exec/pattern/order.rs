@@ -109,7 +109,14 @@ fn search(tree: &mut Tree, roots: &[u8], operands: &[Leaf], output: u64, lens: L
                     true => side.cost.saturating_add(lens.size(side.kept).saturating_mul(ELEMENT)),
                     false => side.cost,
                 };
-                let cost = lens.size(a.kept | b.kept).saturating_add(with_cutting(a)).saturating_add(with_cutting(b));
+                // A sum in which one side is used only once runs at the speed of memory, not of arithmetic.
+                let labels = a.kept | b.kept;
+                let term = if summed != 0 && (labels == a.kept || labels == b.kept) { ELEMENT } else { 1 };
+                let cost = lens
+                    .size(labels)
+                    .saturating_mul(term)
+                    .saturating_add(with_cutting(a))
+                    .saturating_add(with_cutting(b));
                 if best.is_none_or(|(least, _)| cost < least) {
                     best = Some((cost, left));
                 }

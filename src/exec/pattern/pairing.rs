@@ -22,6 +22,10 @@ const START: usize = 2500;
 /// Weighing the other plans.
 const PLANNING: usize = 30_000;
 
+fn moving(elements: usize) -> usize {
+    elements.saturating_mul(MOVED).saturating_add(START)
+}
+
 /// A tensor's labels and strides. No axis has length 1.
 #[derive(Clone, Copy)]
 pub(super) struct Outline<'o> {
@@ -107,10 +111,13 @@ impl Pair<'_> {
         if all == self.kept {
             return None;
         }
-        // That reuses no element, so it can win only where one side is used once anyway.
-        let by_elements = self.lens.size(all).saturating_mul(TERM).saturating_add(4 * START);
-        let (mut best, mut least) = (None, if sets.contains(&all) { by_elements } else { usize::MAX });
         let sorted = [self.sides[0].by_stride(), self.sides[1].by_stride()];
+        // That reuses no element, so it can win only where one side is used once anyway. Sides that lie across each
+        // other are copied too, a tile at a time.
+        let lie_across = sets[0] == sets[1] && sorted[0].last() != sorted[1].last();
+        let term = if lie_across { TERM + MOVED + ELEMENT } else { TERM };
+        let by_elements = self.lens.size(all).saturating_mul(term).saturating_add(4 * START);
+        let (mut best, mut least) = (None, if sets.contains(&all) { by_elements } else { usize::MAX });
         let summed = all & !self.kept;
         // No plan does with less than the arithmetic, and one pass over each tensor.
         let pass = |time: usize, set| time.saturating_add(self.lens.size(set).saturating_mul(ELEMENT));
@@ -122,8 +129,16 @@ impl Pair<'_> {
                     continue;
                 }
                 let [left, right] = [usize::from(swapped), usize::from(!swapped)];
+                let copy = |side: usize, set| if copies[side] { moving(self.lens.size(set)) } else { 0 };
+                let at_least = floor.saturating_add(copy(0, sets[left])).saturating_add(copy(1, sets[right]));
+                if at_least > least {
+                    continue;
+                }
                 let depth = within(&sorted[if depth_as_right { right } else { left }], summed).collect();
                 for is_wanted in [true, false] {
+                    if !is_wanted && at_least.saturating_add(self.reordering()) > least {
+                        break;
+                    }
                     let order = match is_wanted {
                         true => self.wanted.labels,
                         false => self.natural_order([&sorted[left], &sorted[right]], self.sides[right], copies[1]),
@@ -143,6 +158,11 @@ impl Pair<'_> {
             }
         }
         best
+    }
+
+    /// The time that a result in another order costs. One that is only wished for may cost the next product nothing.
+    fn reordering(&self) -> usize {
+        moving(self.lens.size(self.kept)) / if self.wanted.is_required { 1 } else { 2 }
     }
 
     /// The order that needs the fewest copies: each side's labels as they lie in memory.
@@ -193,9 +213,8 @@ impl Pair<'_> {
 
         let (results, mut forms) = (height.saturating_mul(width), plan.forms);
         let mut each = START.saturating_add(results.saturating_mul(ELEMENT));
-        let moving = |elements: usize| elements.saturating_mul(MOVED).saturating_add(START);
         let is_thin = height.min(width) == 1;
-        let mut once = 0usize;
+        let mut once = if is_wanted { 0 } else { self.reordering() };
         for side in 0..2 {
             let ([down, across], own) = (matrices[side], sides[side]);
             if !is_viewed[side] {
@@ -211,11 +230,6 @@ impl Pair<'_> {
                 _ => ELEMENT,
             };
             each = each.saturating_add(depth.saturating_mul([height, width][side]).saturating_mul(reading));
-        }
-        // An order that is only wished for may cost the next product a copy, or nothing.
-        if !is_wanted {
-            once = once
-                .saturating_add(moving(results.saturating_mul(count)) / if self.wanted.is_required { 1 } else { 2 });
         }
         // Columns are computed by whole vectors, unless one side is a vector itself.
         let padded = if is_thin { results } else { height.saturating_mul(width.saturating_add(15) & !15) };

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::regroup::{Reducible, reductions};
+use super::reductions;
 use crate::element::{Inexact, Number, Ordered};
 use crate::error::Result;
 use crate::exec::pattern::{self as exec, Binding, Formula, Recipe, Regrouping};
@@ -46,7 +46,7 @@ macro_rules! reductions {
         where
             T: $bound,
         {
-            <T as Reducible<reductions::$name>>::reduce(self.strided(), &plan("reduce", pattern, lengths, self.dims())?)
+            reductions::$name(self.strided(), &plan("reduce", pattern, lengths, self.dims())?)
         }
     )+};
 }

@@ -114,7 +114,7 @@ macro_rules! rearrange {
 #[macro_export]
 macro_rules! reduce {
     ($operand:expr, $pattern:literal as $to:ty, $reduction:ident $(, $($lengths:tt)*)?) => {
-        $crate::__private::pattern::reduce_as::<$to, _, _, _, _, _>(
+        $crate::__private::pattern::reduce_as::<$to, _, _, _, _>(
             $operand,
             $crate::__lengths!($($($lengths)*)?),
             $crate::__regroup!([carried] $pattern true [] $($($lengths)*)?),

@@ -8,6 +8,7 @@ mod at_build;
 mod dynamic;
 mod einsum;
 mod macros;
+pub mod reductions;
 mod regroup;
 mod results;
 mod spelling;
@@ -15,7 +16,8 @@ mod spelling;
 /// What the macros expand to.
 pub mod expansion {
     pub use super::einsum::{Einsum, HasFormula};
-    pub use super::regroup::{HasRecipe, Needs, rearrange, rearrange_as, reduce, reduce_as, reductions};
+    pub use super::reductions;
+    pub use super::regroup::{HasRecipe, Needs, rearrange, rearrange_as, reduce, reduce_as};
     pub use super::spelling::{EinsumSpelling, RegroupSpelling};
     pub use crate::exec::pattern::{Formula, Recipe};
     pub use crate::shape::pattern::*;

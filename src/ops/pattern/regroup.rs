@@ -4,15 +4,13 @@ use super::argument::{Argument, KindOf};
 use super::at_build;
 use super::results::{Chooses, Owns, Report, Way};
 use super::spelling::MOST_GIVEN;
-use crate::element::{Inexact, Number, Ordered};
 use crate::error::{OrPanic, Result};
 use crate::exec::pattern::{Recipe, Regrouping};
-use crate::exec::reduce;
 use crate::kinds::Owned;
 use crate::shape::pattern::{After, Gives, Regroup};
 use crate::shape::{Dim, Shape};
 use crate::storage::Strided;
-use crate::tensor::{Source, Target};
+use crate::tensor::Source;
 
 /// A type that each use of a macro declares, to carry its pattern.
 pub trait HasRecipe {
@@ -122,58 +120,32 @@ where
 
 #[inline]
 #[track_caller]
-pub fn reduce<T: Reducible<R>, R, A: Argument<T, Dims: Regroup<P, L, Shape = To>>, L: Lengths, P: HasRecipe, To>(
+pub fn reduce<T, A: Argument<T, Dims: Regroup<P, L, Shape = To>>, L: Lengths, P: HasRecipe, To>(
     operand: A,
     lengths: L,
     _: (P, impl Sized),
-    _: R,
+    reduction: Reduction<T, To::Tensor>,
 ) -> To::Reported<To::Tensor>
 where
     To: Owns<T, KindOf<T, A>, To>,
 {
     let operand = operand.judged();
-    To::report(plan("reduce", P::RECIPE, &operand, lengths).and_then(|plan| T::reduce(operand.strided(), &plan)))
+    To::report(plan("reduce", P::RECIPE, &operand, lengths).and_then(|plan| reduction(operand.strided(), &plan)))
 }
 
 #[inline]
 #[track_caller]
-pub fn reduce_as<To: Shape, T: Reducible<R>, R, A: Argument<T, Dims: Gives<P, To>>, L: Lengths, P: HasRecipe>(
+pub fn reduce_as<To: Shape, T, A: Argument<T, Dims: Gives<P, To>>, L: Lengths, P: HasRecipe>(
     operand: A,
     lengths: L,
     _: (P, impl Sized),
-    _: R,
+    reduction: Reduction<T, Owned<T, To, KindOf<T, A>>>,
 ) -> Owned<T, To, KindOf<T, A>> {
     const { at_build::regroup(P::RECIPE, A::Judged::LENS, &L::LENS, To::LENS) };
     crate::shape::at_build::keep_the_call!(To);
     let operand = operand.judged();
-    plan("reduce", P::RECIPE, &operand, lengths).and_then(|plan| T::reduce(operand.strided(), &plan)).or_panic()
+    plan("reduce", P::RECIPE, &operand, lengths).and_then(|plan| reduction(operand.strided(), &plan)).or_panic()
 }
 
-/// An element type that has the reduction `R`.
-pub trait Reducible<R>: Sized {
-    fn reduce<Out: Target<Self>>(operand: Strided<'_, Self>, plan: &Regrouping<'_>) -> Result<Out>;
-}
-
-macro_rules! reductions {
-    ($($name:ident: $bound:ident, $reducer:ident;)+) => {
-        /// The reductions, under the names that the macro takes.
-        #[allow(non_camel_case_types)]
-        pub mod reductions {
-            $(pub struct $name;)+
-        }
-
-        $(impl<T: $bound> Reducible<reductions::$name> for T {
-            fn reduce<Out: Target<T>>(operand: Strided<'_, T>, plan: &Regrouping<'_>) -> Result<Out> {
-                Out::build(plan.reduced::<T, reduce::$reducer>(operand)?)
-            }
-        })+
-    };
-}
-
-reductions! {
-    sum: Number, Sum;
-    prod: Number, Prod;
-    mean: Inexact, Mean;
-    max: Ordered, Max;
-    min: Ordered, Min;
-}
+/// One of the functions in [`reductions`](super::reductions).
+type Reduction<T, Out> = fn(Strided<'_, T>, &Regrouping<'_>) -> Result<Out>;
