@@ -100,17 +100,26 @@ impl<T, P: HasFormula, State, List> Einsum<T, P, State, List> {
     }
 }
 
+/// The build's check of a named result. The macro makes it in a `const` block, so that an error points at the pattern.
+pub struct FittingFormula<T, P, List, To>(PhantomData<fn(T, P, List, To)>);
+
+impl<T, P: HasFormula, List: Operands<T>, To: Shape> FittingFormula<T, P, List, To> {
+    #[track_caller]
+    pub const fn check() -> Self {
+        at_build::einsum(P::FORMULA, &List::LENS, To::LENS);
+        Self(PhantomData)
+    }
+}
+
 impl<T, P: HasFormula, To, List> Einsum<T, P, Unchecked<To>, List> {
     #[inline(always)]
     #[track_caller]
-    pub fn finish_as(self) -> Owned<T, To, List::Storage>
+    pub fn finish_as(self, _: FittingFormula<T, P, List, To>) -> Owned<T, To, List::Storage>
     where
         T: Number,
         List: Operands<T>,
         To: Shape,
     {
-        const { at_build::einsum(P::FORMULA, &List::LENS, To::LENS) };
-        crate::shape::at_build::keep_the_call!(To);
         contract::<T, P, _, _>(&self.0).or_panic()
     }
 }

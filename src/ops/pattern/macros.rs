@@ -29,7 +29,9 @@
 #[macro_export]
 macro_rules! einsum {
     ($pattern:literal as $to:ty, $($operand:expr),+ $(,)?) => {
-        ($crate::__einsum!($pattern, $crate::__private::pattern::Unchecked<$to>, $($operand),+))$(.operand($operand))+.finish_as()
+        ($crate::__einsum!($pattern, $crate::__private::pattern::Unchecked<$to>, $($operand),+))
+            $(.operand($operand))+
+            .finish_as(const { $crate::__private::pattern::FittingFormula::check() })
     };
     ($pattern:literal, $($operand:expr),+ $(,)?) => {
         ($crate::__einsum!($pattern, ((), __Pattern), $($operand),+))$(.operand($operand))+.finish()
@@ -84,6 +86,7 @@ macro_rules! rearrange {
             $operand,
             $crate::__lengths!($($($lengths)*)?),
             $crate::__regroup!([carried] $pattern false [] $($($lengths)*)?),
+            const { $crate::__private::pattern::FittingRecipe::check() },
         )
     };
     ($operand:expr, $pattern:literal $(, $($lengths:tt)*)?) => {
@@ -119,6 +122,7 @@ macro_rules! reduce {
             $crate::__lengths!($($($lengths)*)?),
             $crate::__regroup!([carried] $pattern true [] $($($lengths)*)?),
             $crate::__private::pattern::reductions::$reduction,
+            const { $crate::__private::pattern::FittingRecipe::check() },
         )
     };
     ($operand:expr, $pattern:literal, $reduction:ident $(, $($lengths:tt)*)?) => {

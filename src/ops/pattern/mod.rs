@@ -15,9 +15,9 @@ mod spelling;
 
 /// What the macros expand to.
 pub mod expansion {
-    pub use super::einsum::{Einsum, HasFormula};
+    pub use super::einsum::{Einsum, FittingFormula, HasFormula};
     pub use super::reductions;
-    pub use super::regroup::{HasRecipe, Needs, rearrange, rearrange_as, reduce, reduce_as};
+    pub use super::regroup::{FittingRecipe, HasRecipe, Needs, rearrange, rearrange_as, reduce, reduce_as};
     pub use super::spelling::{EinsumSpelling, RegroupSpelling};
     pub use crate::exec::pattern::{Formula, Recipe};
     pub use crate::shape::pattern::*;

@@ -1,5 +1,7 @@
 //! What `rearrange!` and `reduce!` call.
 
+use core::marker::PhantomData;
+
 use super::argument::{Argument, KindOf};
 use super::at_build;
 use super::results::{Chooses, Owns, Report, Way};
@@ -83,6 +85,17 @@ fn plan<T>(
     Regrouping::new(op, recipe, operand.lengths().as_ref(), &given)
 }
 
+/// The build's check of a named result. The macro makes it in a `const` block, so that an error points at the pattern.
+pub struct FittingRecipe<T, P, A, L, To>(PhantomData<fn(T, P, A, L, To)>);
+
+impl<T, P: HasRecipe, A: Source<T>, L: Lengths, To: Shape> FittingRecipe<T, P, A, L, To> {
+    #[track_caller]
+    pub const fn check() -> Self {
+        at_build::regroup(P::RECIPE, A::LENS, &L::LENS, To::LENS);
+        Self(PhantomData)
+    }
+}
+
 // Shape rules stand first in the lists of parameters, where an error quotes them in one line.
 #[inline]
 #[track_caller]
@@ -107,13 +120,12 @@ pub fn rearrange_as<To: Shape, T, A: Argument<T, Dims: Gives<P, To>>, L: Lengths
     operand: A,
     lengths: L,
     _: (P, Needs<NEEDS>),
+    _: FittingRecipe<T, P, A::Judged, L, To>,
 ) -> W::Tensor
 where
     A::Judged: Chooses<NEEDS, Way = W>,
     W: Way<T, A::Judged, To>,
 {
-    const { at_build::regroup(P::RECIPE, A::Judged::LENS, &L::LENS, To::LENS) };
-    crate::shape::at_build::keep_the_call!(To);
     let operand = operand.judged();
     plan("rearrange", P::RECIPE, &operand, lengths).and_then(|plan| W::follow(operand, &plan)).or_panic()
 }
@@ -140,9 +152,8 @@ pub fn reduce_as<To: Shape, T, A: Argument<T, Dims: Gives<P, To>>, L: Lengths, P
     lengths: L,
     _: (P, impl Sized),
     reduction: Reduction<T, Owned<T, To, KindOf<T, A>>>,
+    _: FittingRecipe<T, P, A::Judged, L, To>,
 ) -> Owned<T, To, KindOf<T, A>> {
-    const { at_build::regroup(P::RECIPE, A::Judged::LENS, &L::LENS, To::LENS) };
-    crate::shape::at_build::keep_the_call!(To);
     let operand = operand.judged();
     plan("reduce", P::RECIPE, &operand, lengths).and_then(|plan| reduction(operand.strided(), &plan)).or_panic()
 }
