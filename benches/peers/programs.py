@@ -10,18 +10,17 @@ import sys
 import venv
 from pathlib import Path
 
-FOLDER = Path(__file__).resolve().with_name("npbench")
 
-
-def main() -> int:
-    environment = FOLDER / "target" / "python"
+def run_comparison(name: str) -> int:
+    folder = Path(__file__).resolve().with_name(name)
+    environment = folder / "target" / "python"
     if not (environment / "bin" / "pip").exists():
         venv.create(environment, with_pip=True)
     python = environment / "bin" / "python"
-    install = ["install", "--quiet", "--disable-pip-version-check", "--requirement", str(FOLDER / "requirements.txt")]
+    install = ["install", "--quiet", "--disable-pip-version-check", "--requirement", str(folder / "requirements.txt")]
     subprocess.run([python, "-m", "pip", *install], stdout=sys.stderr, check=True)
-    return subprocess.run([python, FOLDER / "compare.py", *sys.argv[1:]], check=False).returncode
+    return subprocess.run([python, folder / "compare.py", *sys.argv[1:]], check=False).returncode
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run_comparison("npbench"))
