@@ -7,7 +7,7 @@ use super::split;
 use crate::element::{Float, Number, Real, cast};
 use crate::error::{Result, error};
 use crate::kernel::gemm::{self, Product};
-use crate::kernel::window::{Largest, Mean, Patches, Slide, Weighted, WindowFold, fold_windows};
+use crate::kernel::window::{Largest, Mean, Padded, Patches, Slide, Weighted, WindowFold, fold_windows};
 use crate::layout::{PerAxis, per_axis};
 use crate::storage::{Blank, Plane, Planes, Strided, Written};
 
@@ -127,8 +127,13 @@ fn write_convolution<'o, T: Number>(
 ) -> Written<'o> {
     let (channels, outputs) = (input.dims()[1] / groups, filters.rows() / groups);
     let stays_local = may_be_inline::<T>([input.layout().len(), filters.rows() * filters.cols(), out.len()]);
-    if channels == 1 && outputs <= 2 {
-        return write_folds(input, slides, outputs, stays_local, out, |plane| {
+    // With few outputs for each channel, gathering patches would cost more than their products.
+    let has_few_outputs = outputs <= 2 || (outputs <= 4 && Padded::plan::<T>(slides).is_some());
+    if channels == 1 && has_few_outputs {
+        // Times a weight that is not finite, a zero would not be neutral.
+        let is_finite = |row| filters.row(row).iter().all(|&weight| T::minus(weight, weight) == T::zero());
+        let neutral = (0..filters.rows()).all(is_finite).then(T::zero);
+        return write_folds(input, slides, (outputs, neutral), stays_local, out, |plane| {
             let filter = plane % filters.rows();
             Weighted { filter: filters.block(filter..filter + 1, 0..filters.cols()), width: slides[1].taps }
         });
@@ -150,7 +155,7 @@ pub(crate) fn max_pool<'a, T: Real>(
     window: [usize; 2],
     movement: Movement<2>,
 ) -> Result<impl Job<T> + use<'a, T>> {
-    pool(op, input, window, movement, Largest)
+    pool(op, input, window, movement, (Largest, cast(f64::NEG_INFINITY)))
 }
 
 /// The padding counts as zeros.
@@ -160,7 +165,7 @@ pub(crate) fn avg_pool<'a, T: Float>(
     window: [usize; 2],
     movement: Movement<2>,
 ) -> Result<impl Job<T> + use<'a, T>> {
-    pool(op, input, window, movement, Mean::<T> { taps: cast(window[0] as f64 * window[1] as f64) })
+    pool(op, input, window, movement, (Mean::<T> { taps: cast(window[0] as f64 * window[1] as f64) }, T::zero()))
 }
 
 fn pool<'a, T: Number, F: WindowFold<T> + Sync>(
@@ -168,12 +173,12 @@ fn pool<'a, T: Number, F: WindowFold<T> + Sync>(
     input: Strided<'a, T>,
     window: [usize; 2],
     movement: Movement<2>,
-    fold: F,
+    (fold, neutral): (F, T),
 ) -> Result<impl Job<T> + use<'a, T, F>> {
     let slides = pooling_slides(op, input.dims(), window, &movement)?;
     Ok(job(op, result_dims::<2>(input.dims()[0], input.dims()[1], &slides), move |out| {
         let stays_local = may_be_inline::<T>([input.layout().len(), 0, out.len()]);
-        write_folds(&input, &slides, 1, stays_local, out, |_| fold)
+        write_folds(&input, &slides, (1, Some(neutral)), stays_local, out, |_| fold)
     }))
 }
 
@@ -194,11 +199,12 @@ fn pooling_slides(op: &'static str, input: &[usize], window: [usize; 2], movemen
         .ok_or_else(|| error!(Shape, op, "the window {window:?} is larger than shape {input:?} padded by {padding:?}"))
 }
 
-/// Each plane of the input gives `copies` successive planes of the result, which `fold_for` counts.
+/// Each plane of the input gives `copies` successive planes of the result, which `fold_for` counts. A `neutral`
+/// value leaves every state as it is, and so can stand in the padding.
 fn write_folds<'o, T: Number, F: WindowFold<T>>(
     input: &Strided<'_, T>,
     slides: &[Slide; 2],
-    copies: usize,
+    (copies, neutral): (usize, Option<T>),
     stays_local: bool,
     out: Blank<'o, T>,
     fold_for: impl Fn(usize) -> F + Sync,
@@ -206,7 +212,11 @@ fn write_folds<'o, T: Number, F: WindowFold<T>>(
     let [height, width] = slides.map(|slide| slide.output);
     let work =
         out.len().saturating_mul(4 * size_of::<T>()).saturating_mul(slides[0].taps).saturating_mul(slides[1].taps);
+    let padded = neutral.zip(Padded::plan::<T>(slides));
     split::chunks(out, width, if stays_local { 0 } else { work }, &|mut row, out| {
+        if let Some((neutral, padded)) = &padded {
+            return padded.fold(*neutral, |plane| (fold_for(plane), input.plane(plane / copies)), row, out);
+        }
         let mut out = out.writer();
         while out.room() > 0 {
             let (plane, first) = (row / height, row % height);

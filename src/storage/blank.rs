@@ -317,6 +317,17 @@ impl<'a, T> BlankPlane<'a, T> {
         let _ = write(BlankPlane(room.reborrow(), PhantomData));
     }
 
+    /// Has `write` replace every element of `old`.
+    #[inline(always)]
+    pub(crate) fn overwrite(mut old: PlaneMut<'_, T>, write: impl for<'b> FnOnce(BlankPlane<'b, T>) -> Written<'b>)
+    where
+        T: Copy,
+    {
+        let (origin, shape) = (old.address(0, 0).cast(), old.shared());
+        // SAFETY: the same positions, and nothing makes an element of a blank uninitialised.
+        Self::write_into(unsafe { PlaneMut::new(origin, shape.dims(), shape.strides()) }, write);
+    }
+
     #[inline(always)]
     pub(crate) fn rows(&self) -> usize {
         self.0.shared().rows()
@@ -411,6 +422,15 @@ impl<'a, T> BlankStrided<'a, T> {
         write: impl for<'b> FnOnce(BlankStrided<'b, T>) -> Written<'b>,
     ) {
         let _ = write(BlankStrided(room, PhantomData));
+    }
+
+    /// The elements as one run, if they lie in row-major order with no gaps and have these lengths.
+    #[inline]
+    pub(crate) fn into_run(self, dims: &[usize]) -> Result<Blank<'a, T>, Self> {
+        if self.0.dims() != dims || !self.0.shared().layout().is_row_major() {
+            return Err(self);
+        }
+        Ok(Blank(self.0.into_slice().expect("row-major elements"), PhantomData))
     }
 
     /// Writes successive parts of an axis, each given with its length. Panics unless those add up to the axis.

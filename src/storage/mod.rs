@@ -20,4 +20,4 @@ pub(crate) use plane::{Plane, PlaneMut, Planes};
 pub(crate) use scratch::{INLINE_BYTES, Scratch, TILE_BYTES, with_buffer, with_room};
 pub(crate) use strided::{Disjoint, Strided, StridedMut};
 pub use strided::{Iter, IterMut};
-pub(crate) use walk::{AxisSlices, Blocks, Targets, TargetsMut};
+pub(crate) use walk::{AxisSlices, Blocks, Runs, Targets, TargetsMut};

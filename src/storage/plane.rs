@@ -107,6 +107,16 @@ impl<'a, T> Plane<'a, T> {
         Self { origin: self.address(rows.start, cols.start), rows: rows.len(), cols: cols.len(), ..self }
     }
 
+    /// So many rows and columns, at these steps from the first.
+    #[inline]
+    pub(crate) fn stepped(self, [rows, cols]: [usize; 2], [down, across]: [usize; 2]) -> Self {
+        let fits = |count: usize, step: usize, len: usize| count > 0 && (count - 1).saturating_mul(step) < len;
+        assert!(fits(rows, down, self.rows) && fits(cols, across, self.cols));
+        let (row_stride, col_stride) =
+            (self.row_stride.wrapping_mul(down as isize), self.col_stride.wrapping_mul(across as isize));
+        Self { rows, cols, row_stride, col_stride, ..self }
+    }
+
     #[inline]
     pub(crate) fn at(&self, row: usize, col: usize) -> &'a T {
         assert!(row < self.rows && col < self.cols);
@@ -258,6 +268,24 @@ impl<'a, T> Planes<'a, T> {
     pub(crate) fn plane(&self, at: usize) -> Plane<'a, T> {
         assert!(at < self.count);
         Plane { origin: self.first.origin.wrapping_offset(self.stride.wrapping_mul(at as isize)), ..self.first }
+    }
+
+    #[inline]
+    pub(crate) fn t(self) -> Self {
+        Self { first: self.first.t(), ..self }
+    }
+
+    /// One row of every plane.
+    #[inline]
+    pub(crate) fn row_of_each(&self, row: usize) -> Plane<'a, T> {
+        Plane { rows: self.count, row_stride: self.stride, ..self.first.block(row..row + 1, 0..self.first.cols) }
+    }
+
+    /// Each plane as a row, if they are dense.
+    #[inline]
+    pub(crate) fn flattened(&self) -> Option<Plane<'a, T>> {
+        let (first, rows, row_stride) = (self.first, self.count, self.stride);
+        first.is_dense().then(|| Plane { rows, cols: first.rows * first.cols, row_stride, col_stride: 1, ..first })
     }
 
     /// Part of the second of four axes, at one position of the first.

@@ -193,7 +193,6 @@ impl<'a, T> StridedMut<'a, T> {
         Ok((front, back))
     }
 
-    #[cfg(feature = "alloc")]
     #[inline]
     pub(crate) fn into_slice(self) -> Option<&'a mut [T]> {
         let Strided { layout, .. } = &self.strided;

@@ -143,6 +143,46 @@ impl<'a, T> AxisSlices<'a, T> {
     }
 }
 
+/// A source as runs in row-major order, each of several short axes. The offsets within a run are listed once.
+pub(crate) struct Runs<'a, T> {
+    origin: *const T,
+    outer: Nest,
+    within: &'a [isize],
+    borrow: PhantomData<&'a T>,
+}
+
+// SAFETY: this is a set of `&T`.
+unsafe impl<T: Sync> Sync for Runs<'_, T> {}
+
+impl<'a, T> Runs<'a, T> {
+    /// Runs take as many of the last axes as `table` has room for. Neither that nor the source may be empty.
+    pub(crate) fn new(src: &Strided<'a, T>, table: &'a mut [isize]) -> Self {
+        assert!(!src.dims().contains(&0));
+        let (mut outer, mut len) = (nest(src.dims(), src.layout().strides()), 1);
+        table[0] = 0;
+        while outer.loops().last().is_some_and(|next| next.len <= table.len() / len) {
+            let next = outer.take_innermost();
+            for at in len..len * next.len {
+                table[at] = table[at - len] + next.strides[0];
+            }
+            len *= next.len;
+        }
+        Self { origin: src.origin(), outer, within: &table[..len], borrow: PhantomData }
+    }
+
+    #[inline]
+    pub(crate) fn run_len(&self) -> usize {
+        self.within.len()
+    }
+
+    #[inline]
+    pub(crate) fn run(&self, number: usize) -> impl Iterator<Item = &'a T> + use<'a, T> {
+        let start = self.origin.wrapping_offset(self.outer.offsets(number)[0]);
+        // SAFETY: the loops and the table together are the source's axes, and `Nest::offsets` stays inside its own.
+        self.within.iter().map(move |&offset| unsafe { &*start.offset(offset) })
+    }
+}
+
 /// Where the entries of an index point, in a tensor that matches it on every axis but one.
 struct Pointers {
     /// Loops over the places of the index, which move to the start of each one's lane.

@@ -70,6 +70,31 @@ fn convolution_is_right_across_blocks_and_when_empty() {
 }
 
 #[test]
+fn depthwise_convolution_is_right_in_bands_and_past_them() {
+    let movements = [
+        [[1, 1], [1, 1], [1, 1]],
+        [[2, 2], [3, 3], [1, 1]],
+        [[3, 4], [2, 0], [2, 1]],
+        [[4, 2], [0, 6], [1, 3]],
+        [[5, 7], [1, 1], [1, 1]],
+    ];
+    for movement in movements {
+        check_conv::<f32>([2, 3, 7, 7], [3, 1, 3, 3], movement, 3);
+        check_conv::<f32>([1, 2, 14, 9], [8, 1, 7, 7], movement, 2);
+        check_conv::<f32>([1, 2, 75, 70], [2, 1, 3, 2], movement, 2);
+        check_conv::<f64>([1, 1, 9, 700], [1, 1, 3, 3], movement, 1);
+        check_conv::<i16>([1, 2, 5, 8], [6, 1, 1, 5], movement, 2);
+    }
+}
+
+#[test]
+fn an_infinite_depthwise_weight_does_not_meet_the_padding() {
+    let (x, w) = (tensor![[[[1.0, 2.0]]]], tensor![[[[f32::INFINITY, 1.0, 0.0]]]]);
+    let result = x.into_dyn().conv2d(w, ConvOptions::new().padding([0, 1])).unwrap();
+    assert_eq!(result.to_vec(), [1.0, f32::INFINITY]);
+}
+
+#[test]
 fn pooling_is_right_for_each_movement() {
     let x = numbers::<f32>(&[2, 2, 6, 29], 1) - 9.0;
     for (window, stride, padding) in
@@ -108,9 +133,12 @@ fn max_pooling_keeps_nan_and_negative_infinity() {
 #[test]
 fn threads_change_no_bits() {
     use crate::{assert_same_bits_on_any_threads, fractions};
-    for (input, weight, groups) in
-        [([1, 8, 40, 41], [12, 8, 3, 3], 1), ([1, 48, 7, 7], [60, 48, 3, 3], 1), ([3, 5, 40, 41], [5, 1, 3, 3], 5)]
-    {
+    for (input, weight, groups) in [
+        ([1, 8, 40, 41], [12, 8, 3, 3], 1),
+        ([1, 48, 7, 7], [60, 48, 3, 3], 1),
+        ([3, 5, 40, 41], [5, 1, 3, 3], 5),
+        ([1, 3, 130, 99], [9, 1, 3, 3], 3),
+    ] {
         let (x, w) = (fractions(&input), fractions(&weight));
         assert_same_bits_on_any_threads(|| x.conv2d(&w, ConvOptions::new().padding([1, 1]).groups(groups)).unwrap());
     }

@@ -1,11 +1,13 @@
 //! Windows that slide over a plane.
 
 mod fold;
+mod padded;
 mod patches;
 
 use core::ops::Range;
 
 pub(crate) use fold::{Largest, Mean, Weighted, WindowFold, fold_windows};
+pub(crate) use padded::Padded;
 pub(crate) use patches::Patches;
 
 /// How a window moves along one axis. The padded length fits an `isize`, and every window lies within it.
