@@ -9,9 +9,9 @@ use super::split::{self, Grid};
 use crate::element::Number;
 use crate::error::{Result, error};
 pub(crate) use crate::kernel::gemm::ProductDims;
-use crate::kernel::gemm::{self, Method, Product, SmallKernel};
+use crate::kernel::gemm::{self, Method, Product, SmallKernel, side_by_side};
 use crate::layout::{Loop, Nest, PerAxis, per_axis, rules};
-use crate::storage::{Blank, BlankPlane, INLINE_BYTES, Plane, Strided, Written};
+use crate::storage::{Blank, BlankPlane, INLINE_BYTES, Plane, Planes, Strided, Written};
 
 #[inline]
 pub(crate) fn matmul<'a, T: Number>(a: &'a Strided<'a, T>, b: &'a Strided<'a, T>) -> Result<impl Job<T> + use<'a, T>> {
@@ -169,8 +169,34 @@ fn multiply<'o, T: Number>(
     let front = |operand: &Strided<'_, T>| per_axis(&operand.dims()[..operand.dims().len() - 2]);
     let fronts = [front(a), front(b)];
     let batch = rules::broadcast("matmul", &fronts[0], &fronts[1]).expect("checked with the result's lengths");
+    if count >= side_by_side::LANES
+        && side_by_side::capacity::<T>([rows, depth, cols]) > 0
+        && let (Some(a), Some(b), None) = (evenly_spaced(a, &batch), evenly_spaced(b, &batch), bias)
+    {
+        let work = if stays_local { 0 } else { count.saturating_mul(32 * (left_len + right_len + rows * cols)) };
+        let unit = side_by_side::LANES * rows * cols;
+        return split::chunks(out, unit, work, &|first, out| {
+            side_by_side::multiply(a, b, first * side_by_side::LANES, out)
+        });
+    }
     let operands = |index| [a.plane(position(&fronts[0], &batch, index)), b.plane(position(&fronts[1], &batch, index))];
     multiply_each(count, &operands, bias, stays_local, out)
+}
+
+/// An operand's matrix for each product of a batch, if one stride leads through them all.
+fn evenly_spaced<'a, T>(operand: &Strided<'a, T>, batch: &[usize]) -> Option<Planes<'a, T>> {
+    let (&[rows, cols], count) = (operand.dims().last_chunk()?, batch.iter().product());
+    let (mut all, mut dims) = (operand.clone(), per_axis(batch));
+    dims.extend([rows, cols]);
+    all.broadcast_to("matmul", &dims).ok()?;
+    let loops =
+        batch.iter().zip(all.layout().strides()).map(|(&len, &stride)| Loop { len, strides: [stride, 0, 0, 0] });
+    // Asked first, since a refusal would allocate its message.
+    if Nest::new(loops).loops().len() > 1 {
+        return None;
+    }
+    all.window().reshape("matmul", &[1, count, rows, cols]).ok()?;
+    Some(Planes::of(&all, 0, 0..count))
 }
 
 /// The row-major position in `dims` of the element that broadcasting to `batch` puts at `index`.

@@ -122,6 +122,29 @@ fn batches_of_tiny_matrices_are_right() {
 }
 
 #[test]
+fn batches_of_tiny_matrices_are_right_with_any_strides() {
+    fn check<T: Number>(count: usize, lens @ [rows, depth, cols]: [usize; 3]) {
+        let (a, b) = (numbers::<T>(&[count, rows, depth], 1), numbers::<T>(&[count, depth, cols], 2));
+        let (left, right) = (a.to_vec(), b.to_vec());
+        let pairs = left.chunks(rows * depth).zip(right.chunks(depth * cols));
+        let expected: Vec<T> = pairs.flat_map(|(a, b)| naive(a, b, lens)).collect();
+        let is_right = |a: &DynView<'_, T>, b: &DynView<'_, T>| a.matmul(b).unwrap().to_vec() == expected;
+        in_each_layout(&a, |a| in_each_layout(&b, |b| assert!(is_right(&a, &b), "{count} of {lens:?}")));
+        let [a_t, b_t] = [&a, &b].map(|each| each.transpose(1, 2).unwrap().to_tensor());
+        assert!(is_right(&a_t.transpose(1, 2).unwrap(), &b_t.transpose(1, 2).unwrap()), "{count} of {lens:?}");
+
+        let by_first: Vec<T> = right.chunks(depth * cols).flat_map(|b| naive(&left[..rows * depth], b, lens)).collect();
+        assert!(a.index_axis(0, 0).unwrap().matmul(&b).unwrap().to_vec() == by_first, "one by {count} of {lens:?}");
+    }
+    for lens in [[1, 1, 1], [2, 3, 2], [3, 3, 3], [1, 20, 1], [5, 1, 6], [7, 5, 1], [8, 8, 8], [10, 10, 10]] {
+        [16, 37].into_iter().for_each(|count| check::<f32>(count, lens));
+        check::<f64>(19, lens);
+        check::<i32>(19, lens);
+    }
+    check::<f32>(3001, [3, 2, 5]);
+}
+
+#[test]
 fn repeated_rows_and_columns_multiply() {
     let (row, col) = (numbers::<f32>(&[140], 1), numbers::<f32>(&[140, 1], 2));
     for a in [&row, &col].map(|line| line.broadcast_to(&[140, 140]).unwrap()) {

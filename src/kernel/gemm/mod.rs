@@ -9,6 +9,7 @@ mod batch;
 mod blocked;
 mod direct;
 mod dots;
+pub(crate) mod side_by_side;
 mod small;
 mod streamed;
 mod strip;
