@@ -5,8 +5,10 @@ use super::{parallel, split, tiles};
 use crate::element::{Element, is_plain};
 use crate::error::Result;
 use crate::kernel::copy::write_run;
-use crate::layout::{PerAxis, per_axis, rules};
-use crate::storage::{Alike, Blank, BlankStrided, NoMemory, Strided, StridedMut, Written, with_buffer, write_into};
+use crate::layout::{Layout, Loop, Nest, PerAxis, per_axis, rules};
+use crate::storage::{
+    Alike, Blank, BlankStrided, NoMemory, Runs, Strided, StridedMut, TILE_BYTES, Written, with_buffer, write_into,
+};
 
 /// A row-major copy with the lengths `dims`, which must hold as many elements as `src`.
 pub(crate) fn cloned<'a, T: Clone>(op: &'static str, src: Strided<'a, T>, dims: &[usize]) -> impl Job<T> + use<'a, T> {
@@ -84,12 +86,59 @@ pub(super) fn write_elements<'a, T>(out: BlankStrided<'a, T>, src: &Strided<'_, 
     }
 }
 
+/// Tiles have two axes. Where every axis that would suit one is short, runs of several are gathered instead.
+fn by_runs_or_tiles<'a, T: Element>(out: BlankStrided<'a, T>, src: &Strided<'_, T>) -> Written<'a> {
+    let Some(run_len) = run_of_short_axes(src.layout()) else { return tiles::copy(out, src) };
+    match out.into_run(src.dims()) {
+        Ok(out) => by_runs(out, src, run_len),
+        Err(out) => tiles::copy(out, src),
+    }
+}
+
+/// The most elements of a run, whose offsets are listed on the stack.
+const LONGEST_RUN: usize = TILE_BYTES / 32;
+
+/// The length of the runs in which a row-major copy is best gathered, if any.
+fn run_of_short_axes(src: &Layout) -> Option<usize> {
+    /// With fewer elements, a tile or a run spends its time starting.
+    const WORTH_STARTING: usize = 64;
+
+    if src.dims().len() < 3 || src.len() < 4 * WORTH_STARTING {
+        return None;
+    }
+    let mut outer =
+        Nest::new(src.dims().iter().zip(src.strides()).map(|(&len, &stride)| Loop { len, strides: [stride, 0, 0, 0] }));
+    let cols = outer.take_innermost();
+    let nearest = outer.loops().iter().filter(|each| each.reach(0) != 0).min_by_key(|each| each.reach(0))?;
+    let is_copied_by_rows = cols.reach(0) == 1 && cols.len >= 8;
+    if is_copied_by_rows || nearest.len.saturating_mul(cols.len) >= WORTH_STARTING {
+        return None;
+    }
+    // Listing the offsets costs as much as copying one run.
+    let most = LONGEST_RUN.min(src.len() / 4);
+    let lens = outer.loops().iter().rev().scan(cols.len, |len, each| {
+        *len *= each.len;
+        Some(*len)
+    });
+    lens.take_while(|&len| len <= most).last().filter(|&len| len >= WORTH_STARTING / 2)
+}
+
+#[inline(never)]
+fn by_runs<'a, T: Element>(out: Blank<'a, T>, src: &Strided<'_, T>, run_len: usize) -> Written<'a> {
+    let mut table = [0; LONGEST_RUN];
+    let runs = Runs::new(src, &mut table[..run_len]);
+    let work = out.len().saturating_mul(48);
+    split::chunks(out, runs.run_len(), work, &|first, out| {
+        out.chunks(runs.run_len(), |number, out| out.map(runs.run(first + number), |&element| element))
+    })
+}
+
 /// Not generic, so that they are compiled once, in this crate.
 macro_rules! widths {
     ($($name:ident $word:ty),+) => {$(
         #[inline(never)]
         fn $name<'a>(out: BlankStrided<'a, $word>, src: &Strided<'_, $word>) -> Written<'a> {
-            tiles::copy(out, src)
+            by_runs_or_tiles(out, src)
         }
     )+};
 }

@@ -105,6 +105,19 @@ fn a_normal_draw_that_fits_is_finite() {
 }
 
 #[test]
+fn many_short_axes_are_copied_in_any_order() {
+    for dims in [&[2; 11][..], &[7, 5, 6, 4, 3], &[3, 300, 2, 5, 4], &[4; 8], &[40, 5, 7]] {
+        let values = DynTensor::<u32>::arange(dims.iter().product()).unwrap();
+        let (values, rank) = (values.reshape(dims).unwrap(), dims.len() as isize);
+        for shift in 0..rank {
+            let order: Vec<isize> = (0..rank).rev().map(|axis| (axis + shift) % rank).collect();
+            let view = values.permute(&order).unwrap().flip(shift).unwrap();
+            assert!(view.to_vec().iter().eq(view.iter()), "{dims:?} as {order:?}");
+        }
+    }
+}
+
+#[test]
 fn a_tensor_may_outlive_what_its_elements_borrow() {
     let (fixed, dynamic);
     let word = String::from("late");
