@@ -70,10 +70,15 @@ fn copy_slices<'o, T: Element>(
     split::chunks(out, slice_len, work, &|first, out| {
         let (mut turn, mut place, mut out) = (first / listed, first % listed, out.writer());
         while out.room() > 0 {
+            // An index of one block is read once, for all the whole turns that follow.
+            let turns = if place == 0 && listed <= positions::BLOCK { out.room() / slice_len / listed } else { 0 };
             index.blocks(place..listed.min(place + out.room() / slice_len), &mut |_, block| {
-                out.part(block.len() * slice_len, |out| kernel::copy_slices(out, &slices, turn, block));
+                out.part(turns.max(1) * block.len() * slice_len, |out| match turns {
+                    0 | 1 => kernel::copy_slices(out, &slices, turn, block),
+                    _ => kernel::copy_slices_of_turns(out, &slices, turn, block),
+                });
             });
-            (turn, place) = (turn + 1, 0);
+            (turn, place) = (turn + turns.max(1), 0);
         }
         out.finish()
     })

@@ -41,6 +41,30 @@ pub(crate) fn copy_slices<'o, T: Element>(
     })
 }
 
+/// As [`copy_slices`], for as many turns from `turn` on as `out` has room for.
+#[inline]
+pub(crate) fn copy_slices_of_turns<'o, T: Element>(
+    out: Blank<'o, T>,
+    slices: &AxisSlices<'_, T>,
+    mut turn: usize,
+    block: &[usize],
+) -> Written<'o> {
+    let slice_len: usize = slices.slice_dims().iter().product();
+    if slice_len > 1 {
+        return out.chunks(block.len() * slice_len, |later, out| copy_slices(out, slices, turn + later, block));
+    }
+    let mut out = out.writer();
+    while out.room() > 0 {
+        let lanes = slices.rows_from(turn);
+        let rows = lanes.rows().min(out.room() / block.len());
+        out.part(rows * block.len(), |out| {
+            out.plane(rows, block.len()).by_rows(|row, out| out.map(block, |&at| *lanes.at(row, at)))
+        });
+        turn += rows;
+    }
+    out.finish()
+}
+
 #[inline]
 pub(crate) fn take_dense<'o, T: Element>(out: Blank<'o, T>, elements: &[T], block: &[usize]) -> Written<'o> {
     out.map(block, |&at| elements[at])

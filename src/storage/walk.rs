@@ -133,6 +133,16 @@ impl<'a, T> AxisSlices<'a, T> {
         unsafe { &*self.origin.offset(self.outer.offsets(turn)[0]) }
     }
 
+    /// The first element at each position of the axis, with a row for `turn` and for some of those after it.
+    #[inline]
+    pub(crate) fn rows_from(&self, turn: usize) -> Plane<'a, T> {
+        let innermost = self.outer.loops().last().unwrap_or(&Loop::ONCE);
+        let (origin, rows) =
+            (self.origin.wrapping_offset(self.outer.offsets(turn)[0]), innermost.len - turn % innermost.len);
+        // SAFETY: the rows are the rest of the innermost of the earlier loops, and the columns the axis.
+        unsafe { Plane::new(origin, [rows, self.len], [innermost.strides[0], self.stride]) }
+    }
+
     /// The plane with this number, at every position of the axis. `turn` counts along the earlier axes.
     #[inline]
     pub(crate) fn planes(&self, turn: usize, number: usize) -> Planes<'a, T> {

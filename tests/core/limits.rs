@@ -118,6 +118,23 @@ fn many_short_axes_are_copied_in_any_order() {
 }
 
 #[test]
+fn a_short_index_selects_from_many_rows() {
+    let values = DynTensor::<u32>::arange(7 * 1500 * 4 * 2).unwrap();
+    let values = values.reshape(&[7, 1500, 4, 2]).unwrap();
+    let cropped = values.narrow(1, 1, 1499).unwrap();
+    for (view, axis) in [(values.view(), 2), (values.view(), 3), (cropped.view(), 2), (cropped.flip(3).unwrap(), 3)] {
+        let listed = [1, 0, 1];
+        let selected = view.index_select(axis as isize, tensor![1, 0, 1]).unwrap();
+        let expected = DynTensor::from_fn(selected.dims(), |at| {
+            let mut at = at.to_vec();
+            at[axis] = listed[at[axis]];
+            view[at]
+        });
+        assert!(selected.dims()[axis] == 3 && selected == expected.unwrap(), "axis {axis}");
+    }
+}
+
+#[test]
 fn a_tensor_may_outlive_what_its_elements_borrow() {
     let (fixed, dynamic);
     let word = String::from("late");
