@@ -1,0 +1,141 @@
+"""Each operation's family, how its workloads are drawn, and how NumPy and PyTorch do it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Literal
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+import workloads as w
+from operands import Draw
+
+Array = np.ndarray
+
+
+@dataclass
+class Operation:
+    """`error` says what may separate a result from the exact one: nothing, roundings, or those of a long sum."""
+
+    draw: Callable[[Draw], w.Workload]
+    numpy: Callable[..., Any] | None
+    torch: Callable[..., Any]
+    error: Literal["none", "rounding", "summing"] = "none"
+
+
+def dense(ufunc: np.ufunc) -> Callable[..., Any]:
+    return partial(ufunc, order="C")
+
+
+def softmax(x: Array, axis: int) -> Array:
+    out = x - x.max(axis, keepdims=True)
+    np.exp(out, out=out)
+    out /= out.sum(axis, keepdims=True)
+    return out
+
+
+def layer_norm(x: Array, weight: Array, bias: Array) -> Array:
+    out = x - x.mean(-1, keepdims=True)
+    out /= np.sqrt(np.square(out).mean(-1, keepdims=True) + 1e-5)
+    out *= weight
+    out += bias
+    return out
+
+
+def topk(x: Array, axis: int, count: int) -> Array:
+    first = x.shape[axis] - count
+    positions = np.split(np.argpartition(x, first, axis), [first], axis)[1]
+    values = np.take_along_axis(x, positions, axis)
+    order = np.flip(np.argsort(values, axis), axis)
+    return (np.take_along_axis(values, order, axis), np.take_along_axis(positions, order, axis))[0]
+
+
+def numpy_pad(x: Array, axis: int, before: int, after: int) -> Array:
+    return np.pad(x, [(before, after) if other == axis else (0, 0) for other in range(x.ndim)])
+
+
+def torch_pad(x: torch.Tensor, axis: int, before: int, after: int) -> torch.Tensor:
+    return F.pad(x, [0, 0] * (x.ndim - 1 - axis) + [before, after])
+
+
+def cast(numpy_type: type, torch_type: torch.dtype) -> Operation:
+    return Operation(
+        w.one,
+        lambda x: x.astype(numpy_type, order="C"),
+        lambda x: x.to(torch_type, memory_format=torch.contiguous_format),
+    )
+
+
+FAMILIES = {
+    "elementwise": {
+        "add": Operation(w.pair, dense(np.add), torch.add, "rounding"),
+        "mul": Operation(w.pair, dense(np.multiply), torch.mul, "rounding"),
+        "div": Operation(w.pair, dense(np.divide), torch.div, "rounding"),
+        "maximum": Operation(w.pair, dense(np.maximum), torch.maximum),
+        "greater": Operation(w.pair, dense(np.greater), torch.gt),
+        "select": Operation(
+            partial(w.masked, count=2), lambda a, b, mask: np.where(mask, a, b), lambda a, b, mask: a.where(mask, b)
+        ),
+        "to_f32": cast(np.float32, torch.float32),
+        "to_f16": cast(np.float16, torch.float16),
+    },
+    "maths": {
+        "exp": Operation(w.one, dense(np.exp), torch.exp, "rounding"),
+        "ln": Operation(w.positive, dense(np.log), torch.log, "rounding"),
+        "sin": Operation(w.one, dense(np.sin), torch.sin, "rounding"),
+        "tanh": Operation(w.one, dense(np.tanh), torch.tanh, "rounding"),
+        "gelu": Operation(w.one, None, F.gelu, "rounding"),
+        "pow": Operation(w.power, lambda x, exponent: x**exponent, torch.pow, "rounding"),
+    },
+    "reductions": {
+        "sum": Operation(
+            w.over_axes, lambda x, *axes: x.sum(axes, x.dtype), lambda x, *axes: x.sum(axes, dtype=x.dtype), "summing"
+        ),
+        "mean": Operation(w.over_axes, lambda x, *axes: x.mean(axes), lambda x, *axes: x.mean(axes), "summing"),
+        "max": Operation(w.over_axes, lambda x, *axes: x.max(axes), lambda x, *axes: x.amax(axes)),
+        "var": Operation(w.along, np.var, lambda x, axis: x.var(axis, correction=0), "summing"),
+        "argmax": Operation(w.along, np.argmax, torch.argmax),
+    },
+    "lanes": {
+        "cumsum": Operation(w.along, np.cumsum, torch.cumsum, "summing"),
+        "softmax": Operation(w.along, softmax, torch.softmax, "summing"),
+        "layer_norm": Operation(w.normalised, layer_norm, lambda x, a, b: F.layer_norm(x, a.shape, a, b), "summing"),
+    },
+    "sorts": {
+        "sort": Operation(w.along, np.sort, lambda x, axis: x.sort(axis).values),
+        "argsort": Operation(
+            w.along, partial(np.argsort, stable=True), lambda x, axis: x.argsort(dim=axis, stable=True)
+        ),
+        "topk": Operation(w.top, topk, lambda x, axis, count: x.topk(count, axis).values),
+    },
+    "copies": {
+        "copy": Operation(w.view, lambda x: x.copy("C"), lambda x: x.clone(memory_format=torch.contiguous_format)),
+        "cat": Operation(
+            w.joined, lambda a, b, axis: np.concat([a, b], axis), lambda a, b, axis: torch.cat([a, b], axis)
+        ),
+        "pad": Operation(w.padded, numpy_pad, torch_pad),
+    },
+    "indexing": {
+        "index_select": Operation(
+            partial(w.indexed, each_lane=False), np.take, lambda x, index, axis: x.index_select(axis, index)
+        ),
+        "gather": Operation(
+            partial(w.indexed, each_lane=True), np.take_along_axis, lambda x, index, axis: x.gather(axis, index)
+        ),
+        "masked_select": Operation(partial(w.masked, count=1), lambda x, mask: x[mask], torch.masked_select),
+    },
+    "products": {
+        "matmul": Operation(w.product, np.matmul, torch.matmul, "summing"),
+        "solve": Operation(w.system, np.linalg.solve, torch.linalg.solve, "summing"),
+    },
+    "windows": {
+        "conv2d": Operation(
+            w.convolution,
+            None,
+            lambda x, weight, stride, padding, groups: F.conv2d(x, weight, None, stride, padding, 1, groups),
+            "summing",
+        ),
+        "max_pool2d": Operation(w.pooling, None, F.max_pool2d),
+    },
+}

@@ -1,0 +1,67 @@
+//! Our side of each operation in operations.py. Every pair of operation and type adds to the build, so `f32` has nearly
+//! all operations, and each other type a few of each kind.
+
+use half::{bf16, f16};
+use shapebound::prelude::*;
+
+use crate::{Outcome, serve};
+
+macro_rules! operations {
+    (|$x:ident, $v:ident| $($name:ident: $($type:ident)+ => $body:expr;)+) => {
+        pub const OPERATIONS: &[(&str, &str, fn() -> Outcome)] = &[$($(
+            (stringify!($name), stringify!($type), || serve::<$type, _>(|$x| {
+                let $v = &$x.views;
+                $body
+            })),
+        )+)+];
+    };
+}
+
+operations! {
+    |x, v|
+    add: f32 f64 f16 bf16 i32 i64 u8 => v[0].try_add(&v[1]);
+    mul: f32 f16 i32 => v[0].try_mul(&v[1]);
+    div: f32 f64 => v[0].try_div(&v[1]);
+    maximum: f32 bf16 => v[0].maximum(&v[1]);
+    greater: f32 f16 => v[0].greater(&v[1]);
+    select: f32 => x.mask.select(&v[0], &v[1]);
+    to_f32: f16 bf16 i32 u8 => Ok(v[0].cast::<f32>());
+    to_f16: f32 => Ok(v[0].cast::<f16>());
+
+    exp: f32 f64 f16 => Ok(v[0].exp());
+    ln: f32 => Ok(v[0].ln());
+    sin: f64 => Ok(v[0].sin());
+    tanh: f32 => Ok(v[0].tanh());
+    gelu: f32 bf16 => Ok(v[0].gelu());
+    pow: f32 => v[0].pow(x.arguments[0] as f32);
+
+    sum: f32 f64 f16 bf16 i32 => v[0].sum_axes(&x.axes());
+    mean: f32 => v[0].mean_axes(&x.axes());
+    max: f32 f16 u8 => v[0].max_axes(&x.axes());
+    var: f32 => v[0].var(x.axis());
+    argmax: f32 i32 => v[0].argmax(x.axis());
+
+    cumsum: f32 f64 i64 => v[0].cumsum(x.axis());
+    softmax: f32 f16 => v[0].softmax(x.axis());
+    layer_norm: f32 => v[0].layer_norm(&v[1], &v[2], 1e-5);
+
+    sort: f32 f64 i32 => v[0].sort(x.axis());
+    argsort: f32 i64 => v[0].argsort(x.axis());
+    topk: f32 => v[0].topk(x.axis(), x.count(1)).map(|(values, _)| values);
+
+    copy: f32 f64 f16 u8 => Ok(v[0].to_tensor());
+    cat: f32 u8 => v[0].cat(x.axis(), &v[1]);
+    pad: f32 => v[0].pad(x.axis(), x.count(1), x.count(2), 0.0);
+
+    index_select: f32 u8 => v[0].index_select(x.axis(), &x.index);
+    gather: f32 => v[0].gather(x.axis(), &x.index);
+    masked_select: f32 => v[0].masked_select(&x.mask);
+
+    matmul: f32 f64 bf16 => v[0].matmul(&v[1]);
+    solve: f64 => v[0].solve(&v[1]);
+
+    conv2d: f32 => {
+        v[0].conv2d(&v[1], ConvOptions::new().stride([x.count(0); 2]).padding([x.count(1); 2]).groups(x.count(2)))
+    };
+    max_pool2d: f32 => v[0].max_pool2d(PoolOptions::new([x.count(0); 2]).stride([x.count(1); 2]));
+}

@@ -1,0 +1,140 @@
+"""Draws the operands and arguments of each kind of operation."""
+
+import math
+from dataclasses import dataclass, field
+
+import torch
+from operands import Draw, Operand
+
+
+@dataclass
+class Workload:
+    """A peer's function takes the operands, then the index or the mask if there is one, then the arguments."""
+
+    operands: list[Operand]
+    arguments: list[float] = field(default_factory=list)
+    index: torch.Tensor | None = None
+    mask: torch.Tensor | None = None
+
+
+def one(draw: Draw) -> Workload:
+    return Workload([draw.operand(draw.shape())])
+
+
+def positive(draw: Draw) -> Workload:
+    return Workload([draw.operand(draw.shape(), positive=True)])
+
+
+def power(draw: Draw) -> Workload:
+    return Workload(positive(draw).operands, [draw.choice([2, 2, 0.5, -1, 3, 1.7, -2.5])])
+
+
+def view(draw: Draw) -> Workload:
+    return Workload([draw.operand(draw.shape(), ["permuted", "permuted", "cropped", "stepped", "broadcast"])])
+
+
+def pair(draw: Draw) -> Workload:
+    dims = draw.shape()
+    other = dims if draw.random() < 0.5 else [draw.choice([1, length]) for length in dims]
+    return Workload([draw.operand(dims), draw.operand(other, positive=True)])
+
+
+def masked(draw: Draw, count: int) -> Workload:
+    dims = draw.shape()
+    mask = torch.from_numpy(draw.bulk.random(dims) < draw.choice([0.02, 0.5, 0.98]))
+    return Workload([draw.operand(dims) for _ in range(count)], mask=mask)
+
+
+def along(draw: Draw) -> Workload:
+    dims = draw.shape()
+    return Workload([draw.operand(dims)], [draw.axis(dims)])
+
+
+def over_axes(draw: Draw) -> Workload:
+    dims = draw.shape()
+    axes = {draw.axis(dims), *draw.sample(range(len(dims)), draw.choice([0, 0, 1, len(dims)]))}
+    return Workload([draw.operand(dims)], [*sorted(axes)])
+
+
+def normalised(draw: Draw) -> Workload:
+    dims = draw.shape()
+    dims[-1] = max(dims[-1], 8)
+    return Workload([draw.operand(dims), draw.operand(dims[-1:], ["dense"]), draw.operand(dims[-1:], ["dense"])])
+
+
+def top(draw: Draw) -> Workload:
+    dims = draw.shape()
+    axis = draw.axis(dims)
+    return Workload([draw.operand(dims)], [axis, draw.between(1, dims[axis])])
+
+
+def joined(draw: Draw) -> Workload:
+    dims = draw.shape()
+    axis = draw.randrange(len(dims))
+    other = [*dims[:axis], draw.between(1, dims[axis]), *dims[axis + 1 :]]
+    return Workload([draw.operand(dims), draw.operand(other)], [axis])
+
+
+def padded(draw: Draw) -> Workload:
+    workload = along(draw)
+    workload.arguments += [draw.randint(0, 3), draw.randint(1, 3)]
+    return workload
+
+
+def indexed(draw: Draw, each_lane: bool) -> Workload:
+    dims = draw.shape()
+    axis = draw.axis(dims)
+    count = draw.between(max(1, dims[axis] / 4), 2 * dims[axis])
+    index = draw.bulk.integers(dims[axis], size=[*dims[:axis], count, *dims[axis + 1 :]] if each_lane else [count])
+    return Workload([draw.operand(dims)], [axis], index=torch.from_numpy(index))
+
+
+def product(draw: Draw) -> Workload:
+    side = math.sqrt(draw.size)
+    large, other = (draw.sometimes_round(side * draw.uniform(0.3, 1)) for _ in range(2))
+    few, tiny = draw.between(2, 32), [draw.between(2, 12) for _ in range(3)]
+    heads = [draw.between(16, 128) for _ in range(3)]
+    *batch, rows, inner, cols = draw.choice(
+        [
+            [large, other, draw.between(side / 4, side)],
+            [few, 2 * large, 2 * other],
+            [1, 2 * large, 2 * other],
+            [2 * large, 2 * other, 1],
+            [few, draw.size // few, few],
+            [draw.size // few, few, draw.between(2, 32)],
+            [draw.size // max(tiny) ** 2, *tiny],
+            [2, 1 + draw.size // (4 * max(heads) ** 2), *heads],
+        ]
+    )
+    kinds = ["dense", "dense", "permuted", "permuted", "cropped"]
+    return Workload([draw.operand([*batch, rows, inner], kinds), draw.operand([*batch, inner, cols], kinds)])
+
+
+def system(draw: Draw) -> Workload:
+    side = round(math.sqrt(draw.size) / 3)
+    matrix = draw.operand([side, side], ["dense", "permuted"])
+    # A heavy diagonal keeps it far from singular, whatever the data.
+    matrix.base.diagonal().add_(4 * side)
+    return Workload([matrix, draw.operand([side, draw.between(1, side)])])
+
+
+def images(draw: Draw, channels: int, size: int) -> Operand:
+    batch = draw.choice([1, 1, 2, 8])
+    side = math.sqrt(size / (batch * channels))
+    height, width = (max(7, round(side * draw.uniform(0.7, 1.4))) for _ in range(2))
+    return draw.operand([batch, channels, height, width], ["dense", "dense", "dense", "permuted", "cropped"])
+
+
+def convolution(draw: Draw) -> Workload:
+    wide, narrow = draw.sometimes_round(draw.between(8, 128)), draw.between(2, 16)
+    groups, inputs, outputs = draw.choice(
+        [(1, 3, wide), (1, wide, wide), (1, wide, draw.between(8, 128)), (wide, 1, 1), (4, narrow, narrow)]
+    )
+    window = draw.choice([1, 3, 3, 3, 5, 7])
+    operands = [images(draw, groups * inputs, draw.size // 4)]
+    operands.append(draw.operand([groups * outputs, inputs, window, window], ["dense"]))
+    return Workload(operands, [draw.choice([1, 1, 2]), draw.choice([0, window // 2]), groups])
+
+
+def pooling(draw: Draw) -> Workload:
+    return Workload([images(draw, draw.between(3, 128), draw.size)], [draw.randint(2, 3), draw.randint(1, 2)])
