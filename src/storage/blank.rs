@@ -426,6 +426,7 @@ impl<'a, T> BlankStrided<'a, T> {
 
     /// The elements as one run, if they lie in row-major order with no gaps and have these lengths.
     #[inline]
+    #[allow(clippy::result_large_err, reason = "the blank itself comes back")]
     pub(crate) fn into_run(self, dims: &[usize]) -> Result<Blank<'a, T>, Self> {
         if self.0.dims() != dims || !self.0.shared().layout().is_row_major() {
             return Err(self);
