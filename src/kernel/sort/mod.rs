@@ -1,4 +1,8 @@
-//! Stable sorts that allocate nothing. NaN is the largest value, and the two zeros are equal.
+//! Stable sorts. NaN is the largest value, and the two zeros are equal.
+
+mod top;
+
+pub(crate) use top::top_positions;
 
 use crate::element::{Ordered, Value};
 use crate::storage::{BlankPlane, Plane, Written};
@@ -14,7 +18,10 @@ fn key<T: Ordered>(x: T) -> u64 {
     match T::to_value(x) {
         Value::Signed(x) => x as u64 ^ SIGN,
         Value::Unsigned(x) => x,
-        Value::Single(x) => of_float(x.into()),
+        Value::Single(x) => match (x + 0.0).to_bits() {
+            _ if x.is_nan() => u32::MAX.into(),
+            bits => (bits ^ ((bits as i32 >> 31) as u32 | 1 << 31)).into(),
+        },
         Value::Double(x) | Value::Complex(x, _) => of_float(x),
     }
 }
@@ -25,7 +32,12 @@ pub(crate) fn sort<'a, T: Ordered>(out: BlankPlane<'a, T>, src: Plane<'_, T>) ->
         let (numbers, nans) = (lane.clone().filter(|&x| !T::unordered(x)), lane.clone().filter(|&x| T::unordered(x)));
         let (nans_last, written) = out.lend(|out| out.collect(numbers.chain(nans.clone())));
         let sorted = &mut nans_last[..src.cols() - nans.count()];
-        sorted.sort_unstable_by(|a, b| if a < b { core::cmp::Ordering::Less } else { (a > b).cmp(&false) });
+        // The library notices a falling lane only if it has no ties.
+        if sorted.is_sorted_by(|a, b| a >= b) {
+            sorted.reverse();
+        } else {
+            sorted.sort_unstable_by(|a, b| if a < b { core::cmp::Ordering::Less } else { (a > b).cmp(&false) });
+        }
         // Zeros are the only equal numbers that can be told apart.
         let zeros = sorted.partition_point(|&x| x < zero)..sorted.partition_point(|&x| x <= zero);
         sorted[zeros].iter_mut().zip(lane.filter(|&x| x == zero)).for_each(|(slot, x)| *slot = x);
@@ -36,7 +48,11 @@ pub(crate) fn sort<'a, T: Ordered>(out: BlankPlane<'a, T>, src: Plane<'_, T>) ->
 pub(crate) fn argsort<'a, T: Ordered>(out: BlankPlane<'a, usize>, src: Plane<'_, T>) -> Written<'a> {
     out.by_rows(|row, out| {
         let (lane, (positions, written)) = (src.row(row), out.lend(|out| out.each(|at| at)));
-        order(positions, |at| key(lane[at]));
+        if lane.is_sorted_by(|a, b| a > b) {
+            positions.reverse();
+        } else if !lane.is_sorted() {
+            order(positions, |at| key(lane[at]));
+        }
         written
     })
 }
@@ -61,38 +77,5 @@ fn order(positions: &mut [usize], key: impl Fn(usize) -> u64) {
         if run.len() > 1 {
             run.sort_unstable_by_key(|&at| (key(at), at));
         }
-    }
-}
-
-/// The positions of the largest elements, as many as `out` has columns, from the largest down.
-pub(crate) fn top_positions<'a, T: Ordered>(out: BlankPlane<'a, usize>, src: Plane<'_, T>) -> Written<'a> {
-    let count = out.cols();
-    out.by_rows(|row, out| {
-        let (lane, (best, written)) = (src.row(row), out.lend(|out| out.each(|at| at)));
-        let rank = |at: usize| (!key(lane[at]), at);
-        if count < lane.len() {
-            (0..count / 2).rev().for_each(|node| sink(best, node, rank));
-        }
-        let mut worst = lane[best[0]];
-        for (at, &x) in lane.iter().enumerate().skip(count) {
-            if x > worst || (T::unordered(x) && !T::unordered(worst)) {
-                best[0] = at;
-                sink(best, 0, rank);
-                worst = lane[best[0]];
-            }
-        }
-        order(best, |at| rank(at).0);
-        written
-    })
-}
-
-/// Restores a heap whose root has the largest rank, after a change of `node`.
-#[inline]
-fn sink(heap: &mut [usize], mut node: usize, rank: impl Fn(usize) -> (u64, usize)) {
-    while let Some(child) = (2 * node + 1..heap.len().min(2 * node + 3)).max_by_key(|&child| rank(heap[child]))
-        && rank(heap[child]) > rank(heap[node])
-    {
-        heap.swap(node, child);
-        node = child;
     }
 }

@@ -1,0 +1,53 @@
+//! Lanes long enough for selection in passes, against the standard library's stable sort.
+
+use std::cmp::Ordering;
+
+use shapebound::Result;
+use shapebound::prelude::*;
+
+fn noise(at: usize) -> f64 {
+    let mixed = (at as u64 + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    (mixed ^ (mixed >> 29)).wrapping_mul(0xBF58_476D_1CE4_E5B9) as i64 as f64 / 1e16
+}
+
+const ORDERS: [fn(usize) -> f64; 9] = [
+    noise,
+    |at| at as f64,
+    |at| -(at as f64),
+    |_| 1.0,
+    |at| (noise(at) / 300.0).trunc(),
+    |at| (at % 16) as f64 + at as f64 / 1e4,
+    |at| if at == 7 { -1e30 } else { 1.0 + noise(at) * 1e-14 },
+    |at| [f64::NAN, noise(at), -0.0, f64::INFINITY, 0.0, -f64::NAN, f64::NEG_INFINITY][at % 7],
+    |at| if at % 100 == 41 { f64::NAN } else { noise(at) },
+];
+
+fn check<T: Real>() -> Result<()> {
+    let bits = |x: &DynTensor<T>| x.cast::<f64>().map(f64::to_bits).into_vec();
+    for len in [31, 32, 100, 513, 4500] {
+        let x = DynTensor::from_fn(&[ORDERS.len(), len], |at| T::lit(ORDERS[at[0]](at[1])))?;
+        let wide = x.cast::<f64>();
+        let positions = |count: usize, direction: fn(Ordering) -> Ordering| -> Vec<usize> {
+            let of_row = |lane: &[f64]| {
+                let compare = |a: f64, b: f64| a.partial_cmp(&b).unwrap_or(a.is_nan().cmp(&b.is_nan()));
+                let mut all: Vec<usize> = (0..len).collect();
+                all.sort_by(|&a, &b| direction(compare(lane[a], lane[b])));
+                all.into_iter().take(count)
+            };
+            wide.to_vec().chunks(len).flat_map(of_row).collect()
+        };
+        let rising = positions(len, |order| order);
+        assert_eq!(x.argsort(1)?.to_vec(), rising, "{len}");
+        let sorted = DynTensor::from_fn(x.dims(), |at| x[[at[0], rising[at[0] * len + at[1]]]])?;
+        assert_eq!(bits(&x.sort(1)?), bits(&sorted), "{len}");
+        for count in [1, 2, 17, len / 5, len / 2, len - 1, len] {
+            assert_eq!(x.topk(1, count)?.1.to_vec(), positions(count, Ordering::reverse), "{count} of {len}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn any_order_of_the_data_gives_the_stable_result() -> Result<()> {
+    check::<f32>().and(check::<f64>()).and(check::<i64>()).and(check::<u8>())
+}
