@@ -1,7 +1,8 @@
-//! Values at the ends of a type's range, long sorts, and the stack that operations take.
+//! Values at the ends of a type's range, sorts and reductions of awkward data, and the stack that operations take.
 
 #![cfg(feature = "std")]
 
+mod permuted;
 mod ranges;
 mod sequences;
 mod sorts;

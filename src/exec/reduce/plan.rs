@@ -250,7 +250,7 @@ pub(super) fn run<'a, T: Element, Partial: Copy + Default + Send + Sync, Out: Se
     loops: &Loops<T, Partial, Out>,
     out: Blank<'a, Out>,
 ) -> Outcome<'a> {
-    src.with_blocks(reduced_axes, FEW_RESULTS, |blocks| run_on_blocks(src, blocks, loops, out))
+    src.with_blocks((reduced_axes, loops.positional), FEW_RESULTS, |blocks| run_on_blocks(src, blocks, loops, out))
 }
 
 fn run_on_blocks<'a, T: Element, Partial: Copy + Default + Send + Sync, Out: Send>(

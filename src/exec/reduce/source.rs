@@ -81,14 +81,15 @@ impl<'a, T> Supply<'a, T> {
     }
 
     /// Lends the blocks, which are too large to move. Rows are kept and columns reduced. Operand 1 of a kept loop is the
-    /// result, and of a reduced one the position. See [`Blocks::new`] for `enough`.
+    /// result, and of a reduced one the position if that is `positional`. Without it, permuted axes can merge.
+    /// See [`Blocks::new`] for `enough`.
     pub(super) fn with_blocks<X>(
         &self,
-        reduced_axes: &[bool],
+        (reduced_axes, positional): (&[bool], bool),
         enough: usize,
         body: impl FnOnce(SourceBlocks<'_, T>) -> X,
     ) -> X {
-        let (mut own_strides, mut extents) = (per_axis_with(reduced_axes.len(), |_| 0), [1, 1]);
+        let (mut own_strides, mut extents) = (per_axis_with(reduced_axes.len(), |_| 0), [1, positional.into()]);
         for (axis, &len) in self.dims().iter().enumerate().rev() {
             let extent = &mut extents[usize::from(reduced_axes[axis])];
             (own_strides[axis], *extent) = (*extent, *extent * len as isize);

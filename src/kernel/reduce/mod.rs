@@ -59,6 +59,8 @@ pub(crate) trait Reducer<T: Copy> {
     const SIMPLE: bool = true;
     /// Its time, as a multiple of a sum's.
     const COST: usize = 1;
+    /// Whether it reads its [`Positions`].
+    const POSITIONAL: bool = false;
 
     /// The result for no elements, if there is one.
     fn of_nothing() -> Option<Self::Out>;
@@ -110,6 +112,7 @@ pub(crate) struct Loops<T, Partial, Out> {
     pub(crate) finish: for<'a> fn(&[Partial], usize, BlankPlane<'a, Out>) -> Written<'a>,
     pub(crate) exact: bool,
     pub(crate) cost: usize,
+    pub(crate) positional: bool,
 }
 
 pub(crate) fn loops<T: Copy, R: Reducer<T>>() -> Loops<T, R::Partial, R::Out> {
@@ -125,6 +128,7 @@ pub(crate) fn loops<T: Copy, R: Reducer<T>>() -> Loops<T, R::Partial, R::Out> {
         },
         exact: R::EXACT,
         cost: R::COST,
+        positional: R::POSITIONAL,
     }
 }
 

@@ -147,6 +147,7 @@ impl<T: Ordered, const MAX: bool> Reducer<T> for Extreme<MAX> {
     type Partial = (T, usize);
     type Out = usize;
     const EXACT: bool = true;
+    const POSITIONAL: bool = true;
 
     fn of_nothing() -> Option<usize> {
         None
