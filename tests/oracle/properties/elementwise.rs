@@ -58,11 +58,16 @@ fn on_plain_vectors(draw: &mut Draw, op: &str) -> Expected {
     let shape = broadcast(&shapes.iter().map(Vec::as_slice).collect::<Vec<_>>());
     let vectors = shapes.iter().zip([Values::Wild, Values::Divisors]).map(|(own, values)| {
         let x = draw.operand(own, values);
+        // A scalar exponent stays one, since `pow` has shortcuts for it that can differ in the last bit.
+        if op == "pow" && values == Values::Divisors && own.is_empty() {
+            return x;
+        }
         Array { shape: vec![shape.iter().product()], ..Array::build(x.dtype, &shape, |at| x.at(at)) }
     });
     let args: Value = row.arguments.iter().copied().zip((1..).step_by(2)).collect();
-    let placements = vec![Placement::contiguous(1); row.operands];
-    let call = Call { op: op.into(), args, inputs: vectors.collect(), placements, form: Form::Borrowed };
+    let inputs: Vec<Array> = vectors.collect();
+    let placements = inputs.iter().map(|x| Placement::contiguous(x.shape.len())).collect();
+    let call = Call { op: op.into(), args, inputs, placements, form: Form::Borrowed };
     let result = call.run().unwrap().unwrap().remove(0);
     (call.args, vec![Array { shape, ..result }])
 }
