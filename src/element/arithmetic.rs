@@ -14,7 +14,7 @@ pub trait Arithmetic: Sized {
     fn minus(a: Self, b: Self) -> Self;
     fn times(a: Self, b: Self) -> Self;
     /// An integer divided by zero gives zero: callers refuse such a divisor first.
-    fn over(a: Self, b: Self) -> Self;
+    fn quotient(a: Self, b: Self) -> Self;
     fn negated(a: Self) -> Self;
 
     /// Whether a float, or a part of a complex number, is infinite or NaN.
@@ -114,7 +114,7 @@ macro_rules! integers {
                 a.wrapping_mul(b)
             }
             #[inline(always)]
-            fn over(a: Self, b: Self) -> Self {
+            fn quotient(a: Self, b: Self) -> Self {
                 if b == 0 { 0 } else { a.wrapping_div(b) }
             }
             #[inline(always)]
@@ -185,7 +185,7 @@ macro_rules! inexact {
                 a * b
             }
             #[inline(always)]
-            fn over(a: Self, b: Self) -> Self {
+            fn quotient(a: Self, b: Self) -> Self {
                 $divide(a, b)
             }
             #[inline(always)]

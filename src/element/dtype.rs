@@ -35,9 +35,9 @@ macro_rules! dtypes {
             }
         )+
 
-        /// Whether `T` is an [`Element`], for code that takes any type.
+        /// Whether `T` is an [`Element`], and so `Copy + Send + Sync` with no padding: for code that takes any type.
         #[inline]
-        pub(super) fn is_element<T>() -> bool {
+        pub(crate) fn is_element<T>() -> bool {
             $(
                 $(#[$gate])?
                 if typeid::of::<T>() == typeid::of::<$type>() {

@@ -95,7 +95,7 @@ macro_rules! rules {
             type Acc = f32;
             type Running = f64;
 
-            in_f32!(plus, minus, times, over);
+            in_f32!(plus, minus, times, quotient);
 
             #[inline(always)]
             fn negated(a: Self) -> Self {

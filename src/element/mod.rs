@@ -6,7 +6,6 @@ mod dtype;
 #[cfg(feature = "half")]
 mod halves;
 pub(crate) mod math;
-mod plain;
 
 use core::fmt::{Debug, Display, LowerExp};
 use core::iter::{Product, Sum};
@@ -15,7 +14,7 @@ use core::ops::{BitAnd, BitOr, BitXor, Not};
 pub(crate) use arithmetic::{Arithmetic, Floating, Order, RealRules, Shift};
 pub(crate) use convert::{Convert, Value, cast};
 pub use dtype::DType;
-pub(crate) use plain::{downcast_ref, is_plain};
+pub(crate) use dtype::is_element;
 
 /// An element type that the kernels know: `bool`, the 8- to 64-bit integers, `usize`, `f32` and `f64`; `f16` and
 /// `bf16` with the feature `half`; `Complex<f32>` and `Complex<f64>` with `complex`.

@@ -2,7 +2,7 @@
 
 use super::job::{Job, job};
 use super::{parallel, split, tiles};
-use crate::element::{Element, is_plain};
+use crate::element::{Element, is_element};
 use crate::error::Result;
 use crate::kernel::copy::write_run;
 use crate::layout::{Layout, Loop, Nest, PerAxis, per_axis, rules};
@@ -23,7 +23,7 @@ pub(crate) fn cloned_in<T: Clone>(op: &'static str, src: &Strided<'_, T>, dims: 
 
 /// Writes clones of `src`'s elements, in row-major order.
 pub(crate) fn write_clones<'a, T: Clone>(out: Blank<'a, T>, src: &Strided<'_, T>) -> Written<'a> {
-    if is_plain::<T>() {
+    if is_element::<T>() {
         return write_elements(out.strided(src.dims()), src);
     }
     match src.as_slice() {
@@ -41,7 +41,7 @@ pub(crate) fn write_repeated<'a, T: Clone>(out: Blank<'a, T>, value: &T) -> Writ
         write_elements(out.strided(&[len]), &Strided::scalar(value))
     }
     let len = out.len();
-    if len * size_of::<T>() >= parallel::PARALLEL_FROM && is_plain::<T>() {
+    if len * size_of::<T>() >= parallel::PARALLEL_FROM && is_element::<T>() {
         on_threads(out, value)
     } else {
         out.map(0..len, |_| value.clone())
@@ -185,7 +185,7 @@ pub(super) fn interleave<'a, T>(out: Blank<'a, T>, parts: &[Strided<'_, T>], rou
 /// Replaces the elements of `dst` by clones of those of `src`.
 pub(crate) fn assign<T: Clone>(op: &'static str, dst: StridedMut<'_, T>, mut src: Strided<'_, T>) -> Result<()> {
     rules::broadcast_into(op, src.dims(), dst.dims())?;
-    if is_plain::<T>() {
+    if is_element::<T>() {
         BlankStrided::overwrite(dst, |out| write_elements(out, &src));
     } else {
         src.broadcast_to(op, dst.dims())?;

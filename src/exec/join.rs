@@ -2,7 +2,7 @@
 
 use super::copy;
 use super::job::{Job, job};
-use crate::element::is_plain;
+use crate::element::is_element;
 use crate::error::{Result, error};
 use crate::layout::{self, PerAxis, per_axis, rules};
 use crate::storage::{Blank, INLINE_BYTES, Strided, Written};
@@ -34,7 +34,7 @@ pub(crate) fn stack<'a, T: Clone + 'a, List: AsRef<[Strided<'a, T>]> + AsMut<[St
     if let Some(other) = parts.as_ref().iter().map(Strided::dims).find(|dims| *dims != expected) {
         return Err(error!(Shape, op, "cannot stack shape {expected:?} with {other:?}: all parts must have one shape"));
     }
-    parts.as_mut().iter_mut().for_each(|part| part.window().insert_axis(place));
+    parts.as_mut().iter_mut().for_each(|part| part.relayout().insert_axis(place));
     cat(op, parts, axis)
 }
 
@@ -86,7 +86,7 @@ fn write_parts<'o, T: Clone>(out: Blank<'o, T>, dims: &[usize], parts: &[Strided
     const FEW_BLOCKS: usize = 32;
 
     let rounds: usize = dims[..axis].iter().product();
-    if !is_plain::<T>() {
+    if !is_element::<T>() {
         // A clone can panic, so the elements are written in order, which can be undone.
         let blocks = (0..rounds).flat_map(|round| {
             parts.iter().flat_map(move |part| {
@@ -161,7 +161,7 @@ fn write_tiles<'o, T: Clone>(
         return write_tiles_by_index(out, dims, &src);
     }
     for (axis, &count) in counts.iter().enumerate().rev().filter(|&(_, &count)| count > 1) {
-        src.window().insert_axis(axis);
+        src.relayout().insert_axis(axis);
         tiles.insert(axis, count);
     }
     src.broadcast_to("repeat", &tiles).expect("only the new axes stretch");

@@ -4,8 +4,9 @@ use core::slice;
 
 use super::copy::write_repeated;
 use super::job::{Job, job};
-use crate::element::{downcast_ref, is_plain};
+use crate::element::is_element;
 use crate::layout;
+use crate::storage::downcast_ref;
 use crate::storage::{Alike, Blank, Outcome, Written};
 
 /// The value for each flat position. With constant lengths the loop unrolls. If `value` panics, nothing is dropped.
@@ -102,7 +103,7 @@ pub(crate) fn full<T: Clone>(op: &'static str, dims: impl AsRef<[usize]>, value:
 
 #[inline(always)]
 pub(crate) fn defaults<T: Default>(op: &'static str, dims: impl AsRef<[usize]>) -> impl Job<T> {
-    OnZeros { job: in_turn(op, dims, T::default), is_zero: is_plain::<T>(), mark: |_: &mut [T]| () }
+    OnZeros { job: in_turn(op, dims, T::default), is_zero: is_element::<T>(), mark: |_: &mut [T]| () }
 }
 
 /// One value everywhere, and then the few changes that `mark` makes, unless there are no elements.

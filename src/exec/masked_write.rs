@@ -38,7 +38,7 @@ impl<T: Element> Zipped for StridedMut<'_, T> {
 /// Repeats each flag along the axes of `dims` that the mask lacks.
 fn stretched<'m>(op: &'static str, mut mask: Strided<'m, bool>, dims: &[usize]) -> Result<Strided<'m, bool>> {
     masks::rest(op, dims, mask.dims())?;
-    (mask.dims().len()..dims.len()).for_each(|axis| mask.window().insert_axis(axis));
+    (mask.dims().len()..dims.len()).for_each(|axis| mask.relayout().insert_axis(axis));
     mask.broadcast_to(op, dims)?;
     Ok(mask)
 }

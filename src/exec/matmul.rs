@@ -76,7 +76,7 @@ pub(crate) fn linear<'a, T: Number>(
 ) -> Result<impl Job<T> + use<'a, T>> {
     Ok(try_job("linear", linear_dims(x.dims(), weight.dims(), bias.dims())?, move |out| {
         let mut transposed = weight.clone();
-        transposed.window().swap(0, 1);
+        transposed.relayout().swap(0, 1);
         with_slice(bias, |bias| Ok(multiply(x, &transposed, Some(bias), out)))
     }))
 }
@@ -130,7 +130,7 @@ fn multiply<'o, T: Number>(
 ) -> Written<'o> {
     fn with_axis<'a, T>(vector: &Strided<'a, T>, axis: usize) -> Strided<'a, T> {
         let mut matrix = vector.clone();
-        matrix.window().insert_axis(axis);
+        matrix.relayout().insert_axis(axis);
         matrix
     }
     if a.dims().len() == 1 {
@@ -152,7 +152,7 @@ fn multiply<'o, T: Number>(
     }
     // A batch times one matrix is one taller product.
     let mut tall = a.clone();
-    if b.layout().len() == depth * cols && tall.window().reshape("matmul", &[count * left.rows(), depth]).is_ok() {
+    if b.layout().len() == depth * cols && tall.relayout().reshape("matmul", &[count * left.rows(), depth]).is_ok() {
         return multiply_each(1, &|_| [tall.plane(0), right], bias, stays_local, out);
     }
     let (rows, left_len, right_len) = (left.rows(), left.rows() * depth, depth * cols);
@@ -195,7 +195,7 @@ fn evenly_spaced<'a, T>(operand: &Strided<'a, T>, batch: &[usize]) -> Option<Pla
     if Nest::new(loops).loops().len() > 1 {
         return None;
     }
-    all.window().reshape("matmul", &[1, count, rows, cols]).ok()?;
+    all.relayout().reshape("matmul", &[1, count, rows, cols]).ok()?;
     Some(Planes::of(&all, 0, 0..count))
 }
 

@@ -1,36 +1,36 @@
 //! Iterates over the positions of one axis, in series or on rayon.
 
 use crate::error::{OrPanic, Result};
-use crate::layout::Window;
+use crate::layout::Relayout;
 use crate::storage::{Strided, StridedMut};
 
 const OP: &str = "axis_iter";
 
 /// A borrow of elements that can be cut in two.
 pub(crate) trait Divisible: Sized {
-    fn window(&mut self) -> Window<'_>;
+    fn relayout(&mut self) -> Relayout<'_>;
     fn divide(self, op: &'static str, axis: usize, at: usize) -> Result<(Self, Self)>;
 }
 
 impl<T> Divisible for Strided<'_, T> {
     #[inline]
-    fn window(&mut self) -> Window<'_> {
-        self.window()
+    fn relayout(&mut self) -> Relayout<'_> {
+        self.relayout()
     }
 
     #[inline]
     fn divide(self, op: &'static str, axis: usize, at: usize) -> Result<(Self, Self)> {
         let (len, mut front, mut back) = (self.dims()[axis], self.clone(), self);
-        front.window().narrow(op, axis, 0, at)?;
-        back.window().narrow(op, axis, at, len - at)?;
+        front.relayout().narrow(op, axis, 0, at)?;
+        back.relayout().narrow(op, axis, at, len - at)?;
         Ok((front, back))
     }
 }
 
 impl<T> Divisible for StridedMut<'_, T> {
     #[inline]
-    fn window(&mut self) -> Window<'_> {
-        self.window()
+    fn relayout(&mut self) -> Relayout<'_> {
+        self.relayout()
     }
 
     #[inline]
@@ -50,7 +50,7 @@ pub(crate) struct Slices<B> {
 
 impl<B: Divisible> Slices<B> {
     pub(crate) fn new(mut whole: B, axis: usize) -> Self {
-        Self { len: whole.window().dims()[axis], rest: Some(whole), axis }
+        Self { len: whole.relayout().dims()[axis], rest: Some(whole), axis }
     }
 
     #[inline]
@@ -62,7 +62,7 @@ impl<B: Divisible> Slices<B> {
     #[inline]
     fn yield_from(&mut self, mut taken: B, at: usize, rest: B, len: usize) -> Option<B> {
         (self.rest, self.len) = (Some(rest), len);
-        taken.window().index_axis(OP, self.axis, at).ok().map(|()| taken)
+        taken.relayout().index_axis(OP, self.axis, at).ok().map(|()| taken)
     }
 }
 

@@ -75,7 +75,7 @@ pub(crate) fn convolve<'a, T: Number, const AXES: usize>(
     let dims = result_dims::<AXES>(input.dims()[0], weight.dims()[0], &slides);
     Ok(try_job(op, dims, move |out| {
         if AXES == 1 {
-            input.window().insert_axis(2);
+            input.relayout().insert_axis(2);
         }
         let matrix = [weight.dims()[0], weight.dims()[1..].iter().product()];
         if matrix[1] == 0 {

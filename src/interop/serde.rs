@@ -115,7 +115,7 @@ impl<'de, T: Deserialize<'de>> Reader<'_, T> {
     }
 
     /// Refuses a wrong shape before any element after it is read.
-    fn accept<E: de::Error>(&mut self, Lengths(dims): Lengths) -> Result<PerAxis<usize>, E> {
+    fn accept<E: de::Error>(&mut self, StoredDims(dims): StoredDims) -> Result<PerAxis<usize>, E> {
         self.most = (self.allows)(&dims).and_then(|()| rules::count(OP, &dims)).map_err(E::custom)?;
         Ok(dims)
     }
@@ -156,19 +156,19 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for Reader<'_, T> {
     }
 }
 
-struct Lengths(PerAxis<usize>);
+struct StoredDims(PerAxis<usize>);
 
-impl<'de> Deserialize<'de> for Lengths {
+impl<'de> Deserialize<'de> for StoredDims {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let mut dims = PerAxis::new();
-        Sequence { items: Items::Lengths, most: MOST_AXES, keep: &mut |_, len| dims.push(len) }
+        Sequence { items: Items::StoredDims, most: MOST_AXES, keep: &mut |_, len| dims.push(len) }
             .deserialize(deserializer)?;
         Ok(Self(dims))
     }
 }
 
 enum Items {
-    Lengths,
+    StoredDims,
     Elements,
 }
 
@@ -192,7 +192,7 @@ impl<'de, X: Deserialize<'de>> Visitor<'de> for Sequence<'_, X> {
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self.items {
-            Items::Lengths => "a flat sequence of lengths",
+            Items::StoredDims => "a flat sequence of lengths",
             Items::Elements => "a flat sequence of elements",
         })
     }
@@ -202,7 +202,7 @@ impl<'de, X: Deserialize<'de>> Visitor<'de> for Sequence<'_, X> {
         while let Some(item) = items.next_element_seed(PhantomData)? {
             if count == self.most {
                 return Err(match self.items {
-                    Items::Lengths => {
+                    Items::StoredDims => {
                         de::Error::custom(format_args!("{OP}: the shape passes the limit of {count} axes"))
                     }
                     Items::Elements => de::Error::custom(format_args!("{OP}: expected {count} elements, found more")),

@@ -7,8 +7,9 @@ use std::vec::Vec;
 use half::{bf16, f16};
 
 use super::entry::{Entry, Place};
-use crate::element::{DType, Element, Value, cast, downcast_ref};
+use crate::element::{DType, Element, Value, cast};
 use crate::error::{ErrorKind, Result};
+use crate::storage::downcast_ref;
 use crate::storage::{Strided, fresh};
 
 /// Small enough to stay in cache, and a multiple of every element's size.

@@ -120,6 +120,6 @@ pub(super) fn read<T: Element>(
     let dims: Vec<_> = entry.dims.iter().rev().copied().collect();
     let axes: Vec<_> = (0..dims.len() as isize).rev().collect();
     DynTensor::from_vec(elements, &dims)?
-        .lend(|view| view.window().permute(place.op, &axes))?
+        .lend(|view| view.relayout().permute(place.op, &axes))?
         .reshaped(place.op, &entry.dims)
 }

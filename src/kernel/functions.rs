@@ -28,7 +28,7 @@ binary! {
     Add<T: Number> -> T, |a, b| T::plus(a, b);
     Sub<T: Number> -> T, |a, b| T::minus(a, b);
     Mul<T: Number> -> T, |a, b| T::times(a, b);
-    Div<T: Number> -> T, |a, b| T::over(a, b),
+    Div<T: Number> -> T, |a, b| T::quotient(a, b),
         const COST: usize = if T::IS_INTEGER { 32 } else { 1 };, const DIVIDES_INTEGERS: bool = T::IS_INTEGER;;
     Rem<T: Real> -> T, |a, b| T::remainder(a, b), const COST: usize = 32;, const DIVIDES_INTEGERS: bool = T::IS_INTEGER;;
     Pow<T: Real> -> T, |a, b| T::power(a, b), const COST: usize = 32;;
@@ -102,14 +102,14 @@ unary! {
     Abs<T: Real> -> T, |x| T::magnitude(x);
     Relu<T: Real> -> T, |x| if T::precedes(x, T::zero()) { T::zero() } else { x };
     Square<T: Number> -> T, |x| T::times(x, x);
-    Recip<T: Number> -> T, |x| T::over(T::one(), x);
+    Recip<T: Number> -> T, |x| T::quotient(T::one(), x);
     Sqrt<T: Float> -> T, |x| cast(T::Work::sqrt_of::<false>(cast(x)));
     IsNan<T: Float> -> bool, |x| x.is_nan();
     IsFinite<T: Float> -> bool, |x| x.is_finite();
     IsNonNegative<T: Real> -> bool, |x| T::precedes_or_ties(T::zero(), x);
     Cube<T: Real> -> T, |x| cast(T::Acc::times(T::Acc::times(cast(x), cast(x)), cast(x)));
     HalfPower<T: Real> -> T, |x| cast(half_power::<T::Acc>(cast(x)));
-    MinusHalfPower<T: Real> -> T, |x| cast(T::Acc::over(cast(1u8), half_power(cast(x))));
+    MinusHalfPower<T: Real> -> T, |x| cast(T::Acc::quotient(cast(1u8), half_power(cast(x))));
 }
 
 /// A float's square root, except that -0 gives 0 and -∞ gives ∞, as in C's `pow`.

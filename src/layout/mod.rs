@@ -4,15 +4,15 @@ mod fold;
 pub(crate) mod masks;
 mod nest;
 mod offsets;
+mod relayout;
 pub(crate) mod rules;
 pub(crate) mod subscript;
 pub(crate) mod views;
-mod window;
 
 pub(crate) use fold::{fold_into_plane, row_major_axes};
 pub(crate) use nest::{Loop, LoopOf, Nest, NestOf};
 pub(crate) use offsets::Offsets;
-pub(crate) use window::Window;
+pub(crate) use relayout::Relayout;
 
 use crate::error::Result;
 
@@ -90,7 +90,7 @@ impl Layout {
         is_row_major(&self.dims, &self.strides)
     }
 
-    /// Repeats axes of length one, and adds leading ones. Positions then share addresses, so this is no [`Window`].
+    /// Repeats axes of length one, and adds leading ones. Positions then share addresses, so this is no [`Relayout`].
     pub(crate) fn broadcast_to(&mut self, op: &'static str, dims: &[usize]) -> Result<()> {
         rules::broadcast_into(op, &self.dims, dims)?;
         rules::count(op, dims)?;

@@ -2,7 +2,7 @@
 
 use core::ops::{Bound, RangeBounds};
 
-use super::{PerAxis, Window, rules};
+use super::{PerAxis, Relayout, rules};
 use crate::error::{Result, error};
 
 /// A range of positions with its type erased.
@@ -13,22 +13,22 @@ pub(crate) fn span(range: impl RangeBounds<usize>) -> Span {
     (range.start_bound().cloned(), range.end_bound().cloned())
 }
 
-pub(crate) fn transpose(op: &'static str, mut window: Window<'_>, a: isize, b: isize) -> Result<()> {
+pub(crate) fn transpose(op: &'static str, mut window: Relayout<'_>, a: isize, b: isize) -> Result<()> {
     window.swap(rules::axis(op, window.dims(), a)?, rules::axis(op, window.dims(), b)?);
     Ok(())
 }
 
-pub(crate) fn flip(op: &'static str, mut window: Window<'_>, axis: isize) -> Result<()> {
+pub(crate) fn flip(op: &'static str, mut window: Relayout<'_>, axis: isize) -> Result<()> {
     window.flip(rules::axis(op, window.dims(), axis)?);
     Ok(())
 }
 
-pub(crate) fn narrow(op: &'static str, mut window: Window<'_>, axis: isize, start: usize, len: usize) -> Result<()> {
+pub(crate) fn narrow(op: &'static str, mut window: Relayout<'_>, axis: isize, start: usize, len: usize) -> Result<()> {
     window.narrow(op, rules::axis(op, window.dims(), axis)?, start, len)
 }
 
 /// Keeps the box of lengths `lens` whose first corner is `start`.
-pub(crate) fn block(op: &'static str, mut window: Window<'_>, start: &[usize], lens: &[usize]) -> Result<()> {
+pub(crate) fn block(op: &'static str, mut window: Relayout<'_>, start: &[usize], lens: &[usize]) -> Result<()> {
     let dims = window.dims();
     if start.len() != dims.len() || lens.len() != dims.len() {
         return Err(error!(Shape, op, "the start {start:?} and lengths {lens:?} need the rank of shape {dims:?}"));
@@ -40,7 +40,7 @@ pub(crate) fn block(op: &'static str, mut window: Window<'_>, start: &[usize], l
 }
 
 /// Keeps every `step`th position of `range`, from its last if `step` is negative.
-pub(crate) fn slice(op: &'static str, mut window: Window<'_>, axis: isize, range: Span, step: isize) -> Result<()> {
+pub(crate) fn slice(op: &'static str, mut window: Relayout<'_>, axis: isize, range: Span, step: isize) -> Result<()> {
     let dims = window.dims();
     let axis = rules::axis(op, dims, axis)?;
     if step == 0 {
@@ -67,7 +67,7 @@ pub(crate) fn slice(op: &'static str, mut window: Window<'_>, axis: isize, range
     Ok(())
 }
 
-pub(crate) fn index_axis(op: &'static str, mut window: Window<'_>, axis: isize, at: usize) -> Result<()> {
+pub(crate) fn index_axis(op: &'static str, mut window: Relayout<'_>, axis: isize, at: usize) -> Result<()> {
     window.index_axis(op, rules::axis(op, window.dims(), axis)?, at)
 }
 
@@ -76,7 +76,7 @@ pub(crate) fn outside(op: &'static str, dims: &[usize], axis: usize, at: usize) 
     error!(Index, op, "position {at} is outside axis {axis} of shape {dims:?}")
 }
 
-pub(crate) fn squeeze(op: &'static str, mut window: Window<'_>, axis: isize) -> Result<()> {
+pub(crate) fn squeeze(op: &'static str, mut window: Relayout<'_>, axis: isize) -> Result<()> {
     let dims = window.dims();
     let axis = rules::axis(op, dims, axis)?;
     if dims[axis] != 1 {
@@ -85,7 +85,7 @@ pub(crate) fn squeeze(op: &'static str, mut window: Window<'_>, axis: isize) -> 
     window.index_axis(op, axis, 0)
 }
 
-pub(crate) fn unsqueeze(op: &'static str, mut window: Window<'_>, axis: isize) -> Result<()> {
+pub(crate) fn unsqueeze(op: &'static str, mut window: Relayout<'_>, axis: isize) -> Result<()> {
     window.insert_axis(rules::new_axis(op, window.dims(), axis)?);
     Ok(())
 }

@@ -5,7 +5,7 @@ use crate::error::{OrPanic, Result};
 use crate::exec::linalg::{self as exec, MOST_UNROLLED};
 use crate::kinds::{Joint, Owned, Storage};
 use crate::shape::{Shape, ShapeParts, Solve, Square};
-use crate::storage::{Plane, with_room};
+use crate::storage::{Plane, with_defaults};
 use crate::tensor::{Source, Target};
 #[cfg(feature = "alloc")]
 use crate::{DynBase, DynTensor, kinds::DynStorage};
@@ -209,9 +209,9 @@ fn with_copy<T: Float, A: Source<T>, Room, R>(
     body: impl FnOnce(&mut [T::Work]) -> Result<R>,
 ) -> Result<R> {
     if const { A::INLINE || size_of::<Room>() <= 8 << 10 || !cfg!(feature = "alloc") } {
-        with_room::<Room, _, _>(op, len, body)
+        with_defaults::<Room, _, _>(op, len, body)
     } else {
-        with_room::<(), _, _>(op, len, body)
+        with_defaults::<(), _, _>(op, len, body)
     }
 }
 

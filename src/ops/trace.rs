@@ -85,7 +85,7 @@ impl<T, K: DynStorage<T>> DynBase<T, K> {
 #[inline(always)]
 fn keep_diagonal<T>(op: &'static str, view: &mut Strided<'_, T>) -> Result<()> {
     exec::side(op, view.dims())?;
-    view.window().diagonal();
+    view.relayout().diagonal();
     Ok(())
 }
 

@@ -148,7 +148,7 @@ fn outer<T: Number, Out: Target<T>>(a: &impl Source<T>, b: &impl Source<T>) -> R
         );
     }
     let mut column = a.strided();
-    column.window().insert_axis(1);
+    column.relayout().insert_axis(1);
     Out::build(elementwise::each("outer", (&dims, false), (&column, &b.strided()), Each(Applied(Mul))))
 }
 

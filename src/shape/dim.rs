@@ -8,7 +8,7 @@ use core::hash::{Hash, Hasher};
 use core::marker::PhantomData;
 
 use super::subscript::is_sliced;
-use super::tuple::Lens;
+use super::tuple::DynCount;
 
 /// A length that the compiler knows. In [`shape!`](crate::shape!) it is a plain number or constant.
 ///
@@ -83,7 +83,7 @@ pub trait DimParts: Sized {
     /// Inline storage for one `X` per position. A `Dyn` axis has none.
     type Array<X: Copy>: Copy;
     /// `L`, one longer if this is a `Dyn`.
-    type Counted<L: Lens>: Lens;
+    type Counted<L: DynCount>: DynCount;
     /// What `Less` wraps to name a trimmed length: a `Dyn`'s name, and else the dimension itself.
     type NameWhenTrimmed;
     /// One `X` per position: an array where the length is fixed.
@@ -122,7 +122,7 @@ impl<const N: usize> DimParts for Fixed<N> {
     type Plain = Self;
     type Fitted<From: Dim> = From;
     type Array<X: Copy> = [X; N];
-    type Counted<L: Lens> = L;
+    type Counted<L: DynCount> = L;
     type NameWhenTrimmed = Self;
     #[cfg(feature = "alloc")]
     type Each<X> = [X; N];
@@ -158,7 +158,7 @@ impl<Name> DimParts for Dyn<Name> {
     type Plain = Self;
     type Fitted<From: Dim> = Self;
     type Array<X: Copy> = [X; 0];
-    type Counted<L: Lens> = L::Longer;
+    type Counted<L: DynCount> = L::Longer;
     type NameWhenTrimmed = Name;
     #[cfg(feature = "alloc")]
     type Each<X> = Vec<X>;
@@ -199,7 +199,7 @@ impl DimParts for Unit {
     type Plain = Fixed<1>;
     type Fitted<From: Dim> = From;
     type Array<X: Copy> = [X; 1];
-    type Counted<L: Lens> = L;
+    type Counted<L: DynCount> = L;
     type NameWhenTrimmed = Fixed<1>;
     #[cfg(feature = "alloc")]
     type Each<X> = [X; 1];

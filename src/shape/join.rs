@@ -33,7 +33,7 @@ pub trait Cat<Rhs, const AXIS: isize>: Shape {
 /// use shapebound::shape::{CatAll, FixedShape};
 /// let _: <[shape![2, 3]; 3] as CatAll<1>>::Out = <shape![2, 9]>::SHAPE;
 /// ```
-pub trait CatAll<const AXIS: isize>: Parts {
+pub trait CatAll<const AXIS: isize>: ShapeList {
     #[doc(hidden)]
     const AXIS_INDEX: usize;
 
@@ -49,7 +49,7 @@ pub trait CatAll<const AXIS: isize>: Parts {
 /// fn check<Parts: shape::CatAllAs<0, shape![5010, 3]>>() {}
 /// check::<(shape![5003, 3], shape![7, 3])>();
 /// ```
-pub trait CatAllAs<const AXIS: isize, Out>: Parts {
+pub trait CatAllAs<const AXIS: isize, Out>: ShapeList {
     #[doc(hidden)]
     const SEALED: Sealed;
 
@@ -64,7 +64,7 @@ pub trait CatAllAs<const AXIS: isize, Out>: Parts {
 /// use shapebound::shape::{FixedShape, Stack};
 /// let _: <[shape![2, 3]; 4] as Stack<1>>::Out = <shape![2, 4, 3]>::SHAPE;
 /// ```
-pub trait Stack<const AXIS: isize>: Parts {
+pub trait Stack<const AXIS: isize>: ShapeList {
     #[doc(hidden)]
     const AXIS_INDEX: usize;
 
@@ -207,7 +207,7 @@ impl<Name> JoinName<Dyn<Name>> for Dyn<Name> {
 }
 
 /// A tuple or an array of shapes.
-pub trait Parts {
+pub trait ShapeList {
     /// The number of parts.
     const COUNT: usize;
 
@@ -231,24 +231,24 @@ pub trait StackOf<const AXIS: isize> {
 }
 
 #[doc(hidden)]
-impl<P: Parts + CatAllOf<AXIS>, const AXIS: isize> CatAll<AXIS> for P {
+impl<P: ShapeList + CatAllOf<AXIS>, const AXIS: isize> CatAll<AXIS> for P {
     const AXIS_INDEX: usize = <P as CatAllOf<AXIS>>::AXIS_INDEX;
     type Out = <P as CatAllOf<AXIS>>::Out;
 }
 
 #[doc(hidden)]
-impl<P: Parts + CatAllAsOf<AXIS, Out>, Out, const AXIS: isize> CatAllAs<AXIS, Out> for P {
+impl<P: ShapeList + CatAllAsOf<AXIS, Out>, Out, const AXIS: isize> CatAllAs<AXIS, Out> for P {
     const SEALED: Sealed = Sealed;
     const AXIS_INDEX: usize = <P as CatAllAsOf<AXIS, Out>>::AXIS_INDEX;
 }
 
 #[doc(hidden)]
-impl<P: Parts + StackOf<AXIS>, const AXIS: isize> Stack<AXIS> for P {
+impl<P: ShapeList + StackOf<AXIS>, const AXIS: isize> Stack<AXIS> for P {
     const AXIS_INDEX: usize = <P as StackOf<AXIS>>::AXIS_INDEX;
     type Out = <P as StackOf<AXIS>>::Out;
 }
 
-impl<S: Shape, const N: usize> Parts for [S; N] {
+impl<S: Shape, const N: usize> ShapeList for [S; N] {
     const COUNT: usize = N;
     const SHAPES: &'static [&'static [Option<usize>]] = &[S::LENS];
 }
@@ -308,7 +308,7 @@ macro_rules! tuples {
         tuples!([$($done)* $operand $part $wait $dim;] $($more)*);
     };
     (@ $count:literal $last:ident $($operand:ident $part:ident $wait:ident $dim:ident;)*) => {
-        impl<A: Shape, $($operand, $part: Shape),*> Parts for (A, $($operand),*)
+        impl<A: Shape, $($operand, $part: Shape),*> ShapeList for (A, $($operand),*)
         where
             $(Checked<$operand>: NotDynamic<A, Out = $part>,)*
         {

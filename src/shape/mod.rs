@@ -56,7 +56,7 @@ pub use {
 pub(crate) use dim::DimParts;
 pub(crate) use {
     cut::{MakePiece, Pieces},
-    join::Parts,
+    join::ShapeList,
     require::{Claim, Never},
     text::ConstText,
     tuple::ShapeParts,

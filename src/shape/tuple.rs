@@ -86,15 +86,15 @@ pub trait PerAxis<X>:
 }
 
 /// `[usize; k]`, as a counter in types.
-pub trait Lens: PerAxis<usize> {
-    type Longer: Lens;
+pub trait DynCount: PerAxis<usize> {
+    type Longer: DynCount;
 }
 
 macro_rules! arrays {
     ($($len:literal => $longer:literal),*) => {$(
         impl PerAxis<usize> for [usize; $len] {}
         impl PerAxis<isize> for [isize; $len] {}
-        impl Lens for [usize; $len] {
+        impl DynCount for [usize; $len] {
             type Longer = [usize; $longer];
         }
     )*};
@@ -113,7 +113,7 @@ pub trait ShapeParts: Sized {
     /// Nested arrays of exactly the shape's elements; empty if an axis is `Dyn`.
     type Array<X: Copy>: Copy;
     /// `[usize; k]` for a shape with `k` `Dyn` axes.
-    type DynLens: Lens;
+    type DynLens: DynCount;
     /// The shape with `Fixed<1>` for each `Unit`.
     type Plain: Shape;
     /// The last axis. Rank 0 gives `Unit`, as broadcasting pads it.

@@ -5,7 +5,7 @@
 use core::{marker::PhantomData, slice};
 
 use super::{Blank, BlankPlane, BlankStrided, Plane, PlaneMut, Planes, Strided, StridedMut, Written, write_into};
-use crate::element::{Element, is_plain};
+use crate::element::{Element, is_element};
 use crate::layout::Layout;
 
 /// Proof that memory that holds `T` may be read and written as `E`: they are one type, or both take any bits.
@@ -17,7 +17,7 @@ impl<T, E: Element> Alike<T, E> {
         let (from, to, boolean) = (typeid::of::<T>(), typeid::of::<E>(), typeid::of::<bool>());
         let fits = const { size_of::<T>().is_multiple_of(size_of::<E>()) && align_of::<T>() >= align_of::<E>() };
         // Equal ids mean equal types up to lifetimes, and no `Element` has a lifetime.
-        (fits && (from == to || (is_plain::<T>() && from != boolean && to != boolean))).then_some(Self(PhantomData))
+        (fits && (from == to || (is_element::<T>() && from != boolean && to != boolean))).then_some(Self(PhantomData))
     }
 
     #[inline(always)]
@@ -103,4 +103,11 @@ impl<T, E: Element> Alike<T, E> {
             written
         }
     }
+}
+
+/// The value, if `T` is `E`.
+#[inline]
+pub(crate) fn downcast_ref<T, E: Element>(value: &T) -> Option<&E> {
+    let alike = Alike::<T, E>::new().filter(|_| typeid::of::<T>() == typeid::of::<E>())?;
+    alike.slice(slice::from_ref(value)).first()
 }

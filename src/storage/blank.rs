@@ -445,7 +445,7 @@ impl<'a, T> BlankStrided<'a, T> {
         let mut start = 0;
         for (part, len) in parts {
             let mut room = self.0.reborrow();
-            room.window().narrow("cat", axis, start, len).expect("a part of the axis");
+            room.relayout().narrow("cat", axis, start, len).expect("a part of the axis");
             let _ = write(part, BlankStrided(room, PhantomData));
             start += len;
         }

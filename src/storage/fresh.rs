@@ -32,7 +32,7 @@ pub(crate) fn written_vec<T>(
 
 /// Zeros of an element type. Pages that are never written take no memory.
 pub(crate) fn zeroed_vec<T>(op: &'static str, dims: &[usize]) -> Result<Vec<T>> {
-    assert!(crate::element::is_plain::<T>());
+    assert!(crate::element::is_element::<T>());
     let len = rules::count(op, dims)?;
     let Some(mut vec) = allocate(len, true) else { return Err(too_large(op, dims, size_of::<T>())) };
     // SAFETY: these bytes are zero, which is a value of every element type.
@@ -292,7 +292,7 @@ impl<T: Copy> Growable<T> {
     /// Writes `added` more positions. Panics unless there is room.
     pub(crate) fn extend(&mut self, added: usize, write: impl for<'a> FnOnce(BlankStrided<'a, T>) -> Written<'a>) {
         let mut end = StridedMut::from_slice(&mut self.elements, &self.room);
-        end.window().narrow("append", self.axis, self.len, added).expect("room for the part");
+        end.relayout().narrow("append", self.axis, self.len, added).expect("room for the part");
         BlankStrided::write_into(end, write);
         self.len += added;
     }

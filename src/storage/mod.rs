@@ -11,13 +11,13 @@ mod spare;
 mod strided;
 mod walk;
 
-pub(crate) use alike::Alike;
+pub(crate) use alike::{Alike, downcast_ref};
 #[cfg(feature = "alloc")]
 pub(crate) use blank::Writer;
 pub(crate) use blank::{Blank, BlankPlane, BlankStrided, NoMemory, Outcome, Reused, Written};
 pub(crate) use blank::{slots_in, try_write_into, write_into};
 pub(crate) use plane::{Plane, PlaneMut, Planes};
-pub(crate) use scratch::{INLINE_BYTES, Scratch, TILE_BYTES, with_buffer, with_room};
+pub(crate) use scratch::{INLINE_BYTES, Scratch, TILE_BYTES, with_buffer, with_defaults};
 pub(crate) use strided::{Disjoint, Strided, StridedMut};
 pub use strided::{Iter, IterMut};
 pub(crate) use walk::{AxisSlices, Blocks, Runs, Targets, TargetsMut};

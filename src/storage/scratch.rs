@@ -72,7 +72,7 @@ pub(crate) fn with_buffer<T: Copy, R>(
 /// Lends `len` default elements. `Room` is an array of exactly those, or has no size. If it is small they lie in one on
 /// the stack, and else on the heap.
 #[inline(always)]
-pub(crate) fn with_room<Room, T: Copy + Default, R>(
+pub(crate) fn with_defaults<Room, T: Copy + Default, R>(
     op: &'static str,
     len: usize,
     body: impl FnOnce(&mut [T]) -> Result<R>,

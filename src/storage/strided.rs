@@ -6,7 +6,7 @@ use core::{marker::PhantomData, mem::MaybeUninit, slice};
 
 use super::{Plane, PlaneMut};
 use crate::error::Result;
-use crate::layout::{self, Layout, Offsets, Window, rules};
+use crate::layout::{self, Layout, Offsets, Relayout, rules};
 
 /// Shared elements. Each position of the layout addresses a `T` that may be read for `'a`.
 ///
@@ -66,8 +66,8 @@ impl<'a, T> Strided<'a, T> {
     }
 
     #[inline]
-    pub(crate) fn window(&mut self) -> Window<'_> {
-        Window::new(&mut self.layout)
+    pub(crate) fn relayout(&mut self) -> Relayout<'_> {
+        Relayout::new(&mut self.layout)
     }
 
     pub(crate) fn broadcast_to(&mut self, op: &'static str, dims: &[usize]) -> Result<()> {
@@ -180,16 +180,16 @@ impl<'a, T> StridedMut<'a, T> {
     }
 
     #[inline]
-    pub(crate) fn window(&mut self) -> Window<'_> {
-        self.strided.window()
+    pub(crate) fn relayout(&mut self) -> Relayout<'_> {
+        self.strided.relayout()
     }
 
     /// The positions of an axis before `at`, and the rest.
     pub(crate) fn split_at(self, op: &'static str, axis: usize, at: usize) -> Result<(Self, Self)> {
         let len = self.dims()[axis];
         let (mut front, mut back) = (Self { strided: self.strided.clone(), borrow: PhantomData }, self);
-        front.window().narrow(op, axis, 0, at)?;
-        back.window().narrow(op, axis, at, len - at)?;
+        front.relayout().narrow(op, axis, 0, at)?;
+        back.relayout().narrow(op, axis, at, len - at)?;
         Ok((front, back))
     }
 

@@ -220,7 +220,7 @@ impl<T> DynParts<T> for DynHeap<T> {
     where
         T: Clone,
     {
-        self.lend(|view| view.window().reshape(op, dims))
+        self.lend(|view| view.relayout().reshape(op, dims))
     }
     #[inline]
     fn into_buffer(self) -> Vec<T> {

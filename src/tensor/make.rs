@@ -7,7 +7,7 @@
 use alloc::vec::Vec;
 
 use super::kinds::OwnedStorage;
-use super::{Target, TensorBase, View, ViewMut, print::Lens, shape_from};
+use super::{Target, TensorBase, View, ViewMut, print::ShapeText, shape_from};
 use crate::element::{Element, cast};
 use crate::error::{Result, error};
 use crate::exec::make::{from_fn, full};
@@ -293,10 +293,17 @@ fn infer(op: &'static str, lens: &[Option<usize>], len: usize, dims: &mut [usize
     let Some(open) = lens.iter().position(Option::is_none) else { return rules::holds(op, dims, len) };
     match rules::count(op, dims)? {
         0 => {
-            return Err(error!(Shape, op, "shape {} is empty whatever its run-time length: use `{op}_in`", Lens(lens)));
+            return Err(error!(
+                Shape,
+                op,
+                "shape {} is empty whatever its run-time length: use `{op}_in`",
+                ShapeText(lens)
+            ));
         }
         fixed if len.is_multiple_of(fixed) => dims[open] = len / fixed,
-        fixed => return Err(error!(Shape, op, "shape {} holds a multiple of {fixed} elements, not {len}", Lens(lens))),
+        fixed => {
+            return Err(error!(Shape, op, "shape {} holds a multiple of {fixed} elements, not {len}", ShapeText(lens)));
+        }
     }
     rules::holds(op, dims, len)
 }

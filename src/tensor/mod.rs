@@ -47,6 +47,6 @@ pub use operand::{Operand, Scalar};
 pub(crate) use {
     fixed::{Build, Keep, Parts, Residence, shape_from},
     operand::{Source, SourceMut, Stored, Target, same_named_lengths},
-    print::Lens,
+    print::ShapeText,
     tiny::TINY_LEN,
 };

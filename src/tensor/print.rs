@@ -4,10 +4,10 @@ use core::fmt::{self, Debug, Display, Formatter, Write};
 
 use super::kinds::Storage;
 use super::{Source, TensorBase};
-use crate::element::downcast_ref;
 use crate::layout::PerAxis;
 use crate::shape::Shape;
 use crate::storage::Strided;
+use crate::storage::downcast_ref;
 
 /// Above this many elements, only the ends of each axis are shown.
 const ELIDE_ABOVE: usize = 1000;
@@ -21,9 +21,9 @@ const MOST_AXES: usize = 64;
 const LINE_WIDTH: usize = 75;
 
 /// A shape type's lengths, as in `[dyn, 3]`.
-pub(crate) struct Lens<'a>(pub(crate) &'a [Option<usize>]);
+pub(crate) struct ShapeText<'a>(pub(crate) &'a [Option<usize>]);
 
-impl Display for Lens<'_> {
+impl Display for ShapeText<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let entry = |len: Option<usize>| {
             fmt::from_fn(move |f| if let Some(len) = len { write!(f, "{len}") } else { f.write_str("dyn") })
@@ -181,7 +181,7 @@ fn print<T>(
     let mut tensor = tensor.clone();
     if tensor.dims().len() > MOST_AXES {
         let longer: PerAxis<_> = tensor.dims().iter().copied().filter(|&len| len > 1).collect();
-        tensor.window().reshape("fmt", &longer).map_err(|_| fmt::Error)?;
+        tensor.relayout().reshape("fmt", &longer).map_err(|_| fmt::Error)?;
     }
     let dims = tensor.dims();
     let whole = whole && (len <= MOST_REPEATED || tensor.layout().without_repeats().len() == len);

@@ -2,7 +2,7 @@
 
 use super::factor::{Factor, OP, PLANNED, dims_of};
 use super::formula::{Binding, Formula, MOST_OPERANDS};
-use super::labels::{Labels, Lens, Order, has, members, set_of, within};
+use super::labels::{LabelLens, Labels, Order, has, members, set_of, within};
 use super::order::{self, Leaf, Node};
 use super::pairing::{Pair, Products};
 use crate::element::Number;
@@ -36,7 +36,7 @@ pub(crate) fn einsum<'a, T: Number>(
             long_axes.clone().min_by_key(reach).map_or(0, set) | long_axes.clone().max_by_key(reach).map_or(0, set);
         leaves[position] = Leaf { labels: long_axes.fold(0, |labels, axis| labels | set(axis)), ends };
     }
-    let (rank, lens) = (binding.rank(formula), Lens(&binding.lens));
+    let (rank, lens) = (binding.rank(formula), LabelLens(&binding.lens));
     let label = move |axis| formula.output().label(rank, axis) as u8;
     let output: Labels = (0..rank).map(label).filter(|&label| lens.of(label) != 1).collect();
     let is_empty = lens.size(binding.labels()) == 0;
@@ -71,7 +71,7 @@ fn fits_without_allocator(tree: &[Node]) -> Result<()> {
 struct Contraction<'a, 'c, T> {
     formula: &'a Formula<'a>,
     operands: Operands<'a, T>,
-    lens: Lens<'a>,
+    lens: LabelLens<'a>,
     tree: &'c [Node],
 }
 
@@ -82,7 +82,7 @@ impl<'a, T: Number> Contraction<'a, '_, T> {
         let rank = view.dims().len();
         let mut labels = Labels::new();
         for label in (0..rank).map(|axis| term.label(rank, axis) as u8) {
-            let (axis, mut window) = (labels.len(), view.window());
+            let (axis, mut window) = (labels.len(), view.relayout());
             if window.dims()[axis] == 1 {
                 window.index_axis(OP, axis, 0).expect(PLANNED);
             } else if let Some(first) = labels.iter().position(|&own| own == label) {
@@ -102,7 +102,8 @@ impl<'a, T: Number> Contraction<'a, '_, T> {
         let Node { kept, factors } = self.tree[node];
         let Some([left, right]) = factors.map(|factors| factors.map(usize::from)) else {
             let operand = self.operand(node);
-            return operand.write_sum(order.settle(|| within(&operand.outline().by_stride(), kept).collect()), out);
+            return operand
+                .write_sum(order.get_or_choose(|| within(&operand.outline().by_stride(), kept).collect()), out);
         };
         let wished = order.labels;
         self.with_factor([left, right], &wished, |a| {
@@ -157,7 +158,7 @@ impl<'a, T: Number> Contraction<'a, '_, T> {
         let (sides, lens) = (factors.map(Factor::outline), self.lens);
         let products = Pair { sides, kept, wanted: order, lens, has_batch_kernel }.products();
         let Some(plan) = products else { return self.write_by_elements(factors, kept, order, out) };
-        let order = order.settle(|| plan.order);
+        let order = order.get_or_choose(|| plan.order);
         if *order == plan.order {
             return self.write_products(factors, &plan, out);
         }
@@ -187,13 +188,16 @@ impl<'a, T: Number> Contraction<'a, '_, T> {
         let (small, large) = if a.view.layout().len() < b.view.layout().len() { (a, b) } else { (b, a) };
         let mut natural: Labels = within(&small.outline().by_stride(), !set_of(&large.labels)).collect();
         natural.extend_from_slice(&large.outline().by_stride());
-        let order =
-            if set_of(&natural) == kept { &order.labels } else { order.settle(|| within(&natural, kept).collect()) };
+        let order = if set_of(&natural) == kept {
+            &order.labels
+        } else {
+            order.get_or_choose(|| within(&natural, kept).collect())
+        };
         let mut all = *order;
         all.extend(within(&natural, !kept));
         let [a, b] = [a, b].map(|factor| {
             let mut view = factor.arranged(&[&all]);
-            view.window().reshape(OP, &factor.dims_within(&all, self.lens)).expect(PLANNED);
+            view.relayout().reshape(OP, &factor.dims_within(&all, self.lens)).expect(PLANNED);
             view
         });
         let (dims, kernel) = (dims_of(&all, self.lens), &Each(Applied(Mul)));

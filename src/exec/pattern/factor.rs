@@ -1,6 +1,6 @@
 //! One tensor of an `einsum`, and the forms that it takes for a sum or a product.
 
-use super::labels::{Labels, Lens, has, set_of, within};
+use super::labels::{LabelLens, Labels, has, set_of, within};
 use super::pairing::{Form, Outline};
 use crate::element::Number;
 use crate::exec::copy::{with_slice, write_clones};
@@ -19,7 +19,7 @@ pub(super) struct Factor<'a, T> {
 }
 
 impl<'a, T: Number> Factor<'a, T> {
-    pub(super) fn dense(elements: &'a [T], labels: Labels, lens: Lens<'_>) -> Self {
+    pub(super) fn dense(elements: &'a [T], labels: Labels, lens: LabelLens<'_>) -> Self {
         Self { view: Strided::from_slice(elements, &dims_of(&labels, lens)), labels }
     }
 
@@ -32,7 +32,7 @@ impl<'a, T: Number> Factor<'a, T> {
         let (mut view, mut labels, mut next) = (self.view.clone(), self.labels, 0);
         for label in lists.iter().copied().flatten() {
             if let Some(axis) = labels.iter().position(|own| own == label) {
-                view.window().swap(next, axis);
+                view.relayout().swap(next, axis);
                 labels.swap(next, axis);
                 next += 1;
             }
@@ -41,7 +41,7 @@ impl<'a, T: Number> Factor<'a, T> {
     }
 
     /// The lengths of `labels`, with 1 for each that this tensor lacks.
-    pub(super) fn dims_within(&self, labels: &[u8], lens: Lens<'_>) -> PerAxis<usize> {
+    pub(super) fn dims_within(&self, labels: &[u8], lens: LabelLens<'_>) -> PerAxis<usize> {
         let own = set_of(&self.labels);
         per_axis_with(labels.len(), |axis| if has(own, labels[axis]) { lens.of(labels[axis]) } else { 1 })
     }
@@ -62,7 +62,7 @@ impl<'a, T: Number> Factor<'a, T> {
         &self,
         [batch, mut rows, mut cols]: [&[u8]; 3],
         form: Form,
-        lens: Lens<'_>,
+        lens: LabelLens<'_>,
         body: impl FnOnce(&Strided<'_, T>) -> Result<R, NoMemory>,
     ) -> Result<R, NoMemory> {
         if form == Form::CopiedAcross {
@@ -72,19 +72,19 @@ impl<'a, T: Number> Factor<'a, T> {
         dims.push(lens.size(set_of(rows)));
         dims.push(lens.size(set_of(cols)));
         if form == Form::Viewed {
-            view.window().reshape(OP, &dims).expect(PLANNED);
+            view.relayout().reshape(OP, &dims).expect(PLANNED);
             return body(&view);
         }
         with_slice(&view, |elements| {
             let mut copy = Strided::from_slice(elements, &dims);
             if form == Form::CopiedAcross {
-                copy.window().swap(batch.len(), batch.len() + 1);
+                copy.relayout().swap(batch.len(), batch.len() + 1);
             }
             body(&copy)
         })
     }
 }
 
-pub(super) fn dims_of(labels: &[u8], lens: Lens<'_>) -> PerAxis<usize> {
+pub(super) fn dims_of(labels: &[u8], lens: LabelLens<'_>) -> PerAxis<usize> {
     per_axis_with(labels.len(), |axis| lens.of(labels[axis]))
 }

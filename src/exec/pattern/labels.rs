@@ -14,7 +14,7 @@ pub(super) struct Order {
 }
 
 impl Order {
-    pub(super) fn settle(&mut self, choice: impl FnOnce() -> Labels) -> &Labels {
+    pub(super) fn get_or_choose(&mut self, choice: impl FnOnce() -> Labels) -> &Labels {
         if !self.is_required {
             self.labels = choice();
         }
@@ -47,9 +47,9 @@ pub(super) fn within(labels: &[u8], set: u64) -> impl Iterator<Item = u8> {
 
 /// The length of each label.
 #[derive(Clone, Copy)]
-pub(super) struct Lens<'l>(pub(super) &'l [usize; LABELS]);
+pub(super) struct LabelLens<'l>(pub(super) &'l [usize; LABELS]);
 
-impl Lens<'_> {
+impl LabelLens<'_> {
     #[inline]
     pub(super) fn of(self, label: u8) -> usize {
         self.0[usize::from(label)]

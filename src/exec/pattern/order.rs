@@ -3,7 +3,7 @@
 use tinyvec::ArrayVec;
 
 use super::formula::MOST_OPERANDS;
-use super::labels::Lens;
+use super::labels::LabelLens;
 use super::pairing::ELEMENT;
 
 /// Every order of this many tensors is weighed, which takes 3 to the power of it steps.
@@ -31,7 +31,7 @@ pub(super) struct Leaf {
     pub(super) ends: u64,
 }
 
-pub(super) fn cheapest(operands: &[Leaf], output: u64, lens: Lens<'_>) -> Tree {
+pub(super) fn cheapest(operands: &[Leaf], output: u64, lens: LabelLens<'_>) -> Tree {
     let (mut seen, mut needed) = (0, output);
     for Leaf { labels: own, .. } in operands {
         (seen, needed) = (seen | own, needed | seen & own);
@@ -52,7 +52,7 @@ pub(super) fn cheapest(operands: &[Leaf], output: u64, lens: Lens<'_>) -> Tree {
 }
 
 /// Multiplies the two roots that free the most memory, of those that share a label if any do.
-fn join_greedily(tree: &mut Tree, roots: &mut Roots, output: u64, lens: Lens<'_>) {
+fn join_greedily(tree: &mut Tree, roots: &mut Roots, output: u64, lens: LabelLens<'_>) {
     let labels = |root: u8| tree[usize::from(root)].kept;
     let product = |[a, b]: [u8; 2]| {
         let others = roots.iter().filter(|&&root| root != a && root != b);
@@ -81,7 +81,7 @@ struct Subset {
 }
 
 /// Finds the cheapest way for each subset, from those of its parts.
-fn join_optimally(tree: &mut Tree, roots: &[u8], operands: &[Leaf], output: u64, lens: Lens<'_>) {
+fn join_optimally(tree: &mut Tree, roots: &[u8], operands: &[Leaf], output: u64, lens: LabelLens<'_>) {
     // Most patterns have few operands, and should not pay for clearing the large table.
     match roots.len() {
         ..=4 => search(tree, roots, operands, output, lens, &mut [Subset::default(); 1 << 4]),
@@ -89,7 +89,7 @@ fn join_optimally(tree: &mut Tree, roots: &[u8], operands: &[Leaf], output: u64,
     }
 }
 
-fn search(tree: &mut Tree, roots: &[u8], operands: &[Leaf], output: u64, lens: Lens<'_>, subsets: &mut [Subset]) {
+fn search(tree: &mut Tree, roots: &[u8], operands: &[Leaf], output: u64, lens: LabelLens<'_>, subsets: &mut [Subset]) {
     let all = (1usize << roots.len()) - 1;
     for subset in 1..=all {
         let first = usize::from(roots[subset.trailing_zeros() as usize]);
@@ -152,9 +152,9 @@ mod tests {
         lens[..chain.len()].copy_from_slice(chain);
         let operands: ArrayVec<[Leaf; MOST_OPERANDS]> =
             (0..chain.len() - 1).map(|at| Leaf { labels: 3 << at, ends: 3 << at }).collect();
-        let tree = cheapest(&operands, 1 | 1 << operands.len(), Lens(&lens));
+        let tree = cheapest(&operands, 1 | 1 << operands.len(), LabelLens(&lens));
         let labels = |node: u8| tree[usize::from(node)].kept;
-        tree.iter().filter_map(|node| node.factors).map(|[a, b]| Lens(&lens).size(labels(a) | labels(b))).sum()
+        tree.iter().filter_map(|node| node.factors).map(|[a, b]| LabelLens(&lens).size(labels(a) | labels(b))).sum()
     }
 
     #[test]

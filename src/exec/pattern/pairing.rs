@@ -3,7 +3,7 @@
 //! Axes that strides cannot merge into a side of a matrix are either copied together or left in the batch, and a result
 //! in an awkward order is either written by smaller products or copied afterwards. A rough estimate of time chooses.
 
-use super::labels::{Labels, Lens, Order, has, set_of, within};
+use super::labels::{LabelLens, Labels, Order, has, set_of, within};
 use crate::layout::PerAxis;
 
 // Times, in multiply-adds of a large product: about 30 to the nanosecond.
@@ -49,7 +49,7 @@ impl Outline<'_> {
     }
 
     /// How many of the last labels are one axis, as far as strides go.
-    fn merging(self, labels: &[u8], lens: Lens<'_>) -> usize {
+    fn merging(self, labels: &[u8], lens: LabelLens<'_>) -> usize {
         let joined =
             |pair: &&[u8]| self.stride(pair[0]) == self.stride(pair[1]).wrapping_mul(lens.of(pair[1]) as isize);
         labels.windows(2).rev().take_while(joined).count() + usize::from(!labels.is_empty())
@@ -60,7 +60,7 @@ impl Outline<'_> {
     }
 
     /// Whether the elements lie in the order of these lists of labels.
-    fn is_dense_in(self, lists: [&[u8]; 3], lens: Lens<'_>) -> bool {
+    fn is_dense_in(self, lists: [&[u8]; 3], lens: LabelLens<'_>) -> bool {
         let step = |next: usize, &label: &u8| (self.stride(label) == next as isize).then(|| next * lens.of(label));
         lists.into_iter().flatten().rev().try_fold(1, step).is_some()
     }
@@ -98,7 +98,7 @@ pub(super) struct Pair<'p> {
     pub(super) sides: [Outline<'p>; 2],
     pub(super) kept: u64,
     pub(super) wanted: &'p Order,
-    pub(super) lens: Lens<'p>,
+    pub(super) lens: LabelLens<'p>,
     /// Whether a dense batch with these rows, depth and columns has a kernel of its own, which starts only once.
     pub(super) has_batch_kernel: fn([usize; 3]) -> bool,
 }

@@ -66,15 +66,15 @@ impl<'t> Regrouping<'t> {
 
     /// Turns the operand into the middle, which strides can always do.
     pub(crate) fn arrange<T>(&self, operand: &mut Strided<'_, T>) -> Result<()> {
-        operand.window().reshape(self.op, &self.split)?;
-        operand.window().permute(self.op, &self.order)?;
+        operand.relayout().reshape(self.op, &self.split)?;
+        operand.relayout().permute(self.op, &self.order)?;
         if self.repeats { operand.broadcast_to(self.op, &self.middle) } else { Ok(()) }
     }
 
     /// Turns the operand into the result. Fails where that takes a copy.
     pub(crate) fn view<T>(&self, operand: &mut Strided<'_, T>) -> Result<()> {
         self.arrange(operand)?;
-        operand.window().reshape(self.op, &self.dims)
+        operand.relayout().reshape(self.op, &self.dims)
     }
 
     /// Whether the result has the operand's elements, in their row-major order.

@@ -9,7 +9,7 @@ mod transpose;
 use core::{mem::MaybeUninit, ptr, slice};
 
 use super::simd::vectorized_to_256;
-use crate::element::is_plain;
+use crate::element::is_element;
 use crate::storage::{Blank, BlankPlane, Plane, PlaneMut, Written};
 
 /// Copies between planes of equal lengths and any strides. `exceeds_cache` is for [`copy_part`].
@@ -41,10 +41,10 @@ pub(crate) fn copy_part<T: Copy>(src: Plane<'_, T>, mut dst: PlaneMut<'_, MaybeU
     // types may hold padding or pointers, which must not pass through integer registers.
     unsafe {
         match size_of::<T>() {
-            1 if is_plain::<T>() => copy_1(job.cast(), exceeds_cache),
-            2 if is_plain::<T>() => copy_2(job.cast(), exceeds_cache),
-            4 if is_plain::<T>() => copy_4(job.cast(), exceeds_cache),
-            8 if is_plain::<T>() => copy_8(job.cast(), exceeds_cache),
+            1 if is_element::<T>() => copy_1(job.cast(), exceeds_cache),
+            2 if is_element::<T>() => copy_2(job.cast(), exceeds_cache),
+            4 if is_element::<T>() => copy_4(job.cast(), exceeds_cache),
+            8 if is_element::<T>() => copy_8(job.cast(), exceeds_cache),
             _ => job.normalized().copy_any(),
         }
     }

@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 use core::mem::{MaybeUninit, transmute_copy};
 
-use crate::element::is_plain;
+use crate::element::is_element;
 use crate::kernel::simd::Isa;
 use crate::storage::{Plane, PlaneMut};
 
@@ -105,7 +105,7 @@ impl Zero {
 #[inline(always)]
 fn disguised<T: Copy>(value: T, Zero(zero): Zero) -> T {
     // An unoptimised build vectorises nothing, and would recognise the type anew for each element.
-    if cfg!(debug_assertions) || size_of::<T>() != align_of::<T>() || !is_plain::<T>() {
+    if cfg!(debug_assertions) || size_of::<T>() != align_of::<T>() || !is_element::<T>() {
         return value;
     }
     // SAFETY: a plain type has no padding, each arm has its width, and no bit changes.

@@ -21,7 +21,7 @@ fn in_units<A: Number>(x: A) -> A {
 #[inline(always)]
 fn divided<A: Number>(sum: A, count: usize) -> A {
     // As in NumPy, a sum starts from zero, so it is never a negative zero.
-    A::over(A::plus(sum, A::zero()), cast(count))
+    A::quotient(A::plus(sum, A::zero()), cast(count))
 }
 
 #[inline(always)]
@@ -55,7 +55,7 @@ impl<T: Inexact> Reducer<T> for Mean {
 
     #[inline]
     fn of_nothing() -> Option<T> {
-        Some(T::over(T::zero(), T::zero()))
+        Some(T::quotient(T::zero(), T::zero()))
     }
 
     #[inline(always)]

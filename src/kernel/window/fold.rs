@@ -67,7 +67,7 @@ impl<T: Number> WindowFold<T> for Mean<T> {
     }
     #[inline(always)]
     fn finish(self, state: T::Acc) -> T {
-        cast(T::Acc::over(state, self.taps))
+        cast(T::Acc::quotient(state, self.taps))
     }
 
     #[inline(always)]
@@ -112,7 +112,7 @@ impl<T: Number> WindowFold<T> for ScaledMean<T> {
         T::Acc::plus(state, T::Acc::times(cast(value), cast(Self::SCALE)))
     }
     fn finish(self, state: T::Acc) -> T {
-        cast(T::Acc::over(T::Acc::over(state, self.0.taps), cast(Self::SCALE)))
+        cast(T::Acc::quotient(T::Acc::quotient(state, self.0.taps), cast(Self::SCALE)))
     }
 }
 

@@ -8,7 +8,7 @@ use crate::exec::join;
 use crate::kinds::DynStorage;
 use crate::kinds::{Joint, Owned, OwnedStorage, Storage};
 use crate::sealed::Sealed;
-use crate::shape::{Cat, CatAll, CatAllAs, Parts, Shape, Stack, at_build};
+use crate::shape::{Cat, CatAll, CatAllAs, Shape, ShapeList, Stack, at_build};
 use crate::tensor::{Operand, Source, Target};
 #[cfg(feature = "alloc")]
 use crate::{DynBase, DynTensor};

@@ -4,7 +4,7 @@ use super::spelling::MOST_GIVEN;
 use crate::exec::pattern::{Binding, Fault, Formula, Piece, Recipe, UNKNOWN, known_dims};
 use crate::shape::ConstText;
 
-type Lens = &'static [Option<usize>];
+pub(super) type Lens = &'static [Option<usize>];
 
 const fn words(fault: &Fault<'_>) -> ConstText {
     let (pieces, mut text, mut at) = (fault.pieces(), ConstText::new(""), 0);

@@ -4,6 +4,7 @@ use core::marker::PhantomData;
 
 use super::argument::Argument;
 use super::at_build;
+use super::at_build::Lens;
 use super::results::Owns;
 use crate::element::Number;
 use crate::error::{OrPanic, Result};
@@ -13,8 +14,6 @@ use crate::shape::Shape;
 use crate::shape::pattern::{Admit, After, Conclude, Unchecked};
 use crate::storage::Strided;
 use crate::tensor::{Operand, Target};
-
-type Lens = &'static [Option<usize>];
 
 /// A type that each use of the macro declares, to carry its pattern.
 pub trait HasFormula {

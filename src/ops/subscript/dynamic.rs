@@ -67,7 +67,7 @@ impl<T, K: DynStorage<T>> DynBase<T, K> {
     /// ```
     #[doc(alias = "subscript", alias = "getitem")]
     pub fn at(&self, subscript: impl Entries) -> Result<DynLent<'_, T, K>> {
-        self.lend(|view| match view.window().subscript(&subscript) {
+        self.lend(|view| match view.relayout().subscript(&subscript) {
             Ok(_) => Ok(()),
             Err(fault) => Err(explained(fault, "at", view.dims(), &subscript)),
         })
@@ -117,7 +117,7 @@ impl<T, K: DynStorageMut<T>> DynBase<T, K> {
     #[doc(alias = "setitem")]
     pub fn at_mut(&mut self, subscript: impl Entries) -> Result<DynViewMut<'_, T>> {
         let mut view = self.strided_mut();
-        match view.window().subscript(&subscript) {
+        match view.relayout().subscript(&subscript) {
             Ok(_) => Ok(DynViewMut::from_strided_mut(view)),
             Err(fault) => Err(explained(fault, "at_mut", view.dims(), &subscript)),
         }

@@ -3,14 +3,14 @@
 use crate::error::{OrPanic, Result};
 use crate::exec::linalg::side;
 use crate::kinds::StorageMut;
-use crate::layout::Window;
+use crate::layout::Relayout;
 use crate::shape::{Dim, Shape, Square};
 #[cfg(feature = "alloc")]
 use crate::{DynBase, DynViewMut, kinds::DynStorageMut};
 use crate::{TensorBase, ViewMut};
 
 #[inline]
-fn keep_diagonal(op: &'static str, mut window: Window<'_>) -> Result<()> {
+fn keep_diagonal(op: &'static str, mut window: Relayout<'_>) -> Result<()> {
     side(op, window.dims())?;
     window.diagonal();
     Ok(())

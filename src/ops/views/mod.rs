@@ -22,7 +22,7 @@ use crate::error::Result;
 #[cfg(feature = "alloc")]
 use crate::kinds::{DynLent, DynStorage, DynStorageMut};
 use crate::kinds::{Lent, Storage, StorageMut, Viewed};
-use crate::layout::Window;
+use crate::layout::Relayout;
 use crate::shape::Shape;
 use crate::tensor::SourceMut;
 #[cfg(feature = "alloc")]
@@ -34,9 +34,9 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     fn changed<To: Shape>(
         &self,
         op: &'static str,
-        change: impl FnOnce(&'static str, Window<'_>) -> Result<()>,
+        change: impl FnOnce(&'static str, Relayout<'_>) -> Result<()>,
     ) -> Result<Lent<'_, T, To, S, K>> {
-        K::lend(self, op, |view| change(op, view.window()))
+        K::lend(self, op, |view| change(op, view.relayout()))
     }
 
     /// As `changed`, for a change that cannot fail. A tiny `Inline` skips the layout, and is copied by a loop that
@@ -45,10 +45,10 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     fn picked<To: Shape>(
         &self,
         op: &'static str,
-        change: impl FnOnce(&'static str, Window<'_>) -> Result<()>,
+        change: impl FnOnce(&'static str, Relayout<'_>) -> Result<()>,
         source: impl Fn(&[usize], &mut [usize]),
     ) -> Result<Lent<'_, T, To, S, K>> {
-        K::pick(self, op, |view| change(op, view.window()), source)
+        K::pick(self, op, |view| change(op, view.relayout()), source)
     }
 
     /// As `changed`, for a result with a run-time length, which an `Inline` can only lend.
@@ -56,9 +56,9 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     fn viewed<To: Shape>(
         &self,
         op: &'static str,
-        change: impl FnOnce(&'static str, Window<'_>) -> Result<()>,
+        change: impl FnOnce(&'static str, Relayout<'_>) -> Result<()>,
     ) -> Result<Viewed<'_, T, To, S, K>> {
-        K::view(self, op, |view| change(op, view.window()))
+        K::view(self, op, |view| change(op, view.relayout()))
     }
 }
 
@@ -67,10 +67,10 @@ impl<T, S: Shape, K: StorageMut<T, S>> TensorBase<T, S, K> {
     fn changed_mut<To: Shape>(
         &mut self,
         op: &'static str,
-        change: impl FnOnce(&'static str, Window<'_>) -> Result<()>,
+        change: impl FnOnce(&'static str, Relayout<'_>) -> Result<()>,
     ) -> Result<ViewMut<'_, T, To>> {
         let mut strided = self.strided_mut();
-        change(op, strided.window())?;
+        change(op, strided.relayout())?;
         ViewMut::from_strided_mut(op, strided)
     }
 }
@@ -80,9 +80,9 @@ impl<T, K: DynStorage<T>> DynBase<T, K> {
     fn changed(
         &self,
         op: &'static str,
-        change: impl FnOnce(&'static str, Window<'_>) -> Result<()>,
+        change: impl FnOnce(&'static str, Relayout<'_>) -> Result<()>,
     ) -> Result<DynLent<'_, T, K>> {
-        self.lend(|view| change(op, view.window()))
+        self.lend(|view| change(op, view.relayout()))
     }
 }
 
@@ -91,10 +91,10 @@ impl<T, K: DynStorageMut<T>> DynBase<T, K> {
     fn changed_mut(
         &mut self,
         op: &'static str,
-        change: impl FnOnce(&'static str, Window<'_>) -> Result<()>,
+        change: impl FnOnce(&'static str, Relayout<'_>) -> Result<()>,
     ) -> Result<DynViewMut<'_, T>> {
         let mut strided = self.strided_mut();
-        change(op, strided.window())?;
+        change(op, strided.relayout())?;
         Ok(DynViewMut::from_strided_mut(strided))
     }
 }

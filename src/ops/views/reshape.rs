@@ -5,7 +5,7 @@ use crate::exec::{copy, make};
 use crate::kinds::{Lent, Owned, Reshaped, Storage, StorageMut};
 use crate::layout::{rules, views};
 use crate::shape::{Flatten, Reshape, Shape, at_build};
-use crate::tensor::{Lens, Source, Target};
+use crate::tensor::{ShapeText, Source, Target};
 use crate::{TensorBase, ViewMut};
 
 type Flattened<S, const AXIS: isize> = <S as Flatten<AXIS>>::Out;
@@ -48,7 +48,7 @@ fn inferred<S: Shape, To: Shape>(op: &'static str, from: S) -> Result<To::Index>
 
 #[cold]
 fn cannot_infer(op: &'static str, from: &[usize], to: &[Option<usize>], cause: &str) -> crate::Error {
-    error!(Shape, op, "cannot reshape {from:?} into {}: {cause}", Lens(to))
+    error!(Shape, op, "cannot reshape {from:?} into {}: {cause}", ShapeText(to))
 }
 
 /// # Reshaping

@@ -145,7 +145,7 @@ macro_rules! rule {
             $(const $needs: usize,)* const AXES: usize,
         > Subscript<S, M> for I
         where
-            I: Typed<Parts = (Kinds, ($($probe,)*), Fixed<AXES>)>,
+            I: Typed<Summary = (Kinds, ($($probe,)*), Fixed<AXES>)>,
             After<Kinds, After<S, Padded<S>>>: HasAxes<S, P0, Out = (Rank, $($dim,)*)>,
             After<Rank, Length<Minus<Rank, Fixed<AXES>>>>: EnoughAxes<S, AXES, Out = Spare>,
             Kinds: Written<Spelt<Spare> = L0>,

@@ -61,12 +61,12 @@ impl<Kinds, Probes, const AXES: usize, const LEN: usize> Entries for Ix<Kinds, P
 )]
 pub trait Typed: Entries {
     /// The types of the entries, those of the untyped literals, and the number of axes taken.
-    type Parts;
+    type Summary;
 }
 
 #[diagnostic::do_not_recommend]
 impl<Kinds, Probes, const AXES: usize, const LEN: usize> Typed for Ix<Kinds, Probes, AXES, LEN> {
-    type Parts = (Kinds, Probes, Fixed<AXES>);
+    type Summary = (Kinds, Probes, Fixed<AXES>);
 }
 
 #[diagnostic::on_unimplemented(

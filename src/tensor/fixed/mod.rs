@@ -177,7 +177,7 @@ fn misfit(op: &'static str, dims: &[usize], lens: &[Option<usize>]) -> crate::Er
     let fixed_agree =
         dims.len() == lens.len() && dims.iter().zip(lens).all(|(&dim, len)| len.is_none_or(|len| len == dim));
     let cause = if fixed_agree { ": axes with one `Dyn` name must have one length" } else { "" };
-    error!(Shape, op, "expected shape {}, found {dims:?}{cause}", super::print::Lens(lens))
+    error!(Shape, op, "expected shape {}, found {dims:?}{cause}", super::print::ShapeText(lens))
 }
 
 /// # The shape, and views of the whole

@@ -92,7 +92,7 @@ impl<'a, T> StridedMut<'a, T> {
         let (origin, layout) = (self.shared().origin(), self.shared().layout());
         // SAFETY: these are the elements of `self`, and `Beside` gives only those that the part leaves out.
         let whole = unsafe { Strided::new(origin, Layout::new(layout.dims(), layout.strides())) };
-        let written = self.window().subscript(subscript)?;
+        let written = self.relayout().subscript(subscript)?;
         Ok((self, Beside { whole, written }))
     }
 }
@@ -101,7 +101,7 @@ impl<'a, T> StridedMut<'a, T> {
 impl<'a, T> Beside<Strided<'a, T>, PerAxis<Run>> {
     pub(crate) fn read(&self, subscript: &impl Entries) -> Result<Strided<'a, T>, Fault> {
         let mut part = self.whole.clone();
-        let runs = part.window().subscript(subscript)?;
+        let runs = part.relayout().subscript(subscript)?;
         if overlap(&self.written, &runs) { Err(Fault::Overlap) } else { Ok(part) }
     }
 }
@@ -178,7 +178,7 @@ impl<'a, T, S: Shape> Parts<T, S> for Borrowed<'a, T, S> {
         op: &'static str,
         dims: &[usize],
     ) -> Result<Retyped<T, To, S, Self>> {
-        lend_view(tensor.into_strided(), op, |view| view.window().reshape(op, dims))
+        lend_view(tensor.into_strided(), op, |view| view.relayout().reshape(op, dims))
     }
 }
 
@@ -245,7 +245,7 @@ impl<'a, T, S: Shape> Parts<T, S> for BorrowedMut<'a, T, S> {
         dims: &[usize],
     ) -> Result<Retyped<T, To, S, Self>> {
         let mut strided = tensor.into_strided_mut();
-        strided.window().reshape(op, dims)?;
+        strided.relayout().reshape(op, dims)?;
         ViewMut::from_strided_mut(op, strided)
     }
 }

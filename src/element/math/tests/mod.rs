@@ -85,29 +85,29 @@ fn bounds_hold<T: Tested>() {
     let (largest, smallest): (f64, f64) = (T::max_value().into(), T::min_positive_value().into());
     let (overflow, underflow) = (largest.ln() - 1e-5, smallest.ln());
     let (gelu_end, gelu_tanh_end) = if T::WIDTH == 32 { (-13.2, -10.0) } else { (-37.6, -21.1) };
-    let over = arguments::<T>;
+    let spanning = arguments::<T>;
 
-    hold(both!(exp_of), &over(3.0 * underflow, overflow), exact::exp, |_| 1.5);
-    hold(both!(exp_nonpositive_of), &over(underflow, 0.0), exact::exp, |_| 3.0);
-    hold(both!(ln_of), &over(smallest * T::epsilon().into(), largest), exact::ln, |_| 1.5);
-    hold(both!(tanh_of), &over(-25.0, 25.0), exact::tanh, |_| 3.0);
-    hold(both!(erf_of), &over(-7.0, 7.0), exact::erf, |_| 2.5);
-    hold(both!(sigmoid_of), &over(underflow, 100.0), exact::sigmoid, |_| 4.0);
-    hold(both!(silu_of), &over(underflow, 100.0), |x| x * exact::sigmoid(x), |_| 4.5);
-    hold(both!(gelu_of), &over(0.0, 50.0), exact::gelu, |_| 5.0);
-    hold(both!(gelu_of), &over(gelu_end, 0.0), exact::gelu, |x| 10.0 + x * x);
-    hold(both!(gelu_tanh_of), &over(0.0, 50.0), exact::gelu_tanh, |_| 3.0);
-    hold(both!(gelu_tanh_of), &over(gelu_tanh_end, 0.0), exact::gelu_tanh, |x| 5.0 - 5.0 * x - x * x * x / 4.0);
+    hold(both!(exp_of), &spanning(3.0 * underflow, overflow), exact::exp, |_| 1.5);
+    hold(both!(exp_nonpositive_of), &spanning(underflow, 0.0), exact::exp, |_| 3.0);
+    hold(both!(ln_of), &spanning(smallest * T::epsilon().into(), largest), exact::ln, |_| 1.5);
+    hold(both!(tanh_of), &spanning(-25.0, 25.0), exact::tanh, |_| 3.0);
+    hold(both!(erf_of), &spanning(-7.0, 7.0), exact::erf, |_| 2.5);
+    hold(both!(sigmoid_of), &spanning(underflow, 100.0), exact::sigmoid, |_| 4.0);
+    hold(both!(silu_of), &spanning(underflow, 100.0), |x| x * exact::sigmoid(x), |_| 4.5);
+    hold(both!(gelu_of), &spanning(0.0, 50.0), exact::gelu, |_| 5.0);
+    hold(both!(gelu_of), &spanning(gelu_end, 0.0), exact::gelu, |x| 10.0 + x * x);
+    hold(both!(gelu_tanh_of), &spanning(0.0, 50.0), exact::gelu_tanh, |_| 3.0);
+    hold(both!(gelu_tanh_of), &spanning(gelu_tanh_end, 0.0), exact::gelu_tanh, |x| 5.0 - 5.0 * x - x * x * x / 4.0);
 
     // The floats nearest to multiples of pi / 2 are the hardest to reduce.
     let limit: f64 = T::TRIG_LIMIT.into();
-    let mut angles = over(-limit, limit);
+    let mut angles = spanning(-limit, limit);
     let hardest = angles.iter().map(|&x| T::of((x.into() / FRAC_PI_2).trunc() * FRAC_PI_2)).collect::<Vec<_>>();
     angles.extend(hardest);
     hold(both!(sin_of), &angles, |x| exact::turned_sine(x, 0), |_| 3.0);
     hold(both!(cos_of), &angles, |x| exact::turned_sine(x, 1), |_| 3.0);
 
-    angles.extend(over(-4.0 * limit, 4.0 * limit).into_iter().chain(over(-largest, largest)));
+    angles.extend(spanning(-4.0 * limit, 4.0 * limit).into_iter().chain(spanning(-largest, largest)));
     angles.extend(nearest_to_quarter_turns::<T>());
     hold(both!(sin_anywhere_of), &angles, |x| exact::turned_sine(x, 0), |_| 3.0);
     hold(both!(cos_anywhere_of), &angles, |x| exact::turned_sine(x, 1), |_| 3.0);

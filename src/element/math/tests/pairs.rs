@@ -38,17 +38,17 @@ fn hold<T: Tested>((name, forms): Both<T>, pairs: &[(T, T)], exact: fn(f64, f64)
 
 fn bounds_hold<T: Tested>() {
     let (largest, tiny): (f64, f64) = (T::max_value().into(), (T::min_positive_value() * T::epsilon()).into());
-    let (anywhere, over) = (arguments::<T>(-largest, largest), arguments::<T>);
+    let (anywhere, spanning) = (arguments::<T>(-largest, largest), arguments::<T>);
 
     // Unrelated coordinates are mostly of very different sizes, so points are also chosen by their slope.
     let mut points = paired(&anywhere, &anywhere);
-    points.extend(paired(&anywhere, &over(-3.0, 3.0)).into_iter().map(|(x, slope)| (x * slope, x)));
+    points.extend(paired(&anywhere, &spanning(-3.0, 3.0)).into_iter().map(|(x, slope)| (x * slope, x)));
     points.retain(|&(y, x)| y.is_finite() && !x.is_zero());
     hold(atan2(), &points, exact::atan2, 2.0);
 
     // Exponents are chosen by the result's logarithm. The worst bases are near sqrt(2) and its reciprocal.
-    let logarithms = over(tiny.ln() - 2.0, largest.ln() - 1e-3);
-    for bases in [over(tiny, largest), over(0.69, 1.43), over(0.9999, 1.0001)] {
+    let logarithms = spanning(tiny.ln() - 2.0, largest.ln() - 1e-3);
+    for bases in [spanning(tiny, largest), spanning(0.69, 1.43), spanning(0.9999, 1.0001)] {
         let exponent = |x: T, logarithm: T| T::of(logarithm.into() / x.into().ln());
         let pairs = paired(&bases, &logarithms).into_iter().map(|(x, logarithm)| (x, exponent(x, logarithm)));
         let pairs: Vec<_> = pairs.filter(|(_, y)| y.is_finite()).collect();

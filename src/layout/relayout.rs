@@ -12,9 +12,9 @@ use crate::error::{Result, error};
 /// borrow's elements therefore still holds, which is what the safety of every view rests on.
 ///
 /// A method that fails changes nothing. An `axis: usize` is already resolved, and panics if it is missing.
-pub(crate) struct Window<'l>(&'l mut Layout);
+pub(crate) struct Relayout<'l>(&'l mut Layout);
 
-impl<'l> Window<'l> {
+impl<'l> Relayout<'l> {
     #[inline]
     pub(crate) fn new(layout: &'l mut Layout) -> Self {
         Self(layout)
