@@ -19,7 +19,7 @@ pub trait HasRecipe {
     const RECIPE: &'static Recipe<'static>;
 }
 
-/// What it takes to make a pattern's result: one of the constants in [`super::results`].
+/// What it takes to make a pattern's result: one of the constants in `results`.
 pub struct Needs<const NEEDS: u8>;
 
 /// A length beside a pattern.

@@ -134,7 +134,7 @@ pub struct RegroupSpelling {
     pub splits: Six<Factors>,
     pub output: Ends,
     pub merges: Six<Factors>,
-    /// What it takes to make the result: [`STRIDES`], [`RUNS`] or [`COPY`].
+    /// What it takes to make the result: `STRIDES`, `RUNS` or `COPY`.
     pub needs: u8,
 }
 
