@@ -22,11 +22,15 @@ from workloads import Workload
 Call = Callable[[], Any]
 Row = dict[str, Any]
 
+OPERATIONS = {name: operation for family in FAMILIES.values() for name, operation in family.items()}
+
 ROUNDS = 3
 TURN_SECONDS = 0.015
 # Shorter work would time Python, and not the peer.
 LEAST_SECONDS = 20e-6
 WORST_ROWS = 15
+# Workloads of each family.
+SHARE = 24
 
 
 def tensors(workload: Workload) -> list[torch.Tensor]:
@@ -72,11 +76,11 @@ def turn(call: Call, seconds: float) -> float:
     return least
 
 
-def measure(ours: Ours, seed: int, number: int, family: str, threads: int) -> Row:
+def measure(ours: Ours, seed: int, number: int, names: list[str], threads: int) -> Row:
     """Draws the workload larger and larger, until it takes every peer long enough."""
     choices = Random(f"{seed} {number}")
-    name, dtype = choices.choice([(name, dtype) for name in FAMILIES[family] for dtype in ours.dtypes[name]])
-    operation, growth = FAMILIES[family][name], 1
+    name, dtype = choices.choice([(name, dtype) for name in names for dtype in ours.dtypes[name]])
+    operation, growth = OPERATIONS[name], 1
     while True:
         draw = Draw(f"{seed} {number} operands", dtype, growth)
         workload = operation.draw(draw)
@@ -100,10 +104,12 @@ def measure(ours: Ours, seed: int, number: int, family: str, threads: int) -> Ro
 
 def rows(arguments: argparse.Namespace, threads: int) -> Iterator[Row]:
     torch.set_num_threads(threads)
-    with running(threads) as ours, threadpool_limits(threads, "blas"), np.errstate(over="ignore"):
-        for number, family in zip(range(arguments.count), itertools.cycle(FAMILIES)):
+    families = {name: [name] for name in arguments.operation} if arguments.operation else FAMILIES
+    count = arguments.count or SHARE * len(families)
+    with running(threads, arguments.operation) as ours, threadpool_limits(threads, "blas"), np.errstate(over="ignore"):
+        for number, family in zip(range(count), itertools.cycle(families)):
             if arguments.family in (None, family) and (not arguments.only or number in arguments.only):
-                yield measure(ours, arguments.seed, number, family, threads)
+                yield measure(ours, arguments.seed, number, list(families[family]), threads)
 
 
 def lead(row: Row) -> float:
@@ -127,7 +133,8 @@ def main() -> None:
         "--json", action="store_true", help="print a line for each workload and thread count, in seconds"
     )
     parser.add_argument("--threads", type=int, help="one thread count, in place of 1 and then 2")
-    parser.add_argument("--count", type=int, default=24 * len(FAMILIES), help="how many workloads to draw")
+    parser.add_argument("--count", type=int, help="how many workloads to draw")
+    parser.add_argument("--operation", choices=OPERATIONS, nargs="+", metavar="NAME", help="build and draw only these")
     parser.add_argument("--family", choices=FAMILIES, help="of those, run only one family")
     parser.add_argument("--only", type=int, nargs="+", metavar="NUMBER", help="of those, run only these")
     arguments = parser.parse_args()

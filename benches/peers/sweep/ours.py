@@ -59,9 +59,11 @@ class Ours:
 
 
 @contextmanager
-def running(threads: int) -> Iterator[Ours]:
+def running(threads: int, operations: list[str] | None) -> Iterator[Ours]:
     command = ["cargo", "run", "--quiet", "--release", "--manifest-path", str(Path(__file__).with_name("Cargo.toml"))]
     environment = os.environ | {"RAYON_NUM_THREADS": str(threads)}
+    if operations:
+        environment["SWEEP_OPERATIONS"] = "".join(f"{name} " for name in operations)
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment) as rust:
         assert rust.stdin and rust.stdout
         yield Ours(rust.stdin, rust.stdout)

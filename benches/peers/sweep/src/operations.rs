@@ -6,13 +6,35 @@ use shapebound::prelude::*;
 
 use crate::{Outcome, serve};
 
+/// `--operation` lists names in this variable, each followed by a space, so that no others are compiled.
+const fn is_wanted(name: &str) -> bool {
+    let Some(list) = option_env!("SWEEP_OPERATIONS") else { return true };
+    let (mut rest, mut wanted) = (list.as_bytes(), name.as_bytes());
+    let mut matches = true;
+    while let [byte, later @ ..] = rest {
+        match wanted {
+            [] if matches && *byte == b' ' => return true,
+            _ if *byte == b' ' => (matches, wanted) = (true, name.as_bytes()),
+            [next, others @ ..] if *next == *byte => wanted = others,
+            _ => matches = false,
+        }
+        rest = later;
+    }
+    false
+}
+
 macro_rules! operations {
     (|$x:ident, $v:ident| $($name:ident: $($type:ident)+ => $body:expr;)+) => {
         pub const OPERATIONS: &[(&str, &str, fn() -> Outcome)] = &[$($(
-            (stringify!($name), stringify!($type), || serve::<$type, _>(|$x| {
-                let $v = &$x.views;
-                $body
-            })),
+            (stringify!($name), stringify!($type), || {
+                if const { !is_wanted(stringify!($name)) } {
+                    return Err("this build leaves the operation out".into());
+                }
+                serve::<$type, _>(|$x| {
+                    let $v = &$x.views;
+                    $body
+                })
+            }),
         )+)+];
     };
 }
