@@ -116,18 +116,19 @@ pub(super) fn same_length<T: Element, U: Element>(
 }
 
 macro_rules! either_way {
-    ($($name:ident: $bound:ident, $of_columns:ident, $cost:literal;)+) => {$(
+    ($($name:ident: $bound:ident, $of_rows:expr, $of_columns:expr, $cost:literal;)+) => {$(
         pub(crate) fn $name<T: $bound>(src: Strided<'_, T>, axis: usize) -> impl Job<T> {
             try_job(stringify!($name), per_axis(src.dims()), move |out| {
-                along_either(out, &src, (axis, src.dims()[axis]), $cost, &kernel::$name, Some(&kernel::$of_columns))
+                along_either(out, &src, (axis, src.dims()[axis]), $cost, &$of_rows, Some(&$of_columns))
             })
         }
     )+};
 }
 either_way! {
-    softmax: Float, softmax_columns, 5;
-    log_softmax: Float, log_softmax_columns, 5;
-    cumsum: Number, cumsum_columns, 5;
+    softmax: Float, kernel::softmax, kernel::softmax_columns, 5;
+    log_softmax: Float, kernel::log_softmax, kernel::log_softmax_columns, 5;
+    cumsum: Number, kernel::scan::<T, kernel::Adding>, kernel::scan_columns::<T, kernel::Adding>, 5;
+    cumprod: Number, kernel::scan::<T, kernel::Multiplying>, kernel::scan_columns::<T, kernel::Multiplying>, 5;
 }
 
 /// Layer normalisation along the last axis, or without a bias, RMS normalisation.

@@ -18,6 +18,7 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// # use shapebound::prelude::*;
     /// assert_eq!(tensor![1, 2, 3].cumsum::<-1>(), tensor![1, 3, 6]);
     /// ```
+    #[doc(alias = "cumulative_sum")]
     #[inline]
     #[track_caller]
     pub fn cumsum<const AXIS: isize>(&self) -> Owned<T, S, K>
@@ -26,6 +27,23 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
         S: Axis<AXIS>,
     {
         Target::build(lanes::cumsum(self.strided(), S::INDEX)).or_panic()
+    }
+
+    /// Running products. Floats accumulate in `f64`, and integers wrap.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(tensor![2, 3, 4].cumprod::<-1>(), tensor![2, 6, 24]);
+    /// ```
+    #[doc(alias = "cumulative_prod")]
+    #[inline]
+    #[track_caller]
+    pub fn cumprod<const AXIS: isize>(&self) -> Owned<T, S, K>
+    where
+        T: Number,
+        S: Axis<AXIS>,
+    {
+        Target::build(lanes::cumprod(self.strided(), S::INDEX)).or_panic()
     }
 
     /// `exp(x) / sum(exp(x))`, without overflow. A lane with a NaN, with infinity, or all minus infinity gives NaN.
@@ -79,6 +97,24 @@ impl<T, K: DynStorage<T>> DynBase<T, K> {
         T: Number,
     {
         Target::build(lanes::cumsum(self.strided(), rules::axis("cumsum", self.dims(), axis)?))
+    }
+
+    /// Running products. Floats accumulate in `f64`, and integers wrap.
+    ///
+    /// # Errors
+    /// If the axis is missing.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(tensor![2, 3, 4].into_dyn().cumprod(-1)?.to_vec(), [2, 6, 24]);
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
+    #[doc(alias = "cumulative_prod")]
+    pub fn cumprod(&self, axis: isize) -> Result<DynTensor<T>>
+    where
+        T: Number,
+    {
+        Target::build(lanes::cumprod(self.strided(), rules::axis("cumprod", self.dims(), axis)?))
     }
 
     /// `exp(x) / sum(exp(x))`, without overflow. A lane with a NaN, with infinity, or all minus infinity gives NaN.

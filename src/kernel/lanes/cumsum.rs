@@ -1,28 +1,58 @@
-//! Running totals. They start from negative zero, which leaves the first element as it is.
+//! Running totals and products.
 
-use num_traits::Zero;
-
-use crate::element::{Arithmetic, Number, cast};
+use crate::element::{Number, cast};
 use crate::kernel::simd::vectorized;
 use crate::storage::{BlankPlane, Plane, Scratch, Written};
 
+/// The operation of a running result.
+pub(crate) trait Scan {
+    /// What leaves the first element as it is.
+    fn start<A: Number>() -> A;
+    fn step<A: Number>(total: A, x: A) -> A;
+}
+
+pub(crate) struct Adding;
+pub(crate) struct Multiplying;
+
+impl Scan for Adding {
+    #[inline(always)]
+    fn start<A: Number>() -> A {
+        A::negated(A::zero())
+    }
+    #[inline(always)]
+    fn step<A: Number>(total: A, x: A) -> A {
+        A::plus(total, x)
+    }
+}
+
+impl Scan for Multiplying {
+    #[inline(always)]
+    fn start<A: Number>() -> A {
+        A::one()
+    }
+    #[inline(always)]
+    fn step<A: Number>(total: A, x: A) -> A {
+        A::times(total, x)
+    }
+}
+
 #[inline(always)]
-fn advanced<T: Number>(total: &mut T::Running, x: T) -> T {
-    *total = T::Running::plus(*total, cast(x));
+fn advanced<T: Number, F: Scan>(total: &mut T::Running, x: T) -> T {
+    *total = F::step(*total, cast(x));
     cast(*total)
 }
 
-pub(crate) fn cumsum<'a, T: Number>(out: BlankPlane<'a, T>, src: Plane<'_, T>) -> Written<'a> {
+pub(crate) fn scan<'a, T: Number, F: Scan>(out: BlankPlane<'a, T>, src: Plane<'_, T>) -> Written<'a> {
     out.by_rows(|row, out| {
-        let mut total = T::Running::negated(T::Running::zero());
-        out.map(src.row(row), |&x| advanced(&mut total, x))
+        let mut total = F::start();
+        out.map(src.row(row), |&x| advanced::<T, F>(&mut total, x))
     })
 }
 
-pub(crate) fn cumsum_columns<'a, T: Number>(out: BlankPlane<'a, T>, src: Plane<'_, T>) -> Written<'a> {
+pub(crate) fn scan_columns<'a, T: Number, F: Scan>(out: BlankPlane<'a, T>, src: Plane<'_, T>) -> Written<'a> {
     let mut room = Scratch::<T::Running>::new();
-    let totals = room.filled(src.cols(), T::Running::negated(T::Running::zero()));
+    let totals = room.filled(src.cols(), F::start());
     vectorized!(_ => out.by_rows(#[inline(always)] |row, out| {
-        out.map(src.row(row).iter().zip(&mut *totals), #[inline(always)] |(&x, total)| advanced(total, x))
+        out.map(src.row(row).iter().zip(&mut *totals), #[inline(always)] |(&x, total)| advanced::<T, F>(total, x))
     }))
 }

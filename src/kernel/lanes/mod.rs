@@ -14,7 +14,7 @@ mod cumsum;
 mod normalize;
 mod softmax;
 
-pub(crate) use cumsum::{cumsum, cumsum_columns};
+pub(crate) use cumsum::{Adding, Multiplying, scan, scan_columns};
 pub(crate) use normalize::{layer_norm, rms_norm};
 pub(crate) use softmax::{log_softmax, log_softmax_columns, softmax, softmax_columns};
 
