@@ -111,7 +111,7 @@ mod interop;
 #[cfg(any(feature = "npy", feature = "safetensors"))]
 pub mod io;
 
-pub use element::{Bits, DType, Element, Float, Inexact, Integer, Number, Ordered, Real};
+pub use element::{Bits, CustomNumber, DType, Element, Float, Inexact, Integer, Number, Ordered, Real};
 pub use error::{Error, ErrorKind, Rejected, Result};
 #[cfg(feature = "alloc")]
 pub use ops::JoinSlice;

@@ -2,12 +2,13 @@
 
 #![allow(unsafe_code)]
 
+use core::any::Any;
 use core::hint::select_unpredictable;
 
 #[cfg(feature = "half")]
 use super::halves::Half;
 
-/// Any element's exact value. Both halves of a conversion are inlined, so this never exists at run time.
+/// A built-in element's exact value. Both halves of a conversion are inlined, so this never exists at run time.
 #[derive(Clone, Copy)]
 pub enum Value {
     Signed(i64),
@@ -17,14 +18,23 @@ pub enum Value {
     Complex(f64, f64),
 }
 
-pub trait Convert {
+pub trait Convert: Copy + 'static {
+    /// Whether this is a user's type, of which a [`Value`] holds only a part.
+    const IS_CUSTOM: bool = false;
+
     fn to_value(element: Self) -> Value;
     fn from_value(value: Value) -> Self;
 }
 
 #[inline(always)]
 pub(crate) fn cast<From: Convert, To: Convert>(element: From) -> To {
-    To::from_value(From::to_value(element))
+    if const { From::IS_CUSTOM } { cast_custom(element) } else { To::from_value(From::to_value(element)) }
+}
+
+/// Kernels cast to a type's accumulator, which for a user's type is itself, and must keep all of it.
+#[inline]
+fn cast_custom<From: Convert, To: Convert>(element: From) -> To {
+    (&element as &dyn Any).downcast_ref().copied().unwrap_or_else(|| To::from_value(From::to_value(element)))
 }
 
 /// What `as` gives, in a form that the compiler vectorises.

@@ -17,12 +17,15 @@ macro_rules! dtypes {
         #[non_exhaustive]
         pub enum DType {
             $(#[doc = concat!("`", $name, "`")] $variant,)+
+            /// Any [`CustomNumber`](crate::CustomNumber)
+            Custom,
         }
 
         impl fmt::Display for DType {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.pad(match self {
                     $(Self::$variant => $name,)+
+                    Self::Custom => "custom number",
                 })
             }
         }
@@ -35,7 +38,7 @@ macro_rules! dtypes {
             }
         )+
 
-        /// Whether `T` is an [`Element`], and so `Copy + Send + Sync` with no padding: for code that takes any type.
+        /// Whether `T` is a built-in [`Element`], and so `Copy + Send + Sync` with no padding. A user's number is not.
         #[inline]
         pub(crate) fn is_element<T>() -> bool {
             $(

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod convert;
+mod custom;
 mod dtype;
 #[cfg(feature = "half")]
 mod halves;
@@ -13,13 +14,15 @@ use core::ops::{BitAnd, BitOr, BitXor, Not};
 
 pub(crate) use arithmetic::{Arithmetic, Floating, Order, RealRules, Shift};
 pub(crate) use convert::{Convert, Value, cast};
+pub use custom::CustomNumber;
 pub use dtype::DType;
 pub(crate) use dtype::is_element;
 
 /// An element type that the kernels know: `bool`, the 8- to 64-bit integers, `usize`, `f32` and `f64`; `f16` and
-/// `bf16` with the feature `half`; `Complex<f32>` and `Complex<f64>` with `complex`.
+/// `bf16` with the feature `half`; `Complex<f32>` and `Complex<f64>` with `complex`; and your own [`CustomNumber`].
 ///
-/// Making, viewing, permuting, joining and `map` work for any other type too. This trait and its subtraits are sealed.
+/// Making, viewing, permuting, joining and `map` work for any other type too. This trait and its subtraits are sealed:
+/// `CustomNumber` is the way in.
 ///
 /// ```
 /// # use shapebound::prelude::*;
@@ -31,14 +34,14 @@ pub(crate) use dtype::is_element;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a built-in element type",
     label = "this operation needs a number or `bool`",
-    note = "`map` and `zip_map` work for any type"
+    note = "`map` and `zip_map` work for any type; a number type of your own needs `impl shapebound::CustomNumber`"
 )]
 pub trait Element: Copy + Default + PartialEq + Debug + Display + Send + Sync + 'static + Convert {
     /// This type's name at run time.
     const DTYPE: DType;
 }
 
-/// An element with an order: every one but the complex numbers.
+/// An element with an order: every built-in one but the complex numbers.
 ///
 /// ```
 /// # use shapebound::prelude::*;
@@ -54,7 +57,7 @@ pub trait Element: Copy + Default + PartialEq + Debug + Display + Send + Sync + 
 )]
 pub trait Ordered: Element + PartialOrd + Order {}
 
-/// An element with `+`, `-`, `*` and `/`: every one but `bool`.
+/// An element with `+`, `-`, `*` and `/`: every one but `bool`. For a type of your own, implement [`CustomNumber`].
 ///
 /// ```
 /// # use shapebound::prelude::*;
@@ -66,10 +69,12 @@ pub trait Ordered: Element + PartialOrd + Order {}
 #[diagnostic::on_unimplemented(
     message = "`{Self}` elements have no arithmetic",
     label = "this needs numbers",
-    note = "combine masks with `&`, `|` and `!`; to count or weigh with one, `cast::<usize>()` makes it ones and zeros"
+    note = "combine masks with `&`, `|` and `!`; to count or weigh with one, `cast::<usize>()` makes it ones and zeros",
+    note = "a number type of your own needs `impl shapebound::CustomNumber`"
 )]
 pub trait Number: Element + num_traits::NumAssign + Sum + Product + Arithmetic {
-    /// A literal in code that is generic over the element type. It converts as `as` does.
+    /// A literal in code that is generic over the element type. It converts as `as` does, or by a
+    /// [`CustomNumber`]'s `from_f64`, and panics if that gives `None`.
     ///
     /// ```
     /// # use shapebound::prelude::*;

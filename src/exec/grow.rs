@@ -1,6 +1,6 @@
 //! Appends to a buffer that has spare room at the end of one axis.
 
-use super::copy;
+use super::{copy, tiles};
 use crate::element::Element;
 use crate::error::{Result, error};
 use crate::layout::per_axis;
@@ -37,6 +37,9 @@ pub(crate) fn append<T: Element>(op: &'static str, buffer: &mut Growable<T>, par
         return Err(error!(Shape, op, "cannot append shape {given:?} to {dims:?} along axis {axis}"));
     };
     reserve(op, buffer, added)?;
-    buffer.extend(added, |out| copy::write_elements(out, part));
+    buffer.extend(
+        added,
+        |out| if const { T::IS_CUSTOM } { tiles::copy(out, part) } else { copy::write_elements(out, part) },
+    );
     Ok(())
 }

@@ -57,6 +57,8 @@ fn along_either<'a, T: Element, U: Element>(
     let blocks = Blocks::new(src, &|each| ((each == axis).into(), out_strides[each]), false, 8);
     let (outer, &[lanes, lane]) = (&blocks.outer()[0], blocks.inner());
     let of_columns = of_columns.filter(|_| lanes.len >= 16 && (lane.len < SHORT_LANE || lanes.strides[..2] == [1, 1]));
+    // Those kernels keep a number for each column in one tile, which a user's may be too large for.
+    let of_columns = of_columns.filter(|_| size_of::<T>() <= TILE_BYTES / kernel::MOST_COLUMNS);
     let (stage_src, stage_out) = match of_columns {
         Some(_) => (lanes.strides[0] != 1, lanes.strides[1] != 1),
         None => (lane.strides[0] != 1 && lane.len > 1, lane.strides[1] != 1 && out_len > 1),

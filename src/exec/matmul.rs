@@ -223,8 +223,8 @@ fn multiply_each<'a, 'o, T: Number>(
 ) -> Written<'o> {
     let [a, b] = operands(0);
     let bias = bias.map(|bias| Plane::repeated_row(bias, a.rows()));
-    // A column of results is also a row, which vectors fill better.
-    let is_swapped = b.cols() == 1 && a.rows() > 1;
+    // A column of results is also a row, which vectors fill better. A user's numbers are in no vectors.
+    let is_swapped = !T::IS_CUSTOM && b.cols() == 1 && a.rows() > 1;
     let orient = |[a, b]: [Plane<'a, T>; 2]| if is_swapped { [b.t(), a.t()] } else { [a, b] };
     let (first, bias) = (orient([a, b]), bias.map(|bias| if is_swapped { bias.t() } else { bias }));
     let (method, depth) = (Method::choose(first[0], first[1]), a.cols());

@@ -129,7 +129,8 @@ fn write_convolution<'o, T: Number>(
     let stays_local = may_be_inline::<T>([input.layout().len(), filters.rows() * filters.cols(), out.len()]);
     // With few outputs for each channel, gathering patches would cost more than their products.
     let has_few_outputs = outputs <= 2 || (outputs <= 4 && Padded::plan::<T>(slides).is_some());
-    if channels == 1 && has_few_outputs {
+    // Folds keep many elements on the stack, and a user's may be large.
+    if const { !T::IS_CUSTOM } && channels == 1 && has_few_outputs {
         // Times a weight that is not finite, a zero would not be neutral.
         let is_finite = |row| filters.row(row).iter().all(|&weight| T::minus(weight, weight) == T::zero());
         let neutral = (0..filters.rows()).all(is_finite).then(T::zero);

@@ -15,7 +15,7 @@ use crate::storage::{Strided, fresh};
 /// Small enough to stay in cache, and a multiple of every element's size.
 const BUFFER_BYTES: usize = 64 << 10;
 
-/// The bytes of one element in a file.
+/// The bytes of one element in a file. No file holds a custom number.
 pub(super) fn stored_size(dtype: DType) -> usize {
     match dtype {
         DType::Bool | DType::I8 | DType::U8 => 1,
@@ -23,6 +23,7 @@ pub(super) fn stored_size(dtype: DType) -> usize {
         DType::I32 | DType::U32 | DType::F32 => 4,
         DType::I64 | DType::U64 | DType::Usize | DType::F64 | DType::ComplexF32 => 8,
         DType::ComplexF64 => 16,
+        DType::Custom => 0,
     }
 }
 
@@ -92,6 +93,7 @@ fn decode<T: Element>(bytes: &[u8], stored: DType, out: &mut Vec<T>) {
         DType::F64 => reals!(f64),
         DType::ComplexF32 => pairs!(f32),
         DType::ComplexF64 => pairs!(f64),
+        DType::Custom => unreachable!("no header names it"),
     }
 }
 
@@ -146,5 +148,6 @@ fn encode<T: Element>(elements: &[T], out: &mut Vec<u8>) {
         DType::F64 => reals!(f64),
         DType::ComplexF32 => pairs!(f32),
         DType::ComplexF64 => pairs!(f64),
+        DType::Custom => unreachable!("it is refused with the header"),
     }
 }

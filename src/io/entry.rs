@@ -94,6 +94,8 @@ impl Entry {
             let fixed_agree = lens.len() == self.dims.len()
                 && lens.iter().zip(&self.dims).all(|(len, &found)| len.is_none_or(|len| len == found));
             (ErrorKind::Shape, if fixed_agree { "; axes of one name must be equal" } else { "" })
+        } else if wanted.dtype == DType::Custom {
+            (ErrorKind::ElementType, "; load the type that the file holds, and `map` that")
         } else if !wanted.cast && !codec::is_same(stored, wanted.dtype) {
             (ErrorKind::ElementType, "; `load_cast` converts, which can round, saturate or drop an imaginary part")
         } else {

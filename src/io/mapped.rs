@@ -117,6 +117,7 @@ impl Mapped {
         let stored = entry.check(place, wanted)?;
         place.count(&entry.dims)?;
         let bytes = &self.shards[shard][entry.offset as usize..][..codec::stored_bytes(stored, &entry.dims) as usize];
+        assert!(!T::IS_CUSTOM, "`check` refuses it");
         let start = bytes.as_ptr().cast::<T>();
         let obstacle = if bytes.is_empty() {
             return Ok((&[], &entry.dims));
@@ -128,7 +129,7 @@ impl Mapped {
             "it has bytes other than 0 and 1"
         } else {
             // SAFETY: the bytes are aligned, live as long as `self`, and do not change, as `map`'s caller promised.
-            // Every `Element` but `bool`, which was just checked, is valid for any bits.
+            // Every built-in `Element` but `bool`, which was just checked, is valid for any bits.
             return Ok((unsafe { core::slice::from_raw_parts(start, bytes.len() / size_of::<T>()) }, &entry.dims));
         };
         Err(place.error(ErrorKind::Format, format_args!("{obstacle}, so it cannot be viewed; `load` copies it")))

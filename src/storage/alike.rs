@@ -15,8 +15,10 @@ impl<T, E: Element> Alike<T, E> {
     #[inline(always)]
     pub(crate) fn new() -> Option<Self> {
         let (from, to, boolean) = (typeid::of::<T>(), typeid::of::<E>(), typeid::of::<bool>());
-        let fits = const { size_of::<T>().is_multiple_of(size_of::<E>()) && align_of::<T>() >= align_of::<E>() };
-        // Equal ids mean equal types up to lifetimes, and no `Element` has a lifetime.
+        let fits = const {
+            !E::IS_CUSTOM && size_of::<T>().is_multiple_of(size_of::<E>()) && align_of::<T>() >= align_of::<E>()
+        };
+        // Equal ids mean equal types up to lifetimes, and no built-in `Element` has a lifetime.
         (fits && (from == to || (is_element::<T>() && from != boolean && to != boolean))).then_some(Self(PhantomData))
     }
 
@@ -105,7 +107,7 @@ impl<T, E: Element> Alike<T, E> {
     }
 }
 
-/// The value, if `T` is `E`.
+/// The value, if `T` is the built-in type `E`.
 #[inline]
 pub(crate) fn downcast_ref<T, E: Element>(value: &T) -> Option<&E> {
     let alike = Alike::<T, E>::new().filter(|_| typeid::of::<T>() == typeid::of::<E>())?;

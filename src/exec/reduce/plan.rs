@@ -60,7 +60,7 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
                 (if loops.exact { exact_len } else { LONGEST_ROUNDED_ROW }, reduced.strides[0] != 1);
             // Interleaved results are gathered together, so that memory is read once.
             let interleaved = if kept.reach(0) < reduced.reach(0) { kept.len } else { 1 };
-            block_len = reduced.len.min(longest).min(if staged { tile / interleaved } else { usize::MAX });
+            block_len = reduced.len.min(longest).min(if staged { (tile / interleaved).max(1) } else { usize::MAX });
             let rows = if staged {
                 tile / block_len
             } else if block_len < reduced.len {
@@ -73,7 +73,7 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
             let staged = kept.strides[0] != 1;
             // A stepped source is still read along its rows, so its tiles are wide; a transposed one's are square.
             let rows = if kept.reach(0) < reduced.reach(0) { PAIRWISE_ROWS / 4 } else { PAIRWISE_ROWS };
-            let widest = if staged { tile / reduced.len.min(rows).min(tile / FEW_RESULTS) } else { usize::MAX };
+            let widest = if staged { tile / reduced.len.min(rows).min(tile / FEW_RESULTS).max(1) } else { usize::MAX };
             let widest = widest.min(partials);
             width = kept.len.min(if widest > 32 { widest / 32 * 32 } else { widest });
             let longest = if loops.exact {

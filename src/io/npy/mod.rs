@@ -148,7 +148,9 @@ pub(super) fn header_for(place: Place<'_>, tensor: &dyn Save) -> Result<Vec<u8>>
     let (dtype, dims) = tensor.describe();
     place.check_rank(&dims)?;
     let Some(code) = descriptor::code_of(dtype) else {
-        let detail = format_args!("NumPy has no {dtype}; cast it, or save it as safetensors");
+        let advice =
+            if dtype == crate::DType::Custom { "`map` it to its parts" } else { "cast it, or save it as safetensors" };
+        let detail = format_args!("NumPy has no {dtype}; {advice}");
         return Err(place.error(ErrorKind::ElementType, detail));
     };
     let order = if codec::stored_size(dtype) == 1 { '|' } else { '<' };

@@ -9,6 +9,7 @@ mod batch;
 mod blocked;
 mod direct;
 mod dots;
+mod plain;
 pub(crate) mod side_by_side;
 mod small;
 mod streamed;
@@ -140,7 +141,9 @@ macro_rules! by_element {
                 }};
             }
 
-            if const { matches!(T::DTYPE, DType::F32) } {
+            if const { T::IS_CUSTOM } {
+                plain::multiply(product)
+            } else if const { matches!(T::DTYPE, DType::F32) } {
                 as_float!(f32, single)
             } else if const { matches!(T::DTYPE, DType::F64) } {
                 as_float!(f64, double)
