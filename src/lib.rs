@@ -42,14 +42,14 @@
 //! |---|---|
 //! | make | [constructors](TensorBase#making-tensors), [`arange` and `linspace`](TensorBase#making-vectors), [conversions](TensorBase#converting) |
 //! | read and write | [elements](TensorBase#lengths-and-elements), [`assign`](TensorBase::assign), [iteration](TensorBase#iterating-along-an-axis) |
-//! | rearrange | [`rearrange!`], [transposing](TensorBase#transposing-and-flipping), [`permute`](TensorBase#permuting-axes), [reshaping](TensorBase#reshaping), [axes](TensorBase#adding-removing-and-stretching-axes) |
+//! | rearrange | [`rearrange!`], [transposing](TensorBase#transposing-and-flipping), [`permute`](TensorBase#permuting-axes), [reshaping](TensorBase#reshaping), [axes](TensorBase#adding-removing-and-stretching-axes), [`roll` and `diff`](TensorBase#rolls-differences-and-repeats), [`meshgrid`](Meshgrid) |
 //! | cut | [subscripts](TensorBase#subscripts) with [`ix!`], [slices](TensorBase#slicing-one-axis), [blocks](TensorBase#blocks), [splitting](TensorBase#splitting) |
 //! | join | [`cat`](Concat), [`stack` and `cat_all`](Join), [`repeat` and `pad`](TensorBase#repeating-and-padding), [`Growing`] |
 //! | work on each element | [operators](TensorBase#operators-that-return-their-error), [functions](TensorBase#functions-of-each-element), [comparisons](TensorBase#functions-of-pairs-of-elements), [closures](TensorBase#closures-over-elements) |
 //! | fuse a loop | [`fuse!`], [`fuse_mut!`], [`math`], [`add_assign` and its kin](TensorBase#assign-operators-as-methods) |
-//! | reduce | [reductions](TensorBase#reductions), [`reduce!`], [`softmax` and `cumsum`](TensorBase#along-an-axis), [sorting](TensorBase#sorting) |
+//! | reduce | [reductions](TensorBase#reductions), [`reduce!`], [`nansum`](TensorBase#reductions-that-skip-nan), [`cov`](TensorBase#covariance-and-correlation), [`softmax` and `cumsum`](TensorBase#along-an-axis), [sorting](TensorBase#sorting) |
 //! | choose | [masks](TensorBase#masks), [`assign_where` and `filter_rows`](TensorBase#masks-as-subscripts), [`gather` and `index_select`](ByIndex), [`take` and `embedding`](TensorBase#reading-by-an-index) |
-//! | multiply and solve | [matrices](TensorBase#matrix-products), [`einsum!`], [vectors](TensorBase#products-of-vectors), [linear algebra](TensorBase#linear-algebra) |
+//! | multiply and solve | [matrices](TensorBase#matrix-products), [`einsum!`], [`tensordot` and `vecdot`](Contract), [vectors](TensorBase#products-of-vectors), [linear algebra](TensorBase#linear-algebra) |
 //! | run a network | [convolution](Convolve), [pooling](TensorBase#pooling), [norms](TensorBase#normalising-layers) |
 //!
 //! In a signature, read `Owned` and `Joint` as a new tensor, and `Lent` as a view; [`kinds`] has the details. A bound
@@ -114,14 +114,14 @@ pub mod io;
 pub use element::{Bits, CustomNumber, DType, Element, Float, Inexact, Integer, Number, Ordered, Real};
 pub use error::{Error, ErrorKind, Rejected, Result};
 #[cfg(feature = "alloc")]
-pub use ops::JoinSlice;
-#[cfg(feature = "alloc")]
 pub use ops::fuse::DynFused;
 pub use ops::fuse::Fused;
 pub use ops::subscript::Subscripts;
 pub use ops::{Assignable, ByIndex, IndexOperand};
-pub use ops::{Concat, Join};
+pub use ops::{Concat, Contract, Join, Meshgrid, broadcast_shapes};
 pub use ops::{ConvOptions, Convolve, PoolOptions};
+#[cfg(feature = "alloc")]
+pub use ops::{JoinSlice, broadcast_dims};
 #[doc(no_inline)]
 pub use shape::subscript::{Less, LessBy, Sliced};
 #[doc(no_inline)]
@@ -157,6 +157,8 @@ pub mod prelude {
     pub use crate::{Bits, Element, Float, Inexact, Integer, Number, Ordered, Real};
     #[doc(no_inline)]
     pub use crate::{ByIndex, Concat, ConvOptions, Convolve, Join, PoolOptions};
+    #[doc(no_inline)]
+    pub use crate::{Contract as _, Meshgrid as _};
     #[cfg(feature = "alloc")]
     #[doc(no_inline)]
     pub use crate::{DynTensor, DynView, DynViewMut, Growing, Tensor, tensor};

@@ -58,7 +58,7 @@ fn dims_of_slices(dims: &[usize], axis: usize, index: &dyn Listed) -> PerAxis<us
     dims[..axis].iter().chain(index.dims()).chain(&dims[axis + 1..]).copied().collect()
 }
 
-fn copy_slices<'o, T: Element>(
+pub(super) fn copy_slices<'o, T: Element>(
     out: Blank<'o, T>,
     src: &Strided<'_, T>,
     axis: usize,

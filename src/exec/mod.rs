@@ -1,7 +1,9 @@
 //! Operations on erased shapes: each checks its rule, merges axes, picks loops and splits the work.
 
+pub(crate) mod arrange;
 #[cfg(feature = "alloc")]
 pub(crate) mod compact;
+pub(crate) mod contract;
 pub(crate) mod copy;
 pub(crate) mod elementwise;
 #[cfg(feature = "alloc")]
@@ -16,6 +18,7 @@ pub(crate) mod map;
 pub(crate) mod mask;
 pub(crate) mod masked_write;
 pub(crate) mod matmul;
+pub(crate) mod moments;
 pub(crate) mod parallel;
 pub(crate) mod pattern;
 mod positions;

@@ -15,6 +15,7 @@ pub(crate) mod lanes;
 #[cfg(all(test, target_arch = "x86_64"))]
 mod level_test;
 pub(crate) mod linalg;
+pub(crate) mod moments;
 mod packing;
 pub(crate) mod reduce;
 pub(crate) mod simd;

@@ -42,6 +42,12 @@ impl<'l> Relayout<'l> {
         self.0.strides.swap(a, b);
     }
 
+    /// The other axes keep their order.
+    #[inline]
+    pub(crate) fn move_axis(&mut self, from: usize, to: usize) {
+        (from..to).chain((to..from).rev()).for_each(|axis| self.swap(axis, axis + 1));
+    }
+
     #[inline]
     pub(crate) fn narrow(&mut self, op: &'static str, axis: usize, start: usize, len: usize) -> Result<()> {
         let dims = self.dims();

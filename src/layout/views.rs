@@ -18,6 +18,21 @@ pub(crate) fn transpose(op: &'static str, mut window: Relayout<'_>, a: isize, b:
     Ok(())
 }
 
+pub(crate) fn moveaxis(op: &'static str, mut window: Relayout<'_>, from: isize, to: isize) -> Result<()> {
+    window.move_axis(rules::axis(op, window.dims(), from)?, rules::axis(op, window.dims(), to)?);
+    Ok(())
+}
+
+/// Replaces the last two axes by the diagonal that lies `offset` above the main one.
+pub(crate) fn diagonal_at(op: &'static str, mut window: Relayout<'_>, offset: isize) -> Result<()> {
+    let axis = rules::axis(op, window.dims(), -2)? + usize::from(offset > 0);
+    let len = window.dims()[axis];
+    let start = offset.unsigned_abs().min(len);
+    window.narrow(op, axis, start, len - start)?;
+    window.diagonal();
+    Ok(())
+}
+
 pub(crate) fn flip(op: &'static str, mut window: Relayout<'_>, axis: isize) -> Result<()> {
     window.flip(rules::axis(op, window.dims(), axis)?);
     Ok(())

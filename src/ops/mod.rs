@@ -11,6 +11,7 @@ mod views;
 
 pub(crate) mod subscript;
 
+mod arrange;
 mod assign;
 mod assign_operators;
 mod join;
@@ -26,6 +27,7 @@ mod mask;
 mod reduce;
 
 mod along;
+mod moments;
 mod sort;
 
 mod index;
@@ -37,6 +39,7 @@ mod vectors;
 
 pub(crate) mod pattern;
 
+mod contract;
 mod trace;
 
 mod linalg;
@@ -45,10 +48,14 @@ mod convolve;
 mod pool;
 
 pub use assign::Assignable;
+pub use contract::Contract;
 pub use convolve::{ConvOptions, Convolve};
 pub use index::ByIndex;
 pub use index_operand::IndexOperand;
 #[cfg(feature = "alloc")]
 pub use join::JoinSlice;
-pub use join::{Concat, Join};
+pub use join::{Concat, Join, Meshgrid};
 pub use pool::PoolOptions;
+#[cfg(feature = "alloc")]
+pub use views::broadcast_dims;
+pub use views::broadcast_shapes;

@@ -6,7 +6,8 @@ use crate::TensorBase;
 use crate::element::{Element, Float, Inexact, Number, Ordered};
 use crate::error::{OrPanic, Result};
 use crate::exec::reduce::{
-    self as exec, All, Any, ArgMax, ArgMin, LogSumExp, Max, Mean, Min, Norm, Prod, Reducer, Std, Sum, Var,
+    self as exec, All, Any, ArgMax, ArgMin, CountNonzero, LogSumExp, Max, Mean, Min, NanMax, NanMean, NanMin, NanSum,
+    Norm, Prod, Reducer, Std, Sum, Var,
 };
 use crate::kinds::{Owned, Storage};
 use crate::shape::{Axes, Axis, Shape};
@@ -315,6 +316,36 @@ reductions! {
         "The position of the smallest element" "The first NaN wins, and else the first of equal values.":
             argmin argmin_keepdim argmin_all, fallible try_argmin try_argmin_all = ArgMin -> usize,
             "[[5, 1], [7, 7]]" => "[1, 0]", "1";
+    }
+}
+
+reductions! {
+    impl<T> T: Element {
+        "The number of elements that are not zero or `false`" "NaN counts.":
+            count_nonzero count_nonzero_keepdim count_nonzero_all = CountNonzero -> usize,
+            "[[0, 5], [7, 2]]" => "[1, 2]", "3";
+    }
+}
+
+reductions! {
+    /// # Reductions that skip NaN
+    impl<T> T: Inexact {
+        "The sum of what is not NaN" "Nothing but NaN gives 0.":
+            nansum nansum_keepdim nansum_all = NanSum -> T, "[[1.0, f32::NAN], [3.0, 5.0]]" => "[1.0, 8.0]", "9.0";
+        "The mean of what is not NaN" "Nothing but NaN gives NaN.":
+            nanmean nanmean_keepdim nanmean_all, several nanmean_axes nanmean_axes_keepdim = NanMean -> T,
+            "[[1.0, f32::NAN], [3.0, 5.0]]" => "[1.0, 4.0]", "3.0";
+    }
+}
+
+reductions! {
+    impl<T> T: Float {
+        "The largest element that is not NaN" "Nothing but NaN gives NaN.":
+            nanmax nanmax_keepdim nanmax_all, fallible try_nanmax try_nanmax_all = NanMax -> T,
+            "[[1.0, f32::NAN], [3.0, 5.0]]" => "[1.0, 5.0]", "5.0";
+        "The smallest element that is not NaN" "Nothing but NaN gives NaN.":
+            nanmin nanmin_keepdim nanmin_all, fallible try_nanmin try_nanmin_all = NanMin -> T,
+            "[[1.0, f32::NAN], [3.0, 5.0]]" => "[1.0, 3.0]", "1.0";
     }
 }
 

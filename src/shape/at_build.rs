@@ -206,6 +206,25 @@ pub(crate) const fn pad(from: KnownLengths, axis: usize, before: usize, after: u
 }
 
 #[track_caller]
+pub(crate) const fn diff(from: KnownLengths, axis: usize, out: KnownLengths) {
+    let len = match from[axis] {
+        Some(len) => Some(len.saturating_sub(1)),
+        None => None,
+    };
+    expect_len(ConstText::new("taking the differences of ").shape(from), out, axis, len);
+}
+
+#[track_caller]
+pub(crate) const fn interleave(from: KnownLengths, axis: usize, count: usize, out: KnownLengths) {
+    let len = match from[axis] {
+        Some(len) => Some(len.saturating_mul(count)),
+        None => None,
+    };
+    let text = ConstText::new("repeating each position of ").shape(from).str(" ").num(count).str(" times");
+    expect_len(text, out, axis, len);
+}
+
+#[track_caller]
 pub(crate) const fn top_k(from: KnownLengths, axis: usize, k: usize) {
     if matches!(from[axis], Some(len) if k > len) {
         let text = ConstText::new("cannot take the top ").num(k).str(" along axis ").num(axis).str(" of shape ");

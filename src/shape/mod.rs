@@ -6,11 +6,13 @@
 
 mod along;
 mod any_rank;
+mod arrange;
 pub(crate) mod at_build;
 mod axes;
 mod axis;
 mod block;
 mod broadcast;
+mod contract;
 mod cut;
 mod dim;
 mod index;
@@ -28,10 +30,12 @@ mod window;
 
 pub use along::{AxisWeight, Gather};
 pub use any_rank::AnyRank;
+pub use arrange::{Diff, Interleave, Mesh, MoveAxis};
 pub use axes::{At, Axes, Permute, Transpose};
 pub use axis::{Axis, NewAxis};
 pub use block::Block;
 pub use broadcast::{Broadcast, BroadcastInto, Broadcasted, Mask, SameShape};
+pub use contract::{Observations, TensorDot, VecDot};
 pub use cut::{Chunk, Narrow, Split, SplitAs};
 pub use dim::{Dim, Dyn, Fixed, Unit};
 pub use index::{Append, DynDim, Ids, IndexList};

@@ -13,7 +13,8 @@ use super::tiles::Computation;
 use crate::element::Element;
 use crate::error::{Result, error};
 pub(crate) use crate::kernel::reduce::{
-    All, Any, ArgMax, ArgMin, LogSumExp, Max, Mean, Min, Norm, Prod, Reducer, Std, Sum, Var,
+    All, Any, ArgMax, ArgMin, CountNonzero, LogSumExp, Max, Mean, Min, NanMax, NanMean, NanMin, NanSum, Norm, Prod,
+    Reducer, Std, Sum, Var,
 };
 use crate::kernel::reduce::{Loops, PAIRWISE_ROWS, PAIRWISE_RUN, Positions, loops, of_short_run};
 use crate::kernel::simd::Baseline;

@@ -14,7 +14,7 @@ const UNIT: f64 = (1u128 << 64) as f64;
 pub(crate) struct Mean;
 
 #[inline(always)]
-fn in_units<A: Number>(x: A) -> A {
+pub(super) fn in_units<A: Number>(x: A) -> A {
     A::times_real(x, 1.0 / UNIT)
 }
 

@@ -1,5 +1,6 @@
 //! Reductions of one block of elements. The order of their arithmetic depends only on the block's lengths.
 
+mod count;
 mod fold;
 mod log_sum_exp;
 mod mean;
@@ -8,14 +9,17 @@ pub(crate) mod rescale;
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2", target_pointer_width = "64"))]
 mod short_rows;
 mod simple;
+mod skip_nan;
 mod squares;
 
+pub(crate) use count::CountNonzero;
 pub(crate) use fold::{choose_in_run, fold_columns, fold_run, lookahead};
 pub(crate) use log_sum_exp::LogSumExp;
 pub(crate) use mean::Mean;
 pub(crate) use position::{ArgMax, ArgMin};
 pub(crate) use simple::{All, Any, Max, Min, Prod, Sum};
-pub(crate) use squares::{Norm, Std, Var};
+pub(crate) use skip_nan::{NanMax, NanMean, NanMin, NanSum};
+pub(crate) use squares::{Norm, Spread, Std, Var};
 
 use super::simd::{Baseline, Isa, vectorized};
 use crate::storage::{Blank, BlankPlane, Plane, Scratch, TILE_BYTES, Written};

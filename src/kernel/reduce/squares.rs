@@ -168,13 +168,14 @@ impl Moments {
     }
 }
 
-pub(crate) struct Spread<const ROOT: bool>;
+/// It divides by the count less `CORRECTION`, which is 0 or 1.
+pub(crate) struct Spread<const ROOT: bool, const CORRECTION: u8 = 0>;
 pub(crate) type Var = Spread<false>;
 pub(crate) type Std = Spread<true>;
 
 /// Each block is read twice while it is in cache. Distances are taken from its first element, so that a large mean costs
 /// no precision.
-impl<T: Float, const ROOT: bool> Reducer<T> for Spread<ROOT> {
+impl<T: Float, const ROOT: bool, const CORRECTION: u8> Reducer<T> for Spread<ROOT, CORRECTION> {
     type Partial = Moments;
     type Out = T;
     const EXACT: bool = false;
@@ -230,7 +231,7 @@ impl<T: Float, const ROOT: bool> Reducer<T> for Spread<ROOT> {
 
     #[inline(always)]
     fn finish(Moments { count, spread: [sum, unit], .. }: Moments, _: usize) -> T {
-        let unit = if is_narrow::<T>() { 1.0 } else { unit };
+        let (unit, count) = (if is_narrow::<T>() { 1.0 } else { unit }, count - f64::from(CORRECTION));
         cast(if ROOT { f64::sqrt_of::<false>(sum / count) * unit } else { sum / count * unit * unit })
     }
 }

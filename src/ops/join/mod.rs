@@ -7,7 +7,9 @@ mod parts;
 mod slices;
 
 mod extend;
+mod mesh;
 
 pub use cat::{Concat, Join};
+pub use mesh::Meshgrid;
 #[cfg(feature = "alloc")]
 pub use slices::JoinSlice;

@@ -12,7 +12,7 @@ use crate::{DynTensor, Tensor};
 type Replaced<S, const AXIS: isize, Name> = <S as Axis<AXIS>>::With<Dyn<Name>>;
 type Inserted<S, const AXIS: isize, Name> = <S as NewAxis<AXIS>>::With<Dyn<Name>>;
 
-fn erased<'a, T, P: Operand<T>>(op: &'static str, parts: &'a [P]) -> Result<Vec<Strided<'a, T>>> {
+pub(super) fn erased<'a, T, P: Operand<T>>(op: &'static str, parts: &'a [P]) -> Result<Vec<Strided<'a, T>>> {
     let lacking = NoMemory(parts.len().saturating_mul(size_of::<Strided<'a, T>>()));
     let mut list = fresh::with_capacity(parts.len()).ok_or_else(|| lacking.in_op(op))?;
     list.extend(parts.iter().map(P::strided));

@@ -3,6 +3,7 @@
 // The docs list methods in the order of their modules.
 mod reorder;
 
+mod moved;
 mod permute;
 mod reshape;
 #[cfg(feature = "alloc")]
@@ -11,12 +12,17 @@ mod retype;
 
 mod axes;
 mod cut;
+mod together;
 
 mod block;
 mod diagonal;
 mod pieces;
 
 mod iterate;
+
+#[cfg(feature = "alloc")]
+pub use together::broadcast_dims;
+pub use together::broadcast_shapes;
 
 use crate::error::Result;
 #[cfg(feature = "alloc")]

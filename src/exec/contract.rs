@@ -1,0 +1,129 @@
+//! Sums of products over chosen axes, as a matrix product or a fused reduction.
+
+use super::elementwise::{Applied, Each};
+use super::job::{Job, try_job};
+use super::reduce::{self, Sum, Terms};
+use super::{copy, matmul};
+use crate::element::Number;
+use crate::error::{Result, error};
+use crate::kernel::moments::ConjugateTimes;
+use crate::layout::{PerAxis, Relayout, per_axis, per_axis_with, rules};
+use crate::storage::{Blank, Outcome, Strided, with_buffer, write_into};
+
+const CHECKED: &str = "checked with the result's lengths";
+
+/// `summed` holds each side's axes, resolved and distinct.
+pub(crate) fn tensordot<'a, T: Number>(
+    (mut a, mut b): (Strided<'a, T>, Strided<'a, T>),
+    summed: [&[usize]; 2],
+) -> Result<impl Job<T> + use<'a, T>> {
+    let dims = pair_up(a.relayout(), b.relayout(), summed)?;
+    let splits = [a.dims().len() - summed[0].len(), summed[1].len()];
+    Ok(try_job("tensordot", dims, move |out| {
+        if a.layout().len() == 0 {
+            return Ok(out.fill(T::zero()));
+        }
+        with_matrix(a, splits[0], |a| with_matrix(b, splits[1], |b| matmul::matmul(a, b).expect(CHECKED).write(out)))
+    }))
+}
+
+/// Puts the summed axes last on the left and first on the right, and gives the result's lengths.
+fn pair_up(mut left: Relayout<'_>, mut right: Relayout<'_>, [own, other]: [&[usize]; 2]) -> Result<PerAxis<usize>> {
+    const OP: &str = "tensordot";
+    let (a, b) = (per_axis(left.dims()), per_axis(right.dims()));
+    let (a, b) = (&a[..], &b[..]);
+    if !own.iter().map(|&axis| a[axis]).eq(other.iter().map(|&axis| b[axis])) {
+        return Err(error!(
+            Shape,
+            OP, "axes {own:?} of shape {a:?} and axes {other:?} of shape {b:?} must have the same lengths, in order"
+        ));
+    }
+    let free = |rank: usize, summed: &[usize]| (0..rank).filter(|axis| !summed.contains(axis)).collect::<PerAxis<_>>();
+    let (rows, cols) = (free(a.len(), own), free(b.len(), other));
+    let dims: PerAxis<usize> = rows.iter().map(|&axis| a[axis]).chain(cols.iter().map(|&axis| b[axis])).collect();
+    rules::count(OP, &dims)?;
+    let order = |front: &[usize], back| front.iter().chain(back).map(|&axis| axis as isize).collect::<PerAxis<_>>();
+    left.permute(OP, &order(&rows, own))?;
+    right.permute(OP, &order(other, &cols))?;
+    Ok(dims)
+}
+
+/// Lends the matrix whose rows are the axes before `split`, from a copy if no strides give it.
+fn with_matrix<'o, T: Number>(
+    mut src: Strided<'_, T>,
+    split: usize,
+    body: impl FnOnce(&Strided<'_, T>) -> Outcome<'o>,
+) -> Outcome<'o> {
+    let (rows, cols) = src.dims().split_at(split);
+    let dims = [rows.iter().product(), cols.iter().product()];
+    // Asked first, since a refusal would allocate its message.
+    if src.folded(src.dims(), split).is_some() && src.relayout().reshape("tensordot", &dims).is_ok() {
+        return body(&src);
+    }
+    with_buffer(src.layout().len(), |room| {
+        body(&Strided::from_slice(write_into(room, |out| copy::write_clones(out, &src)), &dims))
+    })
+}
+
+/// Each side comes with the lengths that its type fixes, since a `Dyn` must not stretch.
+pub(crate) fn vecdot<'a, T: Number>(
+    (mut a, a_lens): (Strided<'a, T>, &[Option<usize>]),
+    (mut b, b_lens): (Strided<'a, T>, &[Option<usize>]),
+    axis: isize,
+) -> Result<impl Job<T> + use<'a, T>> {
+    let all = line_up((a.relayout(), a_lens), (b.relayout(), b_lens), axis)?;
+    Ok(try_job("vecdot", per_axis(&all[..all.len() - 1]), move |out| write_dots(out, &all, a, b)))
+}
+
+/// Puts each side's axis last, and gives the lengths to which they then broadcast.
+fn line_up(
+    (mut left, left_lens): (Relayout<'_>, &[Option<usize>]),
+    (mut right, right_lens): (Relayout<'_>, &[Option<usize>]),
+    axis: isize,
+) -> Result<PerAxis<usize>> {
+    const OP: &str = "vecdot";
+    let (a, b) = (per_axis(left.dims()), per_axis(right.dims()));
+    let (a, b) = (&a[..], &b[..]);
+    let (own, other) = (rules::axis(OP, a, axis)?, rules::axis(OP, b, axis)?);
+    let refuse =
+        |rule| error!(Shape, OP, "cannot take dot products along axis {axis} of shapes {a:?} and {b:?}: {rule}");
+    if a[own] != b[other] {
+        return Err(refuse("both need one length on that axis"));
+    }
+    let others = |dims: &[usize], lens: &[Option<usize>], skipped: usize| {
+        let axis = |place: usize| place + usize::from(place >= skipped);
+        per_axis_with(dims.len() - 1, |place| (dims[axis(place)], lens.get(axis(place)) == Some(&None)))
+    };
+    let (ours, theirs) = (others(a, left_lens, own), others(b, right_lens, other));
+    if ours.iter().rev().zip(theirs.iter().rev()).any(|(x, y)| x.1 && y.1 && x.0 != y.0) {
+        return Err(refuse("lengths with one `Dyn` name must be equal"));
+    }
+    left.move_axis(own, a.len() - 1);
+    right.move_axis(other, b.len() - 1);
+    let all = rules::broadcast(OP, left.dims(), right.dims())
+        .map_err(|_| refuse("on the other axes, from the last, lengths must be equal or 1"))?;
+    rules::count(OP, &all)?;
+    Ok(all)
+}
+
+fn write_dots<'o, T: Number>(out: Blank<'o, T>, all: &[usize], a: Strided<'_, T>, b: Strided<'_, T>) -> Outcome<'o> {
+    const OP: &str = "vecdot";
+    let last = all.len() - 1;
+    if all[last] == 0 {
+        return Ok(out.fill(T::zero()));
+    }
+    // A matrix product does not round the terms of 16-bit floats.
+    if const { size_of::<T>() < size_of::<T::Acc>() } {
+        let (ranks, mut a, mut b) = ([a.dims().len(), b.dims().len()], a, b);
+        a.relayout().insert_axis(ranks[0] - 1);
+        b.relayout().insert_axis(ranks[1]);
+        return matmul::matmul(&a, &b).expect(CHECKED).write(out);
+    }
+    let sum = |terms: Terms<'_, T>| match terms {
+        Terms::Few(terms) => {
+            Ok(reduce::along::<T, Sum>(OP, Strided::from_slice(terms, all), &[last], false)?.write(out))
+        }
+        Terms::Many(terms) => Ok(reduce::along_computed::<T, Sum>(OP, terms, &[last], false).write(out)),
+    };
+    reduce::with_terms((OP, all, false), (&a, &b), &Each(Applied(ConjugateTimes)), sum).expect(CHECKED)
+}
