@@ -7,7 +7,7 @@ use crate::storage::slots_in;
 /// Holds one strip of the left operand and one panel of the right, which is the least that a product needs.
 pub(super) const STACK_BYTES: usize = 44 * 1024;
 /// The most that [`with_packing_room`] lends.
-pub(super) const MAX_BYTES: usize = if cfg!(feature = "std") { 320 * 1024 } else { STACK_BYTES };
+pub(super) const MAX_BYTES: usize = if cfg!(feature = "std") { 640 * 1024 } else { STACK_BYTES };
 const SMALL_BYTES: usize = 3 * 1024;
 
 #[repr(align(64))]

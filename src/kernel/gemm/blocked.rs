@@ -7,21 +7,22 @@ use core::{mem::MaybeUninit, ops::Range};
 
 use super::{
     Product,
-    strip::{Addend, Lookahead, MAX_ROWS, Output, Rows, Strip, multiply_strip, next_height},
+    strip::{Addend, Block, Lookahead, Output, Rows, SHORT, TALL, multiply_rows},
 };
 use crate::element::Number;
 use crate::kernel::packing::{MAX_BYTES, STACK_BYTES, has_large_room, with_packing_room};
 use crate::{
-    kernel::{copy::write_plane, simd::vector::Vectors},
+    kernel::{
+        copy::write_plane,
+        simd::{cache::second_level_bytes, vector::Vectors},
+    },
     storage::{BlankPlane, Plane, PlaneMut, Written},
 };
 
-/// The size of a packed block. Beside a left operand that is no larger it is halved, so that both stay in the cache.
-const BLOCK_BYTES: usize = 192 * 1024;
 /// A right operand that spans no more than this is read where it lies.
 const IN_PLACE_BYTES: usize = 32 * 1024;
 /// Rows of the left operand that are made dense at once, when they are not already.
-const COPIED_ROWS: usize = 8 * MAX_ROWS;
+const COPIED_ROWS: usize = 4 * TALL;
 
 /// A right operand.
 ///
@@ -73,13 +74,15 @@ unsafe impl<T: Number> Pack<T> for Plane<'_, T> {
                             }
                         }
                     }
-                    for col in (whole..cols).step_by(I::LANES) {
-                        for row in 0..depth {
-                            let value = isa.load_first(block.address(row, col), I::LANES.min(cols - col));
-                            isa.store(to.add(whole * depth + row * width + col - whole), value);
+                    if I::HAS_MASKS {
+                        for col in (whole..cols).step_by(I::LANES) {
+                            for row in 0..depth {
+                                let value = isa.load_first(block.address(row, col), I::LANES.min(cols - col));
+                                isa.store(to.add(whole * depth + row * width + col - whole), value);
+                            }
                         }
+                        return;
                     }
-                    return;
                 }
                 if cols % I::LANES != 0 {
                     let last_vector = to.add(whole * depth + (cols - whole) / I::LANES * I::LANES);
@@ -87,7 +90,7 @@ unsafe impl<T: Number> Pack<T> for Plane<'_, T> {
                         isa.store(last_vector.add(row * width), isa.splat(T::zero()));
                     }
                 }
-                for col in (0..cols).step_by(width) {
+                for col in (if block.has_dense_rows() { whole } else { 0 }..cols).step_by(width) {
                     let panel = block.block(0..depth, col..cols.min(col + width));
                     let room = PlaneMut::new(to.add(col * depth).cast(), panel.dims(), [width as isize, 1]);
                     BlankPlane::write_into(room, |out| write_plane(out, panel, false));
@@ -110,9 +113,17 @@ pub(super) fn even_part(len: usize, most: usize, unit: usize) -> usize {
 /// Depends on nothing but the depth and the instruction set, so that splitting a product never changes its bits.
 #[inline]
 fn block_depth<T: Number, I: Vectors<T>>(depth: usize) -> usize {
-    let row_bytes = (2 * I::LANES + MAX_ROWS) * size_of::<T>();
+    let row_bytes = (2 * I::LANES + SHORT) * size_of::<T>();
     let most = if size_of::<T>() <= 4 && 384 * row_bytes <= STACK_BYTES { 384 } else { 256 };
     even_part(depth, most.min((STACK_BYTES / row_bytes) & !15), 4).min(depth)
+}
+
+/// The size of a packed block, which shares the second-level cache with the next block and the rows that pass over it.
+/// Beside a left operand that is no larger it is halved, so that all of that stays too.
+#[inline]
+fn block_bytes(left_bytes: usize) -> usize {
+    let bytes = (second_level_bytes() / 8 * 3).clamp(128 * 1024, 512 * 1024);
+    if left_bytes <= bytes { bytes / 2 } else { bytes }
 }
 
 /// Copies a block of `b`, at most two vectors wide, to rows of that width.
@@ -163,20 +174,21 @@ unsafe fn multiply_into<T: Number, I: Vectors<T>>(isa: I, a: Plane<'_, T>, b: &i
 
     let in_place = b.as_plane().filter(|b| {
         let span = b.row_stride().unsigned_abs().max(cols).saturating_mul(line_bytes);
-        b.has_dense_rows() && (span <= IN_PLACE_BYTES || rows <= MAX_ROWS)
+        b.has_dense_rows() && (span <= IN_PLACE_BYTES || rows <= SHORT)
     });
-    let first_packed = if in_place.is_some() { cols - cols % I::LANES } else { 0 };
-    if let Some(b) = in_place.filter(|_| first_packed == cols && block_depth == depth && a.has_dense_rows()) {
-        let strip = Strip { b: Rows::of(b), panel_stride: width, ..out.strip([0, depth], [0, cols]) };
-        // SAFETY: the strip describes all of `b`, in whole vectors.
-        return unsafe { pass_over(isa, a, strip, core::ptr::null_mut(), 0) };
+    let first_packed = in_place.map_or(0, |_| if I::HAS_MASKS { cols } else { cols - cols % I::LANES });
+    // A copy of `a` is repaid only by passing over several panels.
+    let needs_copy = !a.has_dense_rows() && cols > 2 * width;
+    if let Some(b) = in_place.filter(|_| first_packed == cols && block_depth == depth && !needs_copy) {
+        let block = Block { b: Rows::of(b), panel_stride: width, ..out.block([0, depth], [0, cols]) };
+        // SAFETY: the block describes all of `b`, in whole vectors unless there are masks.
+        return unsafe { pass_over(isa, a, block, core::ptr::null_mut(), 0) };
     }
     // The columns of a block, and the rows of `a` that are copied at once, within so many bytes.
     let plan = |most_bytes: usize| {
-        let most_copied = if most_bytes > STACK_BYTES { COPIED_ROWS } else { MAX_ROWS };
-        let copied_rows = if a.has_dense_rows() { 0 } else { rows.min(most_copied) };
-        let block_bytes = if rows.saturating_mul(line_bytes) <= BLOCK_BYTES { BLOCK_BYTES / 2 } else { BLOCK_BYTES };
-        let room = block_bytes.min(most_bytes - copied_rows * line_bytes);
+        let most_copied = if most_bytes > STACK_BYTES { COPIED_ROWS } else { SHORT };
+        let copied_rows = if needs_copy { rows.min(most_copied) } else { 0 };
+        let room = block_bytes(rows.saturating_mul(line_bytes)).min(most_bytes - copied_rows * line_bytes);
         let mut block_cols = (cols - first_packed).next_multiple_of(width);
         if block_cols.saturating_mul(line_bytes) > room {
             block_cols = even_part(block_cols, room / line_bytes / width * width, width);
@@ -197,22 +209,22 @@ unsafe fn multiply_into<T: Number, I: Vectors<T>>(isa: I, a: Plane<'_, T>, b: &i
             let mut k = 0;
             while k < depth {
                 let k_end = depth.min(k + block_depth);
-                let mut strip = out.strip([k, k_end], [col, col_end]);
+                let mut block = out.block([k, k_end], [col, col_end]);
                 if let Some(b) = in_place.filter(|_| col < first_packed) {
-                    (strip.b, strip.panel_stride) = (Rows::of(b).starting_at(k, col), width);
+                    (block.b, block.panel_stride) = (Rows::of(b).starting_at(k, col), width);
                 } else {
                     // SAFETY: the block is inside `b`, and no larger than the scratch was sized for.
                     unsafe { b.pack(isa, k..k_end, col..col_end, packed) };
-                    (strip.b, strip.panel_stride) =
-                        (Rows { first: packed, stride: width as isize }, width * strip.depth);
+                    (block.b, block.panel_stride) =
+                        (Rows { first: packed, stride: width as isize }, width * block.depth);
                     if let Some(b) = b.as_plane() {
                         let [k, col] = if k_end < depth { [k_end, col] } else { [0, col_end] };
                         let next = b.block(k..depth.min(k + block_depth), col..cols.min(col + block_cols));
-                        strip.lookahead = lookahead(next);
+                        block.lookahead = lookahead(next);
                     }
                 }
-                // SAFETY: the strip describes this block of `b`, and the matching columns of the output.
-                unsafe { pass_over(isa, a.block(0..rows, k..k_end), strip, copies, copied_rows) };
+                // SAFETY: the block describes this part of `b`, and the matching columns of the output.
+                unsafe { pass_over(isa, a.block(0..rows, k..k_end), block, copies, copied_rows) };
                 k = k_end;
             }
             col = col_end;
@@ -225,7 +237,7 @@ unsafe fn multiply_into<T: Number, I: Vectors<T>>(isa: I, a: Plane<'_, T>, b: &i
 unsafe fn pass_over<T: Number, I: Vectors<T>>(
     isa: I,
     a: Plane<'_, T>,
-    mut strip: Strip<T>,
+    mut block: Block<T>,
     copies: *mut MaybeUninit<T>,
     copied_rows: usize,
 ) {
@@ -233,23 +245,18 @@ unsafe fn pass_over<T: Number, I: Vectors<T>>(
     while row < a.rows() {
         let end = if copied_rows == 0 { a.rows() } else { a.rows().min(row + copied_rows) };
         let part = a.block(row..end, 0..a.cols());
-        strip.a = Rows::of(part);
-        // SAFETY: the caller vouches for the strip, and for room in `copies`.
+        (block.a, block.a_step) = (Rows::of(part), a.col_stride());
+        // SAFETY: the caller vouches for the block, and for room in `copies`.
         unsafe {
             if copied_rows != 0 {
-                strip.a = Rows { first: copies.cast(), stride: a.cols() as isize };
-                let room = PlaneMut::new(copies, part.dims(), [strip.a.stride, 1]);
+                (block.a, block.a_step) = (Rows { first: copies.cast(), stride: a.cols() as isize }, 1);
+                let room = PlaneMut::new(copies, part.dims(), [block.a.stride, 1]);
                 BlankPlane::write_into(room, |out| write_plane(out, part, false));
             }
-            while row < end {
-                let height = next_height(end - row);
-                multiply_strip(isa, height, &mut strip);
-                strip.a = strip.a.starting_at(height, 0);
-                strip.c = strip.c.starting_at(height, 0);
-                strip.addend = strip.addend.starting_at(height, 0);
-                row += height;
-            }
+            multiply_rows(isa, end - row, &mut block);
         }
+        (block.c, block.addend) = (block.c.starting_at(end - row, 0), block.addend.starting_at(end - row, 0));
+        row = end;
     }
 }
 
@@ -273,15 +280,16 @@ fn lookahead<T>(block: Plane<'_, T>) -> Lookahead {
 }
 
 impl<T: Copy> Output<T> {
-    /// The first strip of a block, as yet without its operands. Later blocks add to what earlier ones stored.
+    /// A block, as yet without its operands. Later blocks add to what earlier ones stored.
     #[inline(always)]
-    fn strip(&self, [k, k_end]: [usize; 2], [col, col_end]: [usize; 2]) -> Strip<T> {
+    pub(super) fn block(&self, [k, k_end]: [usize; 2], [col, col_end]: [usize; 2]) -> Block<T> {
         let c = self.c.starting_at(0, col);
         let addend = if k == 0 { self.bias.starting_at(0, col) } else { Addend::Matrix(c) };
-        Strip {
+        Block {
             depth: k_end - k,
             cols: col_end - col,
             a: c,
+            a_step: 1,
             b: c,
             panel_stride: 0,
             c,

@@ -20,6 +20,10 @@ use crate::storage::{Blank, Written};
 pub(crate) unsafe trait Vectors<T: Number>: Copy {
     type Vector: Copy;
     const LANES: usize;
+    /// How many vectors the registers hold.
+    const REGISTERS: usize = 16;
+    /// Whether [`Self::load_first`] is about as fast as a whole load.
+    const HAS_MASKS: bool = false;
 
     /// Runs `kernel` as a function of its own, compiled for this instruction set.
     fn outlined<R>(self, kernel: impl FnOnce() -> R) -> R;
@@ -116,18 +120,22 @@ pub(crate) fn prefetch<T>(address: *const T) {
     let _ = address;
 }
 
-/// The same pointer, which the compiler then keeps in a register rather than derives from another in every loop.
+/// The same number, which the compiler then keeps in a register rather than derives from another in every loop.
+#[inline(always)]
+#[allow(unused_mut)]
+pub(crate) fn opaque_index(mut index: usize) -> usize {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2", not(miri)))]
+    // SAFETY: the assembly is empty.
+    unsafe {
+        core::arch::asm!("/* {} */", inout(reg) index, options(pure, nomem, nostack, preserves_flags));
+    }
+    index
+}
+
+/// As [`opaque_index`], of a pointer.
 #[inline(always)]
 pub(crate) fn opaque<T>(pointer: *const T) -> *const T {
-    #[cfg(all(target_arch = "x86_64", target_feature = "sse2", not(miri)))]
-    {
-        let mut address = pointer.addr();
-        // SAFETY: the assembly is empty.
-        unsafe { core::arch::asm!("/* {} */", inout(reg) address, options(pure, nomem, nostack, preserves_flags)) };
-        pointer.with_addr(address)
-    }
-    #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2", not(miri))))]
-    pointer
+    pointer.map_addr(opaque_index)
 }
 
 /// Arrays of `L` elements of any type, which the compiler vectorizes for `I` as far as it can.
@@ -179,12 +187,14 @@ macro_rules! vectors {
         $isa:ty, $elem:ty, $vector:ty, splat($x:ident) $splat:expr, add($a:ident, $b:ident) $add:expr,
         mul_add($c:ident) $mul_add:expr $(, in_register ($feature:literal, $class:ident, $v:ident: $($part:expr),+))?
         $(, first($at:ident, $count:ident) $load:expr, $store:expr, totals($four:ident) $totals:expr)?
+        $(; $($item:item)+)?
     ) => {
         // SAFETY: each row names a register, or an array, of its element type.
         #[allow(unused_unsafe)]
         unsafe impl Vectors<$elem> for $isa {
             type Vector = $vector;
             const LANES: usize = size_of::<$vector>() / size_of::<$elem>();
+            $($($item)+)?
 
             #[inline(always)]
             fn outlined<R>(self, kernel: impl FnOnce() -> R) -> R {
@@ -227,6 +237,8 @@ macro_rules! vectors {
             )?
 
             $(
+                const HAS_MASKS: bool = true;
+
                 #[inline(always)]
                 unsafe fn load_first(self, $at: *const $elem, $count: usize) -> $vector {
                     // SAFETY: as above, and lanes outside the mask are not touched.
@@ -320,12 +332,16 @@ mod x86 {
         mul_add(c) _mm512_fmadd_ps(a, b, c), in_register("avx512f", zmm_reg, v: v),
         first(at, n) _mm512_maskz_loadu_ps(((1u32 << n) - 1) as u16, at),
         _mm512_mask_storeu_ps(at, ((1u32 << n) - 1) as u16, x),
-        totals(v) [_mm512_reduce_add_ps(v[0]), _mm512_reduce_add_ps(v[1]), _mm512_reduce_add_ps(v[2]), _mm512_reduce_add_ps(v[3])]);
+        totals(v) [_mm512_reduce_add_ps(v[0]), _mm512_reduce_add_ps(v[1]), _mm512_reduce_add_ps(v[2]), _mm512_reduce_add_ps(v[3])];
+        const REGISTERS: usize = 32;
+    );
     vectors!(Avx512, f64, __m512d, splat(x) _mm512_set1_pd(x), add(a, b) _mm512_add_pd(a, b),
         mul_add(c) _mm512_fmadd_pd(a, b, c), in_register("avx512f", zmm_reg, v: v),
         first(at, n) _mm512_maskz_loadu_pd(((1u32 << n) - 1) as u8, at),
         _mm512_mask_storeu_pd(at, ((1u32 << n) - 1) as u8, x),
-        totals(v) [_mm512_reduce_add_pd(v[0]), _mm512_reduce_add_pd(v[1]), _mm512_reduce_add_pd(v[2]), _mm512_reduce_add_pd(v[3])]);
+        totals(v) [_mm512_reduce_add_pd(v[0]), _mm512_reduce_add_pd(v[1]), _mm512_reduce_add_pd(v[2]), _mm512_reduce_add_pd(v[3])];
+        const REGISTERS: usize = 32;
+    );
 }
 
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
