@@ -1,5 +1,7 @@
 //! Sums of products over chosen axes, as a matrix product or a fused reduction.
 
+use core::mem::MaybeUninit;
+
 use super::elementwise::{Applied, Each};
 use super::job::{Job, try_job};
 use super::reduce::{self, Sum, Terms};
@@ -23,7 +25,13 @@ pub(crate) fn tensordot<'a, T: Number>(
         if a.layout().len() == 0 {
             return Ok(out.fill(T::zero()));
         }
-        with_matrix(a, splits[0], |a| with_matrix(b, splits[1], |b| matmul::matmul(a, b).expect(CHECKED).write(out)))
+        // One buffer for both copies, since a product needs much stack of its own.
+        let copied = [fold(&mut a, splits[0]), fold(&mut b, splits[1])];
+        let [first, second] = copied.map(|dims| dims.map_or(0, |[rows, cols]| rows * cols));
+        with_buffer(first + second, |room| {
+            let (left, right) = room.split_at_mut(first);
+            matmul::matmul(&as_matrix(a, copied[0], left), &as_matrix(b, copied[1], right)).expect(CHECKED).write(out)
+        })
     }))
 }
 
@@ -48,21 +56,24 @@ fn pair_up(mut left: Relayout<'_>, mut right: Relayout<'_>, [own, other]: [&[usi
     Ok(dims)
 }
 
-/// Lends the matrix whose rows are the axes before `split`, from a copy if no strides give it.
-fn with_matrix<'o, T: Number>(
-    mut src: Strided<'_, T>,
-    split: usize,
-    body: impl FnOnce(&Strided<'_, T>) -> Outcome<'o>,
-) -> Outcome<'o> {
+/// Makes the matrix whose rows are the axes before `split`. Where no strides can, it gives the lengths for a copy.
+fn fold<T>(src: &mut Strided<'_, T>, split: usize) -> Option<[usize; 2]> {
     let (rows, cols) = src.dims().split_at(split);
     let dims = [rows.iter().product(), cols.iter().product()];
     // Asked first, since a refusal would allocate its message.
-    if src.folded(src.dims(), split).is_some() && src.relayout().reshape("tensordot", &dims).is_ok() {
-        return body(&src);
+    let is_folded = src.folded(src.dims(), split).is_some() && src.relayout().reshape("tensordot", &dims).is_ok();
+    (!is_folded).then_some(dims)
+}
+
+fn as_matrix<'r, T: Number>(
+    src: Strided<'r, T>,
+    copied: Option<[usize; 2]>,
+    room: &'r mut [MaybeUninit<T>],
+) -> Strided<'r, T> {
+    match copied {
+        Some(dims) => Strided::from_slice(write_into(room, |out| copy::write_clones(out, &src)), &dims),
+        None => src,
     }
-    with_buffer(src.layout().len(), |room| {
-        body(&Strided::from_slice(write_into(room, |out| copy::write_clones(out, &src)), &dims))
-    })
 }
 
 /// Each side comes with the lengths that its type fixes, since a `Dyn` must not stretch.
