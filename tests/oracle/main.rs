@@ -2,6 +2,7 @@
 //!
 //! One test binary, so that each kernel is compiled once. README.md has the format of the cases.
 
+mod arranging;
 mod array;
 mod cases;
 mod dispatch;
