@@ -4,20 +4,20 @@
 //! time is bounded by the memory that the mask and the result take.
 
 use alloc::vec::Vec;
-use core::ops::Range;
 
+use super::copy::with_piece;
 use super::job::{Job, try_job};
-use super::split;
+use super::split::{self, Lack};
 use crate::element::Element;
 use crate::error::Result;
 use crate::kernel::compact as kernel;
-use crate::layout::{PerAxis, per_axis_with, row_major_strides};
-use crate::storage::{AxisSlices, Blank, NoMemory, Outcome, Strided, Written, fresh};
+use crate::layout::{PerAxis, Pieces, per_axis_with, row_major_strides};
+use crate::storage::{AxisSlices, Blank, NoMemory, Outcome, Strided, fresh};
 
 /// The elements that one task looks at.
-const BLOCK: usize = 1 << 14;
+const BLOCK: usize = 1 << 15;
 /// The work of looking at one element.
-const WORK: usize = 64;
+const WORK: usize = 16;
 /// Where fewer than one element in so many is a hit, listing the hits of a broadcast mask is faster than reading it.
 const SPARSE: usize = 64;
 
@@ -25,33 +25,34 @@ fn reserved(len: usize) -> core::result::Result<Vec<usize>, NoMemory> {
     fresh::with_capacity(len).ok_or(NoMemory(len.saturating_mul(size_of::<usize>())))
 }
 
-fn places(block: usize, len: usize) -> Range<usize> {
-    block * BLOCK..len.min((block + 1) * BLOCK)
+fn blocks<M>(mask: &Strided<'_, M>) -> Pieces {
+    Pieces::new(mask.dims(), BLOCK)
 }
 
 /// For each block, the number of hits up to its end.
 fn block_ends<M: Element>(mask: &Strided<'_, M>) -> core::result::Result<Vec<usize>, NoMemory> {
-    let len = mask.layout().len();
-    let mut ends = reserved(len.div_ceil(BLOCK))?;
-    ends.resize(len.div_ceil(BLOCK), 0);
-    split::slices(&mut ends, 1, len.saturating_mul(2 * size_of::<M>()), &|first, counts| {
+    let (blocks, lack) = (blocks(mask), Lack::default());
+    let mut ends = reserved(blocks.count())?;
+    ends.resize(blocks.count(), 0);
+    split::slices(&mut ends, 1, mask.layout().len().saturating_mul(size_of::<M>()), &|first, counts| {
         for (count, block) in counts.iter_mut().zip(first..) {
-            *count = match mask.as_slice() {
-                Some(dense) => kernel::count(dense[places(block, len)].iter()),
-                None => kernel::count(mask.iter().skip(block * BLOCK).take(BLOCK)),
-            };
+            *count = lack.note(with_piece(mask, (&blocks, block), |mask| Ok(kernel::count(mask)))).unwrap_or(0);
         }
     });
     (1..ends.len()).for_each(|block| ends[block] += ends[block - 1]);
-    Ok(ends)
+    lack.or(ends)
 }
 
-/// Calls `visit` with runs of the flat positions of the hits among `places`.
-fn find<M: Element>(mask: &Strided<'_, M>, places: Range<usize>, visit: &mut dyn FnMut(&[usize])) {
-    match mask.as_slice() {
-        Some(dense) => kernel::find(places.clone().zip(&dense[places]), visit),
-        None => kernel::find(places.clone().zip(mask.iter().skip(places.start)), visit),
-    }
+/// Calls `visit` with runs of the flat positions of the hits in a block.
+fn find<M: Element>(
+    mask: &Strided<'_, M>,
+    (blocks, block): (&Pieces, usize),
+    visit: &mut dyn FnMut(&[usize]),
+) -> core::result::Result<(), NoMemory> {
+    with_piece(mask, (blocks, block), |mask| {
+        kernel::find(mask, blocks.places(block).start, visit);
+        Ok(())
+    })
 }
 
 struct Counted<'a, M> {
@@ -80,22 +81,26 @@ impl<'a, M: Element> Counted<'a, M> {
         self.repeats > 1 && self.hits() < self.mask.layout().len() / SPARSE
     }
 
-    /// Calls `write` with each block's flat positions, and the room for `width` elements for each of its hits.
+    /// Calls `write` with each block, and the room for `width` elements for each of its hits.
     fn write_blocks<'o, T: Send>(
         &self,
         out: Blank<'o, T>,
         width: usize,
-        write: &(dyn for<'b> Fn(Range<usize>, Blank<'b, T>) -> Written<'b> + Sync),
+        write: &(dyn for<'b> Fn((&Pieces, usize), Blank<'b, T>) -> Outcome<'b> + Sync),
     ) -> Outcome<'o> {
         let (len, whole) = (self.mask.layout().len(), (self.repeats > 1).then(|| block_ends(&self.mask)).transpose()?);
         let ends = whole.as_ref().unwrap_or(&self.ends);
-        Ok(split::at_ends(out, (ends, width), len.saturating_mul(WORK), &|block, out| write(places(block, len), out)))
+        let blocks = blocks(&self.mask);
+        split::at_ends(out, (ends, width), len.saturating_mul(WORK), &|block, out| write((&blocks, block), out))
     }
 
     /// Calls `visit` with the flat position of each hit, in order, and reads each broadcast axis once.
     fn each_hit(&self, visit: &mut dyn FnMut(usize)) -> core::result::Result<(), NoMemory> {
         let mut hits = reserved(self.hits() / self.repeats)?;
-        find(&self.distinct, 0..self.distinct.layout().len(), &mut |found| hits.extend_from_slice(found));
+        let blocks = blocks(&self.distinct);
+        for block in 0..blocks.count() {
+            find(&self.distinct, (&blocks, block), &mut |found| hits.extend_from_slice(found))?;
+        }
         repeat_hits(&axes(self.mask.dims(), self.distinct.dims()), &hits, 0, visit);
         Ok(())
     }
@@ -145,9 +150,8 @@ pub(crate) fn masked_select<'a, T: Element>(src: Strided<'a, T>, mut mask: Strid
             counted.each_hit(&mut |place| out.push(*elements.element(place)))?;
             return Ok(out.finish());
         }
-        counted.write_blocks(out, 1, &|places, out| match (src.as_slice(), counted.mask.as_slice()) {
-            (Some(src), Some(mask)) => kernel::keep(out, src[places.clone()].iter().zip(&mask[places])),
-            _ => kernel::keep(out, src.iter().skip(places.start).zip(counted.mask.iter().skip(places.start))),
+        counted.write_blocks(out, 1, &|block, out| {
+            with_piece(&counted.mask, block, |mask| with_piece(&src, block, |src| Ok(kernel::keep(out, src, mask))))
         })
     }))
 }
@@ -162,10 +166,10 @@ pub(crate) fn nonzero<M: Element>(src: Strided<'_, M>) -> Result<impl Job<usize>
             counted.each_hit(&mut |place| kernel::locate(&mut out, mask.dims(), &[place]))?;
             return Ok(out.finish());
         }
-        counted.write_blocks(out, rank, &|places, out| {
+        counted.write_blocks(out, rank, &|block, out| {
             let mut out = out.writer();
-            find(mask, places, &mut |hits| kernel::locate(&mut out, mask.dims(), hits));
-            out.finish()
+            find(mask, block, &mut |hits| kernel::locate(&mut out, mask.dims(), hits))?;
+            Ok(out.finish())
         })
     }))
 }

@@ -60,6 +60,18 @@ pub(super) fn with_slice<T: Element, R>(
     }
 }
 
+/// As [`with_slice`], for one piece of the source.
+#[cfg(feature = "alloc")]
+pub(crate) fn with_piece<T: Element, R>(
+    source: &Strided<'_, T>,
+    (pieces, number): (&crate::layout::Pieces, usize),
+    body: impl FnOnce(&[T]) -> core::result::Result<R, NoMemory>,
+) -> core::result::Result<R, NoMemory> {
+    let mut piece = source.clone();
+    pieces.narrow(piece.relayout(), number);
+    with_slice(&piece, body)
+}
+
 /// Copies `src`, which must broadcast to `out`, on the parallel kernels. Panics unless `T` is an [`Element`].
 pub(super) fn write_elements<'a, T>(out: BlankStrided<'a, T>, src: &Strided<'_, T>) -> Written<'a> {
     #[inline(always)]

@@ -12,6 +12,25 @@ use super::parallel::{self, Code};
 use crate::layout::{Loop, Nest};
 use crate::storage::{Blank, BlankPlane, Disjoint, NoMemory, Outcome, TargetsMut, Written, write_into};
 
+/// Remembers that some thread lacked working memory.
+#[derive(Default)]
+pub(super) struct Lack(AtomicUsize);
+
+impl Lack {
+    #[inline]
+    pub(super) fn note<X>(&self, outcome: Result<X, NoMemory>) -> Option<X> {
+        outcome.inspect_err(|&NoMemory(bytes)| self.0.store(bytes.max(1), Relaxed)).ok()
+    }
+
+    #[inline]
+    pub(super) fn or<X>(self, value: X) -> Result<X, NoMemory> {
+        match self.0.into_inner() {
+            0 => Ok(value),
+            bytes => Err(NoMemory(bytes)),
+        }
+    }
+}
+
 /// Covers `all` with runs of whole units of `unit` elements. The body also gets the number of its first unit.
 pub(crate) fn slices<T: Send>(all: &mut [T], unit: usize, work: usize, body: &(dyn Fn(usize, &mut [T]) + Sync)) {
     slices_of(Code::Kernel, all, unit, work, body);
@@ -85,21 +104,21 @@ pub(super) fn at_ends<'a, T: Send>(
     out: Blank<'a, T>,
     (ends, unit): (&[usize], usize),
     work: usize,
-    write: &(dyn for<'b> Fn(usize, Blank<'b, T>) -> Written<'b> + Sync),
-) -> Written<'a> {
+    write: &(dyn for<'b> Fn(usize, Blank<'b, T>) -> Outcome<'b> + Sync),
+) -> Outcome<'a> {
     assert!(ends.is_sorted() && ends.last().and_then(|last| last.checked_mul(unit)) == Some(out.len()));
-    // SAFETY: the runs cover the blank, and `write` proves each.
+    // SAFETY: the runs cover the blank, and the proof is passed on only if `write` proves each.
     let (slots, written) = unsafe { out.assume_written() };
-    let slots = Disjoint::from_slice(slots);
+    let (slots, lack) = (Disjoint::from_slice(slots), Lack::default());
     parallel::ranges(ends.len(), work, &|numbers| {
         for number in numbers {
             let start = number.checked_sub(1).map_or(0, |before| ends[before]);
             // SAFETY: the ends never fall and the last is that of `out`, so the runs are inside it and do not overlap.
             let mut run = unsafe { slots.plane((start * unit) as isize, [1, (ends[number] - start) * unit], [0, 1]) };
-            write_into(run.row(0), |run| write(number, run));
+            lack.note(crate::storage::try_write_into(run.row(0), |run| write(number, run)));
         }
     });
-    written
+    lack.or(written)
 }
 
 /// Covers `all` with parts that share no element.
@@ -197,28 +216,26 @@ impl Grid<'_> {
         assert!(self.covers(out.len()));
         // SAFETY: the tiles cover the blank, and the proof is passed on only if each worker proves its share.
         let (slots, written) = unsafe { out.assume_written() };
-        let (slots, [down, across], lacking) = (Disjoint::from_slice(slots), self.per_plane(), AtomicUsize::new(0));
+        let (slots, [down, across], lack) = (Disjoint::from_slice(slots), self.per_plane(), Lack::default());
         spread(self.outer.turns() * down * across, &|numbers| {
             // SAFETY: a share gives up its proof only when it has written its tiles.
             let proof = unsafe { Written::assumed() };
-            if let Err(NoMemory(bytes)) = worker(Share { grid: self, slots: &slots, numbers, proof }) {
-                lacking.store(bytes.max(1), Relaxed);
-            }
+            lack.note(worker(Share { grid: self, slots: &slots, numbers, proof }));
         });
-        match lacking.into_inner() {
-            0 => Ok(written),
-            bytes => Err(NoMemory(bytes)),
-        }
+        lack.or(written)
     }
 }
 
 impl<'a, T> Share<'a, T> {
-    /// Writes each tile, in order.
+    /// Writes each tile, in an order that suits the memory of operand 0.
     #[inline]
     pub(crate) fn each(self, mut write: impl for<'b> FnMut(Tile, BlankPlane<'b, T>) -> Written<'b>) -> Written<'a> {
         let Grid { outer, inner: [rows, cols], operand, tile } = *self.grid;
         let [down, across] = self.grid.per_plane();
+        let turns_first = (down > 1 && outer.turns_within(&rows, 0)) || (across > 1 && outer.turns_within(&cols, 0));
         for number in self.numbers {
+            let number =
+                if turns_first { number % outer.turns() * down * across + number / outer.turns() } else { number };
             let (turn, row, col) =
                 (number / across / down, number / across % down * tile[0], number % across * tile[1]);
             let offset = cols.advanced(rows.advanced(outer.offsets(turn), row), col)[operand];

@@ -9,11 +9,15 @@ use half::{bf16, f16};
 use super::entry::{Entry, Place};
 use crate::element::{DType, Element, Value, cast};
 use crate::error::{ErrorKind, Result};
+use crate::exec::copy::with_piece;
+use crate::layout::Pieces;
 use crate::storage::downcast_ref;
 use crate::storage::{Strided, fresh};
 
 /// Small enough to stay in cache, and a multiple of every element's size.
 const BUFFER_BYTES: usize = 64 << 10;
+/// A view is gathered this much at a time, which is enough rows of a transposed matrix to use whole cache lines.
+const GATHERED_BYTES: usize = 2 << 20;
 
 /// The bytes of one element in a file. No file holds a custom number.
 pub(super) fn stored_size(dtype: DType) -> usize {
@@ -109,11 +113,10 @@ pub(super) fn write<T: Element>(elements: &Strided<'_, T>, out: &mut dyn Write) 
     if let Some(contiguous) = elements.as_slice() {
         return contiguous.chunks(per_buffer).try_for_each(write_run);
     }
-    let (mut rest, mut run) = (elements.iter(), Vec::new());
-    while rest.len() > 0 {
-        run.clear();
-        run.extend(rest.by_ref().take(per_buffer));
-        write_run(&run)?;
+    let pieces = Pieces::new(elements.dims(), GATHERED_BYTES / size_of::<T>());
+    for number in 0..pieces.count() {
+        with_piece(elements, (&pieces, number), |piece| Ok(piece.chunks(per_buffer).try_for_each(&mut write_run)))
+            .map_err(|_| io::ErrorKind::OutOfMemory)??;
     }
     Ok(())
 }

@@ -4,6 +4,8 @@ mod fold;
 pub(crate) mod masks;
 mod nest;
 mod offsets;
+#[cfg(feature = "alloc")]
+mod pieces;
 mod relayout;
 pub(crate) mod rules;
 pub(crate) mod subscript;
@@ -12,6 +14,8 @@ pub(crate) mod views;
 pub(crate) use fold::{fold_into_plane, row_major_axes};
 pub(crate) use nest::{Loop, LoopOf, Nest, NestOf};
 pub(crate) use offsets::Offsets;
+#[cfg(feature = "alloc")]
+pub(crate) use pieces::Pieces;
 pub(crate) use relayout::Relayout;
 
 use crate::error::Result;

@@ -89,6 +89,13 @@ impl<const N: usize> NestOf<N> {
         longest.map(|(position, _)| position).map_or(LoopOf::ONCE, |position| self.take(position))
     }
 
+    /// Whether an operand's next turn lies within one turn of `other`, which was taken from further out. A part of `other`
+    /// should then meet every turn before the next part does, so that memory is passed through once.
+    #[inline]
+    pub(crate) fn turns_within(&self, other: &LoopOf<N>, operand: usize) -> bool {
+        self.0.last().is_some_and(|next| (1..other.reach(operand)).contains(&next.reach(operand)))
+    }
+
     /// Each operand's offset at one turn, counted in row-major order.
     #[inline]
     pub(crate) fn offsets(&self, mut turn: usize) -> [isize; N] {
