@@ -2,18 +2,20 @@
 //!
 //! Every position is checked before anything is written, and asserted again where it becomes an address.
 
-use super::job::{Job, job};
+use super::job::{Job, job, try_job};
 use super::positions::{self, Index, Listed};
-use super::{make, split};
+use super::{copy, make, split};
 use crate::element::{Element, cast};
 use crate::error::{Result, error};
 use crate::kernel::elementwise::Binary;
 use crate::kernel::index as kernel;
 use crate::layout::{PerAxis, per_axis, rules};
-use crate::storage::{AxisSlices, Blank, Strided, StridedMut, Targets, TargetsMut, Written};
+use crate::storage::{AxisSlices, Blank, Outcome, Strided, StridedMut, Targets, TargetsMut, Written};
 
 /// The work of reaching one listed position. It keeps every inline tensor off the thread pool.
 const LOOKUP_WORK: usize = 96;
+/// Copying fewer elements than this takes less time than planning the copy.
+const FEW_ELEMENTS: usize = 512;
 
 fn refuse_unless_vector(op: &'static str, index: &[usize]) -> Result<()> {
     match index {
@@ -29,7 +31,9 @@ pub(crate) fn index_select<'a, T: Element>(
 ) -> Result<impl Job<T>> {
     refuse_unless_vector("index_select", index.dims())?;
     positions::check_axis("index_select", index, src.dims(), axis)?;
-    Ok(job("index_select", dims_of_slices(src.dims(), axis, index), move |out| copy_slices(out, &src, axis, index)))
+    Ok(try_job("index_select", dims_of_slices(src.dims(), axis, index), move |out| {
+        select_slices(out, &src, axis, index)
+    }))
 }
 
 pub(crate) fn embedding<'a, T: Element>(table: Strided<'a, T>, ids: &'a dyn Index) -> Result<impl Job<T>> {
@@ -37,7 +41,7 @@ pub(crate) fn embedding<'a, T: Element>(table: Strided<'a, T>, ids: &'a dyn Inde
         return Err(error!(Shape, "embedding", "the table has shape {:?}, and must be a matrix", table.dims()));
     }
     positions::check("embedding", ids, table.dims()[0], format_args!("the {} rows of the table", table.dims()[0]))?;
-    Ok(job("embedding", dims_of_slices(table.dims(), 0, ids), move |out| copy_slices(out, &table, 0, ids)))
+    Ok(try_job("embedding", dims_of_slices(table.dims(), 0, ids), move |out| select_slices(out, &table, 0, ids)))
 }
 
 #[cfg(feature = "alloc")]
@@ -50,12 +54,32 @@ pub(crate) fn index_exclude<'a, T: Element>(
     refuse_unless_vector(OP, index.dims())?;
     positions::check_axis(OP, index, src.dims(), axis)?;
     let remaining = positions::Remaining::new(OP, src.dims()[axis], index)?;
-    Ok(job(OP, dims_of_slices(src.dims(), axis, &remaining), move |out| copy_slices(out, &src, axis, &remaining)))
+    Ok(try_job(OP, dims_of_slices(src.dims(), axis, &remaining), move |out| select_slices(out, &src, axis, &remaining)))
 }
 
 /// The index's axes take the place of `axis`.
 fn dims_of_slices(dims: &[usize], axis: usize, index: &dyn Listed) -> PerAxis<usize> {
     dims[..axis].iter().chain(index.dims()).chain(&dims[axis + 1..]).copied().collect()
+}
+
+/// Where a view's slices come in small or scattered parts, and much of it is wanted, copying it whole is the faster start.
+fn select_slices<'o, T: Element>(
+    out: Blank<'o, T>,
+    src: &Strided<'_, T>,
+    axis: usize,
+    index: &dyn Listed,
+) -> Outcome<'o> {
+    if cfg!(feature = "alloc") && src.as_slice().is_none() && out.len() >= (src.layout().len() / 4).max(FEW_ELEMENTS) {
+        let slices = AxisSlices::new(src, axis);
+        let ([count, rows, cols], step) = (slices.slice_dims(), slices.planes(0, 0).strides()[2]);
+        let is_one_run = count * rows == 1 && (cols == 1 || step == 1);
+        if !is_one_run && (step != 1 || rows * cols < FEW_ELEMENTS) {
+            return copy::with_slice(src, |dense| {
+                Ok(copy_slices(out, &Strided::from_slice(dense, src.dims()), axis, index))
+            });
+        }
+    }
+    Ok(copy_slices(out, src, axis, index))
 }
 
 pub(super) fn copy_slices<'o, T: Element>(
@@ -66,6 +90,7 @@ pub(super) fn copy_slices<'o, T: Element>(
 ) -> Written<'o> {
     let (slices, listed) = (AxisSlices::new(src, axis), index.len());
     let slice_len: usize = slices.slice_dims().iter().product();
+    let (dense, len) = (src.as_slice(), src.dims()[axis]);
     let work = (out.len() / slice_len).saturating_mul(LOOKUP_WORK.max(slice_len.saturating_mul(4 * size_of::<T>())));
     split::chunks(out, slice_len, work, &|first, out| {
         let (mut turn, mut place, mut out) = (first / listed, first % listed, out.writer());
@@ -73,8 +98,11 @@ pub(super) fn copy_slices<'o, T: Element>(
             // An index of one block is read once, for all the whole turns that follow.
             let turns = if place == 0 && listed <= positions::BLOCK { out.room() / slice_len / listed } else { 0 };
             index.blocks(place..listed.min(place + out.room() / slice_len), &mut |_, block| {
-                out.part(turns.max(1) * block.len() * slice_len, |out| match turns {
-                    0 | 1 => kernel::copy_slices(out, &slices, turn, block),
+                out.part(turns.max(1) * block.len() * slice_len, |out| match (dense, turns) {
+                    (Some(dense), _) => {
+                        kernel::copy_dense_slices(out, &dense[turn * len * slice_len..], [len, slice_len], block)
+                    }
+                    (_, 0 | 1) => kernel::copy_slices(out, &slices, turn, block),
                     _ => kernel::copy_slices_of_turns(out, &slices, turn, block),
                 });
             });

@@ -22,6 +22,8 @@ const STAGED_BYTES: usize = 1 << 20;
 
 /// Lanes shorter than this spend their time outside vector loops.
 const SHORT_LANE: usize = 32;
+/// A scalar loop over fewer elements than this takes less time than finding them.
+const SHORTEST_TILE: usize = 256;
 
 /// Takes lanes as dense rows.
 type Kernel<'k, T, U> = dyn for<'a> Fn(BlankPlane<'a, U>, Plane<'_, T>) -> Written<'a> + Sync + 'k;
@@ -35,17 +37,17 @@ pub(super) fn along<'a, T: Element, U: Element>(
     cost: usize,
     kernel: &Kernel<'_, T, U>,
 ) -> Outcome<'a> {
-    along_either(out, src, (axis, out_len), cost, kernel, None)
+    along_either(out, src, (axis, out_len), cost, (kernel, false), None)
 }
 
 /// As [`along`], with a second kernel that takes up to [`kernel::MOST_COLUMNS`] lanes as columns. That suits lanes that lie
-/// side by side in memory, or are too short to fill vectors.
+/// side by side in memory, or are too short to fill vectors. If the first `takes_strides`, it has no vectors to fill.
 fn along_either<'a, T: Element, U: Element>(
     out: Blank<'a, U>,
     src: &Strided<'_, T>,
     (axis, out_len): (usize, usize),
     cost: usize,
-    of_rows: &Kernel<'_, T, U>,
+    (of_rows, takes_strides): (&Kernel<'_, T, U>, bool),
     of_columns: Option<&Kernel<'_, T, U>>,
 ) -> Outcome<'a> {
     let mut out_dims = per_axis(src.dims());
@@ -54,13 +56,19 @@ fn along_either<'a, T: Element, U: Element>(
     row_major_strides(&out_dims, &mut out_strides);
 
     // In each loop, operand 0 is the source and operand 1 the result.
-    let blocks = Blocks::new(src, &|each| ((each == axis).into(), out_strides[each]), false, 8);
+    let enough = if takes_strides { (SHORTEST_TILE / out_len).max(8) } else { 8 };
+    let blocks = Blocks::new(src, &|each| ((each == axis).into(), out_strides[each]), false, enough);
     let (outer, &[lanes, lane]) = (&blocks.outer()[0], blocks.inner());
-    let of_columns = of_columns.filter(|_| lanes.len >= 16 && (lane.len < SHORT_LANE || lanes.strides[..2] == [1, 1]));
+    let (are_many, is_short) = (lanes.len >= 16, lane.len < SHORT_LANE);
+    let run_across = |operand| lanes.reach(operand) != 0 && lanes.reach(operand) < lane.reach(operand);
+    let lie_side_by_side = lanes.strides[1] == 1 && (lanes.strides[0] == 1 || run_across(0));
+    let of_columns = of_columns.filter(|_| are_many && (lie_side_by_side || (is_short && !takes_strides)));
     // Those kernels keep a number for each column in one tile, which a user's may be too large for.
     let of_columns = of_columns.filter(|_| size_of::<T>() <= TILE_BYTES / kernel::MOST_COLUMNS);
     let (stage_src, stage_out) = match of_columns {
         Some(_) => (lanes.strides[0] != 1, lanes.strides[1] != 1),
+        // Lanes that cross memory would evict their neighbours' cache lines, unless they are few or short.
+        None if takes_strides => (are_many && !is_short && run_across(0), are_many && !is_short && run_across(1)),
         None => (lane.strides[0] != 1 && lane.len > 1, lane.strides[1] != 1 && out_len > 1),
     };
     let lane_bytes = lane.len.saturating_mul(size_of::<T>()).max(out_len * size_of::<U>());
@@ -69,6 +77,7 @@ fn along_either<'a, T: Element, U: Element>(
     let side_by_side = match (of_columns, stage_src || stage_out) {
         (_, true) => (SIDE_BY_SIDE_BYTES / size_of::<T>()).min(STAGED_BYTES / lane_bytes),
         (Some(_), false) => lanes.len.div_ceil(parallel::threads(work).div_ceil(outer.turns())).next_multiple_of(16),
+        (None, false) if takes_strides => 4,
         (None, false) => 1,
     };
     let most = if of_columns.is_some() { kernel::MOST_COLUMNS } else { usize::MAX };
@@ -121,16 +130,16 @@ macro_rules! either_way {
     ($($name:ident: $bound:ident, $of_rows:expr, $of_columns:expr, $cost:literal;)+) => {$(
         pub(crate) fn $name<T: $bound>(src: Strided<'_, T>, axis: usize) -> impl Job<T> {
             try_job(stringify!($name), per_axis(src.dims()), move |out| {
-                along_either(out, &src, (axis, src.dims()[axis]), $cost, &$of_rows, Some(&$of_columns))
+                along_either(out, &src, (axis, src.dims()[axis]), $cost, $of_rows, Some(&$of_columns))
             })
         }
     )+};
 }
 either_way! {
-    softmax: Float, kernel::softmax, kernel::softmax_columns, 5;
-    log_softmax: Float, kernel::log_softmax, kernel::log_softmax_columns, 5;
-    cumsum: Number, kernel::scan::<T, kernel::Adding>, kernel::scan_columns::<T, kernel::Adding>, 5;
-    cumprod: Number, kernel::scan::<T, kernel::Multiplying>, kernel::scan_columns::<T, kernel::Multiplying>, 5;
+    softmax: Float, (&kernel::softmax, false), kernel::softmax_columns, 5;
+    log_softmax: Float, (&kernel::log_softmax, false), kernel::log_softmax_columns, 5;
+    cumsum: Number, (&kernel::scan::<T, kernel::Adding>, true), kernel::scan_columns::<T, kernel::Adding>, 5;
+    cumprod: Number, (&kernel::scan::<T, kernel::Multiplying>, true), kernel::scan_columns::<T, kernel::Multiplying>, 5;
 }
 
 /// Layer normalisation along the last axis, or without a bias, RMS normalisation.

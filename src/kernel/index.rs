@@ -8,6 +8,10 @@ use crate::storage::{AxisSlices, Blank, Iter, Targets, TargetsMut, Written};
 
 /// The start of a listed slice is fetched early, and the processor finds the rest.
 const PREFETCHED_BYTES: usize = 2048;
+/// Slices that all lie within this many bytes are soon in the cache by themselves.
+const CACHED_BYTES: usize = 64 << 10;
+/// A plane of this many elements is copied before a faster way could be chosen.
+const SMALL_PLANE: usize = 32;
 
 /// Copies what lies at each position of the axis, at one turn of the axes before it.
 #[inline]
@@ -36,8 +40,46 @@ pub(crate) fn copy_slices<'o, T: Element>(
     out.by_rows(|number, out| {
         out.chunks(rows * cols, |plane, out| {
             let planes = if plane == 0 { first } else { slices.planes(turn, plane) };
-            write_plane(out.plane(rows, cols), planes.plane(block[number]), false)
+            let (out, plane) = (out.plane(rows, cols), planes.plane(block[number]));
+            if rows * cols <= SMALL_PLANE {
+                out.each(|row, col| *plane.at(row, col))
+            } else {
+                write_plane(out, plane, false)
+            }
         })
+    })
+}
+
+/// As [`copy_slices_of_turns`], from row-major elements that start at the first turn. The axis has `len` positions.
+#[inline(never)]
+pub(crate) fn copy_dense_slices<'o, T: Element>(
+    out: Blank<'o, T>,
+    src: &[T],
+    [len, slice_len]: [usize; 2],
+    block: &[usize],
+) -> Written<'o> {
+    #[inline(always)]
+    fn arrays<'o, T: Element, const N: usize>(out: Blank<'o, T>, src: &[T], block: &[usize]) -> Written<'o> {
+        let slices = src.as_chunks::<N>().0;
+        out.arrays::<N>().map(block, |&at| slices[at])
+    }
+
+    let bytes = slice_len * size_of::<T>();
+    let ahead = if len * bytes > CACHED_BYTES { (PREFETCHED_BYTES / bytes).clamp(2, 16) } else { block.len() };
+    out.chunks(block.len() * slice_len, |turn, out| {
+        let src = &src[turn * len * slice_len..][..len * slice_len];
+        match slice_len {
+            1 => arrays::<T, 1>(out, src, block),
+            2 => arrays::<T, 2>(out, src, block),
+            3 => arrays::<T, 3>(out, src, block),
+            4 => arrays::<T, 4>(out, src, block),
+            _ => out.chunks(slice_len, |number, out| {
+                if let Some(&later) = block.get(number + ahead) {
+                    prefetch_run(src.as_ptr().wrapping_add(later * slice_len), bytes.min(PREFETCHED_BYTES) + 1);
+                }
+                out.copy_from(&src[block[number] * slice_len..][..slice_len])
+            }),
+        }
     })
 }
 
@@ -85,7 +127,13 @@ pub(crate) fn gather<'o, T: Element>(
     block: &[usize],
 ) -> Written<'o> {
     let mut out = out.writer();
-    targets.each(first, block, |&element| out.push(element));
+    targets.runs(first, block, |lanes, run| {
+        if lanes.row_stride() == 0 && lanes.has_dense_rows() {
+            out.part(run.len(), |out| take_dense(out, lanes.row(0), run));
+        } else {
+            out.part(run.len(), |out| out.map(run.iter().zip(0..lanes.rows()), |(&at, lane)| *lanes.at(lane, at)));
+        }
+    });
     out.finish()
 }
 

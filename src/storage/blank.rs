@@ -391,6 +391,21 @@ impl<'a, T> BlankPlane<'a, T> {
         Written(PhantomData)
     }
 
+    /// As [`Self::each`], a row at a time. Panics unless there are `N` columns.
+    #[inline(always)]
+    pub(crate) fn each_row<const N: usize>(mut self, mut values: impl FnMut(usize) -> [T; N]) -> Written<'a>
+    where
+        T: Copy,
+    {
+        assert!(self.cols() == N);
+        for row in 0..self.rows() {
+            for (col, &value) in values(row).iter().enumerate() {
+                self.0.at(row, col).write(value);
+            }
+        }
+        Written(PhantomData)
+    }
+
     /// Writes the elements, and lends them for a second pass.
     #[inline(always)]
     pub(crate) fn lend(

@@ -144,6 +144,14 @@ impl<'a, T> Plane<'a, T> {
         unsafe { slice::from_raw_parts(self.start_of(row), self.cols) }
     }
 
+    /// The elements of a plane that [is dense](Self::is_dense).
+    #[inline]
+    pub(crate) fn as_slice(&self) -> &'a [T] {
+        assert!(self.is_dense());
+        // SAFETY: a dense plane's elements are adjacent.
+        unsafe { slice::from_raw_parts(self.start_of(0), self.rows * self.cols) }
+    }
+
     /// An empty plane's origin may be anywhere, even null, which no slice may start at.
     #[inline]
     fn start_of(&self, row: usize) -> *const T {

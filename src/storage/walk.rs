@@ -60,6 +60,17 @@ impl<'a, T> Blocks<'a, T> {
         let own = [down.advanced(first, rows.start)[1], across.advanced(second, cols.start)[1]];
         (plane.block(rows, cols), own)
     }
+
+    /// One row of a plane and of up to `count - 1` planes that follow it in the columns' innermost outer loop, and operand
+    /// 1's offset at the first.
+    #[inline]
+    pub(crate) fn row_of_planes(&self, turns: [usize; 2], row: usize, count: usize) -> (Plane<'a, T>, isize) {
+        let (first, [_, own]) = self.block(turns, row..row + 1, 0..self.inner[1].len);
+        let next = self.outer[1].loops().last().unwrap_or(&Loop::ONCE);
+        let dims = [count.min(next.len - turns[1] % next.len), first.cols()];
+        // SAFETY: the rows stay inside that loop.
+        (unsafe { Plane::new(first.address(0, 0), dims, [next.strides[0], first.col_stride()]) }, own)
+    }
 }
 
 fn group(
@@ -212,20 +223,14 @@ impl Pointers {
         Self { row: rows.take_innermost(), rows, len: if tensor.len() == 0 { 0 } else { len }, stride }
     }
 
-    /// For each position of a block that starts at row-major place `first`, calls `f` with the offset
-    /// of an element of the tensor.
+    /// Cuts a block that starts at row-major place `first` into runs whose lanes are evenly spaced, and calls `f` with each
+    /// and with the offset of its first lane.
     #[inline]
-    fn each(&self, first: usize, mut block: &[usize], mut f: impl FnMut(isize)) {
-        let Self { row, len, stride, .. } = *self;
-        let (mut turn, mut col) = (first / row.len, first % row.len);
+    fn runs(&self, first: usize, mut block: &[usize], mut f: impl FnMut(isize, &[usize])) {
+        let (mut turn, mut col) = (first / self.row.len, first % self.row.len);
         while !block.is_empty() {
-            let run = block.split_off(..block.len().min(row.len - col)).expect("a part of the block");
-            let mut lane = row.advanced(self.rows.offsets(turn), col)[0];
-            for &at in run {
-                assert!(at < len);
-                f(lane + stride * at as isize);
-                lane = lane.wrapping_add(row.strides[0]);
-            }
+            let run = block.split_off(..block.len().min(self.row.len - col)).expect("a part of the block");
+            f(self.row.advanced(self.rows.offsets(turn), col)[0], run);
             (turn, col) = (turn + 1, 0);
         }
     }
@@ -243,12 +248,16 @@ impl<'a, T> Targets<'a, T> {
         Self { src, pointers: Pointers::new(src.layout(), axis, listed) }
     }
 
-    /// Visits the element for each position of a block, which starts at the index's row-major place `first`.
+    /// Cuts a block, which starts at the index's row-major place `first`, into runs. Each comes with a plane that has the
+    /// lane of each of its positions as a row.
     #[inline]
-    pub(crate) fn each(&self, first: usize, block: &[usize], mut visit: impl FnMut(&'a T)) {
-        let origin = self.src.origin();
-        // SAFETY: the pointers were made for this source.
-        self.pointers.each(first, block, |offset| visit(unsafe { &*origin.offset(offset) }));
+    pub(crate) fn runs(&self, first: usize, block: &[usize], mut visit: impl FnMut(Plane<'a, T>, &[usize])) {
+        let (origin, Pointers { row, len, stride, .. }) = (self.src.origin(), &self.pointers);
+        self.pointers.runs(first, block, |offset, run| {
+            let (dims, strides) = ([run.len(), *len], [row.strides[0], *stride]);
+            // SAFETY: the pointers were made for this source.
+            visit(unsafe { Plane::new(origin.wrapping_offset(offset), dims, strides) }, run);
+        });
     }
 }
 
@@ -292,12 +301,18 @@ impl<T> TargetsMut<'_, T> {
         TargetsMut { places: place(turns.start)..place(turns.end), ..*self }
     }
 
-    /// As [`Targets::each`].
+    /// Visits the element for each position of a block, which starts at the index's row-major place `first`.
     #[inline]
     pub(crate) fn each(&mut self, first: usize, block: &[usize], mut visit: impl FnMut(&mut T)) {
         assert!(self.places.contains(&first) && block.len() <= self.places.end - first);
-        let origin = self.origin;
-        // SAFETY: the pointers were made for this borrow, and no other part reaches the elements of these places.
-        self.pointers.each(first, block, |offset| visit(unsafe { &mut *origin.offset(offset) }));
+        let (origin, &Pointers { row, len, stride, .. }) = (self.origin, self.pointers);
+        self.pointers.runs(first, block, |mut lane, run| {
+            for &at in run {
+                assert!(at < len);
+                // SAFETY: the pointers were made for this borrow, and no other part reaches the elements of these places.
+                visit(unsafe { &mut *origin.offset(lane + stride * at as isize) });
+                lane = lane.wrapping_add(row.strides[0]);
+            }
+        });
     }
 }

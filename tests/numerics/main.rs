@@ -2,8 +2,8 @@
 
 #![cfg(feature = "std")]
 
-mod permuted;
 mod ranges;
 mod sequences;
 mod sorts;
 mod stack;
+mod views;

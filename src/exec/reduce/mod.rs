@@ -1,5 +1,7 @@
 //! Reductions over any set of axes: their rules, and the shortcuts for few elements.
 
+#[cfg(feature = "alloc")]
+mod distinct;
 mod plan;
 mod source;
 
@@ -40,7 +42,13 @@ pub(crate) fn along<'a, T: Element, R: Reducer<T>>(
         Some(result) => Ok(out.fill(result)),
         None => {
             let loops = loops::<T, R>();
-            run_small(&src, &reduced, &loops, out).or_else(|out| plan::run(Supply::Stored(&src), &reduced, &loops, out))
+            run_small(&src, &reduced, &loops, out).or_else(|out| {
+                #[cfg(feature = "alloc")]
+                if let Some(order) = distinct::worthwhile_order(&src, &reduced) {
+                    return distinct::run(&src, (&reduced, &order), &loops, out);
+                }
+                plan::run(Supply::Stored(&src), &reduced, &loops, out)
+            })
         }
     }))
 }

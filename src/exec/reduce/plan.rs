@@ -12,7 +12,7 @@ use crate::exec::split::{Grid, Tile};
 use crate::exec::stage::Stage;
 use crate::kernel::reduce::{LONGEST_ROUNDED_ROW, Loops, PAIRWISE_ROWS, Positions, lookahead, most_rows};
 use crate::layout::Loop;
-use crate::storage::{Blank, BlankPlane, NoMemory, Outcome, Plane, Scratch, TILE_BYTES, Written};
+use crate::storage::{Blank, BlankPlane, Blocks, NoMemory, Outcome, Plane, Scratch, TILE_BYTES, Written};
 
 /// Fewer results than this do not fill vectors side by side.
 const FEW_RESULTS: usize = 16;
@@ -21,14 +21,32 @@ const EXACT_BLOCK_BYTES: usize = 256 << 10;
 /// A source of this size takes a hundred times as long to read as an allocation does.
 const HEAP_FROM_BYTES: usize = 256 << 10;
 
+/// Starting a block takes about as long as gathering this many bytes does.
+const WORTH_A_BLOCK_BYTES: usize = 2048;
+
+/// The partial results of a row that is made of several short ones.
+type WideRow<Partial> = Scratch<Partial, { TILE_BYTES / 16 }>;
+
+/// How the elements of a block reach the kernel.
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    /// Each result has a row.
+    Rows,
+    /// Each result has a row that is gathered from so many short runs, one at each turn of the next loop.
+    JoinedRuns(usize),
+    /// Each result has a column.
+    Columns,
+    /// The results are few and interleaved with no gaps, so this many of their rows count as one.
+    JoinedRows(usize),
+}
+
 /// One thread's partial results, for every level of the tree at once. So the stack it takes is the same at any size.
 type Levels<Partial> = Scratch<Partial, { 2 * TILE_BYTES }>;
 
 struct Plan<'p, T, Partial, Out> {
     src: SourceBlocks<'p, T>,
     loops: &'p Loops<T, Partial, Out>,
-    /// Whether each result's elements form a row of a block, rather than a column.
-    by_rows: bool,
+    form: Form,
     /// How many results are computed together.
     width: usize,
     /// How many elements of each result are in a block.
@@ -46,16 +64,21 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
     fn new(src: SourceBlocks<'p, T>, len: usize, loops: &'p Loops<T, Partial, Out>) -> Self {
         let bytes = len.saturating_mul(size_of::<T>());
         let ([kept, reduced], [_, reduced_outer]) = (src.inner(), src.outer());
+        // A broadcast loop counts as the farthest, since it is no use to run along.
+        let distance = |each: &Loop| each.reach(0).wrapping_sub(1);
         let by_rows = if kept.len < FEW_RESULTS {
             kept.len == 1 || reduced.len > kept.len
         } else {
-            reduced.len >= SHORT_RUN * (4 / size_of::<T>()).max(1) && reduced.reach(0) <= kept.reach(0)
+            reduced.len >= SHORT_RUN * (4 / size_of::<T>()).max(1) && distance(reduced) <= distance(kept)
         };
 
         let (tile, partials) = (Scratch::<T>::CAPACITY, Scratch::<Partial>::CAPACITY);
         let exact_len = EXACT_BLOCK_BYTES / size_of::<T>();
-        let (width, block_len);
-        if by_rows {
+        let (mut form, width, block_len);
+        if let Some(rows) = Self::rows_to_join(kept, reduced, loops) {
+            (form, width, block_len) = (Form::JoinedRows(rows), kept.len, reduced.len.min(rows * PAIRWISE_ROWS));
+        } else if by_rows {
+            form = Form::Rows;
             let (longest, staged) =
                 (if loops.exact { exact_len } else { LONGEST_ROUNDED_ROW }, reduced.strides[0] != 1);
             // Interleaved results are gathered together, so that memory is read once.
@@ -70,6 +93,7 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
             };
             width = kept.len.min(rows).min(partials);
         } else {
+            form = Form::Columns;
             let staged = kept.strides[0] != 1;
             // A stepped source is still read along its rows, so its tiles are wide; a transposed one's are square.
             let rows = if kept.reach(0) < reduced.reach(0) { PAIRWISE_ROWS / 4 } else { PAIRWISE_ROWS };
@@ -83,14 +107,29 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
             };
             block_len = reduced.len.min(longest).min(if staged { tile / width } else { usize::MAX });
         }
-        let blocks = reduced_outer.turns() * reduced.len.div_ceil(block_len);
+        let mut blocks = reduced_outer.turns() * reduced.len.div_ceil(block_len);
+        if let (Form::Rows, SourceBlocks::Stored(_), Some(next)) = (form, src, reduced_outer.loops().last())
+            && reduced.len.saturating_mul(width * size_of::<T>()) < WORTH_A_BLOCK_BYTES
+            && next.strides[1] == reduced.strides[1] * reduced.len as isize
+            && let runs = next.len.min(tile / reduced.len)
+            && runs > width
+        {
+            (form, blocks) = (Form::JoinedRuns(runs), reduced_outer.turns() / next.len * next.len.div_ceil(runs));
+        }
         // Narrower blocks read memory more slowly, so a large source takes its levels to the heap.
         let on_stack = bytes < HEAP_FROM_BYTES || !cfg!(feature = "alloc");
         let width =
             if on_stack { within_levels(width, kept.len, Levels::<Partial>::CAPACITY / levels(blocks)) } else { width };
         let next_row = reduced_outer.loops().last().filter(|_| width == 1).unwrap_or(kept).strides[0];
         let ahead = if reduced.strides[0] == 1 { lookahead::<T>(reduced.len, next_row) } else { 0 };
-        Self { src, loops, by_rows, width, block_len, blocks, ahead }
+        Self { src, loops, form, width, block_len, blocks, ahead }
+    }
+
+    /// A power of two, so that the joined row is whole vectors. Its columns would not know their positions.
+    fn rows_to_join(kept: &Loop, reduced: &Loop, loops: &Loops<T, Partial, Out>) -> Option<usize> {
+        let rows = 1 << (WideRow::<Partial>::CAPACITY.min(256) / kept.len).checked_ilog2()?;
+        let is_dense = kept.len > 1 && kept.strides[0] == 1 && reduced.strides[0] == kept.len as isize;
+        (is_dense && !loops.positional && rows >= 4 && reduced.len >= 8 * rows).then_some(rows)
     }
 
     fn part(&self, (turn, results): &Results, block: usize) -> Part {
@@ -100,15 +139,59 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
         ([*turn, block / per_turn], [results.clone(), start..reduced.min(start + self.block_len)])
     }
 
-    /// A block with dense rows. Each result has a row of it, or unless `by_rows`, a column.
+    /// A block with dense rows. Each result has a row of it, or a column.
     fn block<'s>(&self, results: &Results, block: usize, stage: &'s mut Stage<'p, '_, T>) -> (Plane<'s, T>, Positions) {
-        let (plane, first) = self.src.dense_block(self.part(results, block), self.by_rows, stage);
+        let (plane, first) = self.src.dense_block(self.part(results, block), self.form == Form::Rows, stage);
         (plane, Positions { first, step: self.src.inner()[1].strides[1] as usize })
     }
 
     fn reduce_block(&self, results: &Results, block: usize, stage: &mut Stage<'p, '_, T>, out: &mut [Partial]) {
+        if let (Form::JoinedRuns(runs), SourceBlocks::Stored(src)) = (self.form, self.src) {
+            return self.reduce_joined_runs((src, runs), results, block, stage, out);
+        }
         let (plane, at) = self.block(results, block, stage);
-        if self.by_rows { (self.loops.rows)(plane, self.ahead, at, out) } else { (self.loops.columns)(plane, at, out) }
+        match self.form {
+            Form::Rows => (self.loops.rows)(plane, self.ahead, at, out),
+            Form::JoinedRows(rows) if plane.rows() >= rows && plane.is_dense() => {
+                self.reduce_joined_rows(plane, rows, out)
+            }
+            _ => (self.loops.columns)(plane, at, out),
+        }
+    }
+
+    fn reduce_joined_runs(
+        &self,
+        (src, runs): (&Blocks<'p, T>, usize),
+        (turn, results): &Results,
+        block: usize,
+        stage: &mut Stage<'p, '_, T>,
+        out: &mut [Partial],
+    ) {
+        let next = src.outer()[1].loops().last().expect("a loop over the runs").len;
+        let turns = [*turn, block / next.div_ceil(runs) * next + block % next.div_ceil(runs) * runs];
+        for (result, out) in results.clone().zip(out.chunks_mut(1)) {
+            let (plane, first) = src.row_of_planes(turns, result, runs);
+            let (row, step) = (stage.copy(plane).as_slice(), src.inner()[1].strides[1] as usize);
+            (self.loops.rows)(Plane::from_slice(row, 1, row.len()), 0, Positions { first: first as usize, step }, out);
+        }
+    }
+
+    #[inline(never)]
+    fn reduce_joined_rows(&self, plane: Plane<'_, T>, rows: usize, out: &mut [Partial]) {
+        let mut room = WideRow::new();
+        let at = Positions::FROM_ZERO;
+        let (mut wide, whole) = (room.filled(rows * out.len(), Partial::default()), plane.rows() / rows);
+        (self.loops.columns)(Plane::from_slice(plane.as_slice(), whole, wide.len()), at, wide);
+        while wide.len() > out.len() {
+            let (front, back) = wide.split_at_mut(wide.len() / 2);
+            (self.loops.merge)(front, back);
+            wide = front;
+        }
+        out.copy_from_slice(wide);
+        if whole * rows < plane.rows() {
+            (self.loops.columns)(plane.block(whole * rows..plane.rows(), 0..out.len()), at, wide);
+            (self.loops.merge)(out, wide);
+        }
     }
 
     /// `spare` is room for the lower levels of the tree, unless there is only one result.
@@ -154,7 +237,7 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
     ) -> Written<'a> {
         let (results, loops) = ((tile.turn, tile.cols), self.loops);
         let (partials, spare) = partials.split_at_mut(out.cols());
-        if self.blocks > 1 {
+        if self.blocks > 1 || !matches!(self.form, Form::Rows | Form::Columns) {
             self.reduce_blocks(&results, 0..self.blocks, stage, (partials, spare));
             return (loops.finish)(partials, count, out);
         }
@@ -162,7 +245,7 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
             Ok(out) => {
                 let in_general: &mut dyn for<'b> FnMut(Blank<'b, Out>) -> Written<'b> = &mut |out| {
                     let (plane, at) = self.block(&results, 0, stage);
-                    if !self.by_rows {
+                    if self.form == Form::Columns {
                         return (loops.whole_columns)(plane, partials, out);
                     }
                     (loops.rows)(plane, self.ahead, at, partials);
@@ -262,7 +345,11 @@ fn run_on_blocks<'a, T: Element, Partial: Copy + Default + Send + Sync, Out: Sen
     let len = src.dims().iter().product();
     let plan = Plan::new(blocks, len, loops);
     let (&[kept, reduced], count) = (plan.src.inner(), len / out.len());
-    let staged = if plan.by_rows { reduced.strides[0] != 1 } else { kept.strides[0] != 1 };
+    let staged = match plan.form {
+        Form::Rows => reduced.strides[0] != 1,
+        Form::JoinedRuns(_) => true,
+        Form::Columns | Form::JoinedRows(_) => kept.strides[0] != 1,
+    };
     let work = len.saturating_mul(size_of::<T>() * loops.cost + src.work_per_element(staged));
     let grid = Grid { outer: &plan.src.outer()[0], inner: [Loop::ONCE, kept], operand: 1, tile: [1, plan.width] };
     #[cfg(feature = "rayon")]

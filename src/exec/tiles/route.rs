@@ -65,10 +65,11 @@ impl Spacing {
         if needs.takes_strides && !self.crossed && 2 * self.far_apart.count_ones() >= self.all.count_ones() {
             return Route::DIRECT;
         }
-        // A row that is repeated is gathered only once, so joining then costs nothing.
-        let joins_rows = rows > 1
-            && cols < SHORT_ROW
-            && (cols * self.widest < SHORTEST_ROW_BYTES || self.even | self.one_row == self.all);
+        // Joining costs nothing where each operand is ready for it, is one row that is gathered once, or is gathered anyway.
+        let is_free = self.even | self.one_row | (self.all & !self.dense_rows & !self.repeating) == self.all;
+        // A costly kernel loses more in the scalar end of each row than gathering takes.
+        let joins_rows =
+            rows > 1 && cols < SHORT_ROW && (cols * self.widest < SHORTEST_ROW_BYTES || is_free || needs.cost > 2);
         let usable = if joins_rows { self.even } else { self.all };
         let ready = (self.dense_rows & usable) | needs.best_repeating(self.repeating & usable);
         Route { staged: self.all & !ready, joins_rows }

@@ -55,12 +55,14 @@ impl<const N: usize> Tiling<N> {
     /// Calls `worker` on each thread with an iterator over its tiles. Every position is in exactly one tile.
     pub(super) fn run(&self, code: Code, work: usize, worker: &(dyn Fn(&mut dyn Iterator<Item = Corner<N>>) + Sync)) {
         let (down, across) = (self.rows.len.div_ceil(self.tile_rows), self.cols.len.div_ceil(self.tile_cols));
-        parallel::ranges_of(code, self.outer.turns() * down * across, work, &|tiles| {
+        let (turns, turns_first) = (self.outer.turns(), !self.crossed && self.outer.turns_within(&self.rows, 0));
+        parallel::ranges_of(code, turns * down * across, work, &|tiles| {
             worker(&mut tiles.map(|tile| {
                 // Most tiles are whole planes, and moving many operands by nothing would show beside a small one.
                 if down * across == 1 {
                     return (self.outer.offsets(tile), [self.rows.len, self.cols.len]);
                 }
+                let tile = if turns_first { tile % turns * down * across + tile / turns } else { tile };
                 let (row, col) = (tile / across % down * self.tile_rows, tile % across * self.tile_cols);
                 (
                     self.cols.advanced(self.rows.advanced(self.outer.offsets(tile / across / down), row), col),

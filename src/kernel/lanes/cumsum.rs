@@ -42,11 +42,33 @@ fn advanced<T: Number, F: Scan>(total: &mut T::Running, x: T) -> T {
     cast(*total)
 }
 
+/// Takes any strides. Each step waits for the one before, so several lanes advance together.
 pub(crate) fn scan<'a, T: Number, F: Scan>(out: BlankPlane<'a, T>, src: Plane<'_, T>) -> Written<'a> {
-    out.by_rows(|row, out| {
-        let mut total = F::start();
-        out.map(src.row(row), |&x| advanced::<T, F>(&mut total, x))
+    out.by_tiles([4, src.cols()], |[first, _], out| {
+        let (src, out) = (src.block(first..first + out.rows(), 0..out.cols()).t(), out.t());
+        match out.cols() {
+            4 => scan_together::<T, F, 4>(out, src),
+            3 => scan_together::<T, F, 3>(out, src),
+            2 => scan_together::<T, F, 2>(out, src),
+            _ => scan_together::<T, F, 1>(out, src),
+        }
     })
+}
+
+#[inline(always)]
+fn scan_together<'a, T: Number, F: Scan, const N: usize>(out: BlankPlane<'a, T>, src: Plane<'_, T>) -> Written<'a> {
+    assert!(src.cols() == N && out.rows() == src.rows());
+    let mut totals = [F::start(); N];
+    out.each_row(
+        #[inline(always)]
+        |row| {
+            let mut results = [T::zero(); N];
+            for lane in 0..N {
+                results[lane] = advanced::<T, F>(&mut totals[lane], *src.at(row, lane));
+            }
+            results
+        },
+    )
 }
 
 pub(crate) fn scan_columns<'a, T: Number, F: Scan>(out: BlankPlane<'a, T>, src: Plane<'_, T>) -> Written<'a> {

@@ -12,9 +12,18 @@ pub(crate) fn lookahead<T>(len: usize, stride: isize) -> isize {
     const DISTANCE: usize = 6 << 10;
     let row_bytes = len * size_of::<T>();
     if stride == len as isize || stride == 0 || row_bytes > 4 * DISTANCE {
-        return DISTANCE as isize;
+        return if streams_best_unaided() { 0 } else { DISTANCE as isize };
     }
     stride.wrapping_mul((size_of::<T>() * DISTANCE.div_ceil(row_bytes)) as isize)
+}
+
+/// From Zen 4 on, asking ahead costs a stream from the last cache a quarter of its speed. Only those have both features.
+#[inline(always)]
+fn streams_best_unaided() -> bool {
+    #[cfg(all(target_arch = "x86_64", feature = "std"))]
+    return std::arch::is_x86_feature_detected!("sse4a") && std::arch::is_x86_feature_detected!("avx512f");
+    #[cfg(not(all(target_arch = "x86_64", feature = "std")))]
+    false
 }
 
 /// Folds a run that is not empty, in several independent lanes. Merging with `neutral` must change nothing.
