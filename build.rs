@@ -55,6 +55,11 @@ fn table() -> Result<String, fmt::Error> {
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rustc-check-cfg=cfg(precompiled)");
+    // A debug build that optimises this package. See `src/ops/precompiled.rs`.
+    if env::var("PROFILE")? == "debug" && matches!(&*env::var("OPT_LEVEL")?, "2" | "3") {
+        println!("cargo::rustc-cfg=precompiled");
+    }
     let out_dir = PathBuf::from(env::var_os("OUT_DIR").ok_or("cargo did not set OUT_DIR")?);
     Ok(fs::write(out_dir.join("number_table.rs"), table()?)?)
 }

@@ -46,6 +46,8 @@ mod linalg;
 
 mod convolve;
 mod pool;
+#[cfg(all(precompiled, feature = "alloc"))]
+mod precompiled;
 
 pub use assign::Assignable;
 pub use contract::Contract;
