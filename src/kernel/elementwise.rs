@@ -1,11 +1,17 @@
 //! What a built-in element-wise function is, and the kernels that apply one.
 
 use core::hint::select_unpredictable;
+use core::ops::Range;
 
-use super::each::{Body, Kernel, Movable, Needs, PlaneSet, Read, Update};
+use super::each::{Body, Kernel, Movable, Needs, OwnLoop, PlaneSet, Read, Update};
 use super::simd::{Isa, cache::prefetch_run, vectorized};
 use crate::element::Number;
-use crate::storage::{Blank, BlankPlane, Plane, PlaneMut, Written};
+use crate::storage::{Blank, BlankPlane, Plane, PlaneMut, Scratch, TILE_BYTES, Written};
+
+/// Writes a function's result for each element of a row.
+pub(crate) type UnaryRow<T, Out> = for<'a> fn(Blank<'a, Out>, &[T]) -> Written<'a>;
+/// The same for two rows, one of which may be a single element that is repeated.
+pub(crate) type BinaryRow<A, B, Out> = for<'a> fn(Blank<'a, Out>, &[A], &[B]) -> Written<'a>;
 
 /// A function of one element. It is a type of its own, not a closure, so that it does not depend on any shape.
 pub(crate) trait Unary<T: Copy>: Copy + Sync {
@@ -16,6 +22,8 @@ pub(crate) trait Unary<T: Copy>: Copy + Sync {
     const SIMPLE: bool = false;
     /// Whether [`Self::apply_usual`] is faster than `apply`.
     const HAS_SHORTCUT: bool = false;
+    /// A faster way to the same results than a loop over `apply`.
+    const ROW: Option<UnaryRow<T, Self::Out>> = None;
 
     fn apply<const FMA: bool>(self, x: T) -> Self::Out;
 
@@ -48,6 +56,8 @@ pub trait Binary<A: Copy, B: Copy = A>: Copy + Sync {
     const COST: usize = 1;
     /// Whether a zero on the right must be refused.
     const DIVIDES_INTEGERS: bool = false;
+    /// A faster way to the same results than a loop over `apply`.
+    const ROW: Option<BinaryRow<A, B, Self::Out>> = None;
 
     fn apply(self, a: A, b: B) -> Self::Out;
 }
@@ -58,6 +68,7 @@ pub(crate) struct Applied<F>(pub(crate) F);
 impl<T: Movable, F: Unary<T>> Body<Read<T>> for Applied<F> {
     type Out = F::Out;
     const COST: usize = F::COST;
+    const OWN_LOOP: Option<OwnLoop<Read<T>, F::Out>> = if F::ROW.is_some() { Some(unary_rows::<T, F>) } else { None };
 
     #[inline(always)]
     fn call(&self, x: T) -> F::Out {
@@ -69,6 +80,8 @@ impl<T: Movable, F: Binary<T>> Body<(Read<T>, Read<T>)> for Applied<F> {
     type Out = F::Out;
     const REPEATING: [u32; 3] = [0, 0b01, 0b10];
     const COST: usize = F::COST;
+    const OWN_LOOP: Option<OwnLoop<(Read<T>, Read<T>), F::Out>> =
+        if F::ROW.is_some() { Some(binary_rows::<T, F>) } else { None };
 
     #[inline(always)]
     fn call(&self, (a, b): (T, T)) -> F::Out {
@@ -80,11 +93,51 @@ impl<T: Movable, F: Binary<T, Out = T>> Body<(Update<T>, Read<T>)> for Applied<F
     type Out = ();
     const REPEATING: [u32; 3] = [0, 0b10, 0b10];
     const COST: usize = F::COST;
+    const OWN_LOOP: Option<OwnLoop<(Update<T>, Read<T>), ()>> =
+        if F::ROW.is_some() { Some(update_rows::<T, F>) } else { None };
 
     #[inline(always)]
     fn call(&self, (target, b): (&mut T, T)) {
         *target = self.0.apply(*target, b);
     }
+}
+
+fn unary_rows<'a, T: Movable, F: Unary<T>>(
+    out: BlankPlane<'a, F::Out>,
+    src: &mut PlaneSet<'_, Read<T>>,
+) -> Written<'a> {
+    let write = F::ROW.expect("a function of rows");
+    out.by_rows(|row, out| write(out, src.plane().row(row)))
+}
+
+/// These columns of a row that is dense, or the one element of a row that repeats it.
+fn run_or_element<T>(plane: Plane<'_, T>, row: usize, cols: Range<usize>) -> &[T] {
+    if plane.has_dense_rows() { &plane.row(row)[cols] } else { core::slice::from_ref(plane.at(row, 0)) }
+}
+
+fn binary_rows<'a, T: Movable, F: Binary<T>>(
+    out: BlankPlane<'a, F::Out>,
+    operands: &mut PlaneSet<'_, (Read<T>, Read<T>)>,
+) -> Written<'a> {
+    let (write, (a, b), cols) = (F::ROW.expect("a function of rows"), operands.split(), out.cols());
+    out.by_rows(|row, out| write(out, run_or_element(a.plane(), row, 0..cols), run_or_element(b.plane(), row, 0..cols)))
+}
+
+fn update_rows<'a, T: Movable, F: Binary<T, Out = T>>(
+    out: BlankPlane<'a, ()>,
+    operands: &mut PlaneSet<'_, (Update<T>, Read<T>)>,
+) -> Written<'a> {
+    type Old<T> = Scratch<T, { TILE_BYTES / 8 }>;
+    let (write, (target, b)) = (F::ROW.expect("a function of rows"), operands.split());
+    let (mut target, b) = (target.into_plane(), b.plane());
+    let mut room = Old::new();
+    for row in 0..b.rows() {
+        for (target, start) in target.row(row).chunks_mut(Old::<T>::CAPACITY).zip((0..).step_by(Old::<T>::CAPACITY)) {
+            let old = room.uninit(target.len()).write_copy_of_slice(target);
+            Blank::overwrite(target, |out| write(out, old, run_or_element(b, row, start..start + old.len())));
+        }
+    }
+    out.each(|_, _| ())
 }
 
 /// Takes the second operand where a test holds of the first, and else the third.
@@ -119,6 +172,9 @@ impl<T: Movable, F: Unary<T>> Kernel<Read<T>> for Mapped<F> {
 
     #[inline(never)]
     fn run<'a>(&self, out: BlankPlane<'a, F::Out>, src: &mut PlaneSet<'_, Read<T>>) -> Written<'a> {
+        if const { F::ROW.is_some() } {
+            return unary_rows::<T, F>(out, src);
+        }
         let (f, src) = (self.0, src.plane());
         vectorized!(isa => out.by_rows(#[inline(always)] |row, out| {
             if const { F::HAS_SHORTCUT } {

@@ -4,13 +4,14 @@ use core::marker::PhantomData;
 
 use num_traits::Float as _;
 
-use super::elementwise::{Binary, Unary};
+use super::elementwise::{Binary, BinaryRow, Unary, UnaryRow};
+use super::halves;
 use crate::element::math::{BASELINE_FMA, Math};
 use crate::element::{Arithmetic, Bits, Element, Float, Integer, Number, Ordered, Real, cast};
 
 macro_rules! binary {
     ($($name:ident<T: $bound:ident> -> $out:ty, |$a:ident, $b:ident| $body:expr $(, $constant:item)*;)+) => {$(
-        #[derive(Clone, Copy)]
+        #[derive(Clone, Copy, Default)]
         pub(crate) struct $name;
 
         impl<T: $bound> Binary<T> for $name {
@@ -25,10 +26,10 @@ macro_rules! binary {
     )+};
 }
 binary! {
-    Add<T: Number> -> T, |a, b| T::plus(a, b);
-    Sub<T: Number> -> T, |a, b| T::minus(a, b);
-    Mul<T: Number> -> T, |a, b| T::times(a, b);
-    Div<T: Number> -> T, |a, b| T::quotient(a, b),
+    Add<T: Number> -> T, |a, b| T::plus(a, b), const ROW: Option<BinaryRow<T, T, T>> = halves::binary_row::<T, Self>();;
+    Sub<T: Number> -> T, |a, b| T::minus(a, b), const ROW: Option<BinaryRow<T, T, T>> = halves::binary_row::<T, Self>();;
+    Mul<T: Number> -> T, |a, b| T::times(a, b), const ROW: Option<BinaryRow<T, T, T>> = halves::binary_row::<T, Self>();;
+    Div<T: Number> -> T, |a, b| T::quotient(a, b), const ROW: Option<BinaryRow<T, T, T>> = halves::binary_row::<T, Self>();,
         const COST: usize = if T::IS_INTEGER { 32 } else { 1 };, const DIVIDES_INTEGERS: bool = T::IS_INTEGER;;
     Rem<T: Real> -> T, |a, b| T::remainder(a, b), const COST: usize = 32;, const DIVIDES_INTEGERS: bool = T::IS_INTEGER;;
     Pow<T: Real> -> T, |a, b| T::power(a, b), const COST: usize = 32;;
@@ -58,6 +59,8 @@ pub(crate) struct Swapped<F>(pub(crate) F);
 impl<T: Copy, F: Binary<T>> Binary<T> for Swapped<F> {
     type Out = F::Out;
     const COST: usize = F::COST;
+    const ROW: Option<BinaryRow<T, T, F::Out>> =
+        if F::ROW.is_some() { Some(|out, a, b| F::ROW.expect("a function of rows")(out, b, a)) } else { None };
 
     #[inline(always)]
     fn apply(self, a: T, b: T) -> F::Out {
@@ -124,11 +127,12 @@ fn half_power<T: Number>(x: T) -> T {
 
 macro_rules! maths {
     ($($name:ident $cost:literal $near:ident $($far:ident)? $(, or $usual:ident if $is_usual:ident)?;)+) => {$(
-        #[derive(Clone, Copy)]
+        #[derive(Clone, Copy, Default)]
         pub(crate) struct $name;
 
         impl<T: Float> Unary<T> for $name {
             type Out = T;
+            const ROW: Option<UnaryRow<T, T>> = halves::unary_row::<T, Self>();
             const COST: usize = $cost;
 
             #[inline(always)]
@@ -200,6 +204,7 @@ pub(crate) struct Cast<To>(pub(crate) PhantomData<To>);
 
 impl<T: Element, To: Element> Unary<T> for Cast<To> {
     type Out = To;
+    const ROW: Option<UnaryRow<T, To>> = halves::cast_row();
     const SIMPLE: bool = true;
 
     #[inline(always)]

@@ -12,7 +12,9 @@ fn the_instruction_set_is_the_expected_one() {
     if let Ok(expected) = std::env::var("SHAPEBOUND_EXPECT_SIMD") {
         assert_eq!(found, expected);
     }
-    let has_avx2 = std::is_x86_feature_detected!("avx2") && std::is_x86_feature_detected!("fma");
+    let has_avx2 = std::is_x86_feature_detected!("avx2")
+        && std::is_x86_feature_detected!("fma")
+        && std::is_x86_feature_detected!("f16c");
     let may_use_it = cfg!(feature = "std") && !std::env::var("SHAPEBOUND_SIMD").is_ok_and(|cap| cap == "baseline");
     assert!(found != "baseline" || !(has_avx2 && may_use_it));
 }

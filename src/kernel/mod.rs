@@ -10,6 +10,7 @@ pub(crate) mod each;
 pub(crate) mod elementwise;
 pub(crate) mod functions;
 pub(crate) mod gemm;
+mod halves;
 pub(crate) mod index;
 pub(crate) mod lanes;
 #[cfg(all(test, target_arch = "x86_64"))]

@@ -2,6 +2,7 @@
 
 #![cfg(feature = "std")]
 
+mod halves;
 mod ranges;
 mod sequences;
 mod sorts;

@@ -48,6 +48,17 @@ fn lane_operations_and_sorts_fit() {
 }
 
 #[test]
+#[cfg(feature = "half")]
+fn half_floats_fit() {
+    fn check<T: Float>(x: &DynView<'_, T>, axis: isize, len: T) -> Result<()> {
+        assert_eq!([x.sum(axis)?[[0]], (x.to_tensor() + x).exp().ln()[[0, 0]]], [len, T::lit(2.0)]);
+        assert_eq!(x.softmax(axis)?[[0, 0]], len.recip());
+        Ok(())
+    }
+    on_a_small_stack(|| each_view::<half::f16>(&[[64, 512], [2, 2048]], check));
+}
+
+#[test]
 fn linear_algebra_fits() {
     /// Its pivots are small, so each is weighed. The working copies of a fixed side are on the stack up to 32.
     fn check<const N: usize>() -> Result<()> {

@@ -46,6 +46,9 @@ pub trait Kernel<R: Roles>: Sync {
     }
 }
 
+/// Computes planes whose rows are dense, or repeat one element as [`Body::REPEATING`] allows.
+pub type OwnLoop<R, Out> = for<'a> fn(BlankPlane<'a, Out>, &mut PlaneSet<'_, R>) -> Written<'a>;
+
 /// What happens at one position. Each is a [`Kernel`] that takes any strides.
 pub trait Body<R: Roles>: Sync {
     type Out: Movable;
@@ -55,6 +58,8 @@ pub trait Body<R: Roles>: Sync {
     const COST: usize = 1;
     /// Whether it runs a user's code, which may branch around an update, or wait for other threads.
     const IS_CLOSURE: bool = false;
+    /// Takes the place of the vector loop.
+    const OWN_LOOP: Option<OwnLoop<R, Self::Out>> = None;
 
     fn call(&self, elements: R::Elements<'_>) -> Self::Out;
 }
@@ -178,6 +183,9 @@ unsafe fn dense_rows<'a, R: Roles, B: Body<R>, const SET: usize>(
                 );
             },
         );
+    }
+    if const { B::OWN_LOOP.is_some() } {
+        return B::OWN_LOOP.expect("a loop")(out, operands);
     }
     // SAFETY: as the caller promises, and each row is written whole.
     unsafe {

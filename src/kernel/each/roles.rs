@@ -278,6 +278,20 @@ impl<'a, T: Movable> PlaneSet<'a, Update<T>> {
     pub(crate) fn update(plane: PlaneMut<'a, T>) -> Self {
         Self { places: Place::of(&plane.shared()), dims: plane.shared().dims(), borrow: PhantomData }
     }
+
+    #[inline(always)]
+    pub(crate) fn into_plane(self) -> PlaneMut<'a, T> {
+        // SAFETY: this is a mutable plane.
+        unsafe { PlaneMut::new(self.places.origin.cast(), self.dims, self.places.strides) }
+    }
+}
+
+impl<A: Roles, B: Roles> PlaneSet<'_, (A, B)> {
+    #[inline(always)]
+    pub(crate) fn split(&mut self) -> (PlaneSet<'_, A>, PlaneSet<'_, B>) {
+        let ((a, b), dims) = (<(A, B)>::map(&self.places, &mut |place: &Place, _| *place), self.dims);
+        (PlaneSet { places: a, dims, borrow: PhantomData }, PlaneSet { places: b, dims, borrow: PhantomData })
+    }
 }
 
 impl<'a, R: Roles> PlaneSet<'a, R> {

@@ -5,8 +5,9 @@ use num_traits::Zero;
 use super::{MOST_COLUMNS, total};
 use crate::element::math::Math;
 use crate::element::{Float, cast};
+use crate::kernel::halves::{BLOCK_LEN, in_f32};
 use crate::kernel::reduce::{PAIRWISE_ROWS, choose_in_run, fold_columns};
-use crate::kernel::simd::{Isa, cache::prefetch_run, vectorized};
+use crate::kernel::simd::{Isa, cache::prefetch_run, halves::is_f16, vectorized};
 use crate::storage::{Blank, BlankPlane, Plane, Scratch, Written};
 
 /// It may miss a NaN, which spoils the sum of exponentials anyway.
@@ -49,7 +50,23 @@ fn write_fetching<'a, T: Float>(out: Blank<'a, T>, row: &[T], f: impl Fn(T::Work
     )
 }
 
+/// Runs the kernel of `f32` on tiles of whole lanes.
+fn by_blocks<'a, T: Float>(
+    out: BlankPlane<'a, T>,
+    src: Plane<'_, T>,
+    tile: [usize; 2],
+    kernel: for<'b> fn(BlankPlane<'b, f32>, Plane<'_, f32>) -> Written<'b>,
+) -> Written<'a> {
+    out.by_tiles(tile, |[row, col], out| {
+        let src = src.block(row..row + out.rows(), col..col + out.cols());
+        in_f32(out, src, &kernel)
+    })
+}
+
 pub(crate) fn softmax<'a, T: Float>(out: BlankPlane<'a, T>, src: Plane<'_, T>) -> Written<'a> {
+    if const { is_f16::<T>() } && src.cols() <= BLOCK_LEN {
+        return by_blocks(out, src, [BLOCK_LEN / src.cols(), src.cols()], softmax);
+    }
     each_row!(out, src, softmax_row)
 }
 
@@ -91,6 +108,9 @@ fn softmax_row<'a, I: Isa, T: Float>(_: I, out: Blank<'a, T>, row: &[T]) -> Writ
 }
 
 pub(crate) fn log_softmax<'a, T: Float>(out: BlankPlane<'a, T>, src: Plane<'_, T>) -> Written<'a> {
+    if const { is_f16::<T>() } && src.cols() <= BLOCK_LEN {
+        return by_blocks(out, src, [BLOCK_LEN / src.cols(), src.cols()], log_softmax);
+    }
     each_row!(out, src, log_softmax_row)
 }
 
@@ -106,10 +126,16 @@ fn log_softmax_row<'a, I: Isa, T: Float>(_: I, out: Blank<'a, T>, row: &[T]) -> 
 }
 
 pub(crate) fn softmax_columns<'a, T: Float>(out: BlankPlane<'a, T>, src: Plane<'_, T>) -> Written<'a> {
+    if const { is_f16::<T>() } && src.rows() <= BLOCK_LEN / 32 {
+        return by_blocks(out, src, [src.rows(), BLOCK_LEN / src.rows() / 32 * 32], softmax_columns);
+    }
     vectorized!(isa => exponential_columns::<_, T, false>(isa, out, src))
 }
 
 pub(crate) fn log_softmax_columns<'a, T: Float>(out: BlankPlane<'a, T>, src: Plane<'_, T>) -> Written<'a> {
+    if const { is_f16::<T>() } && src.rows() <= BLOCK_LEN / 32 {
+        return by_blocks(out, src, [src.rows(), BLOCK_LEN / src.rows() / 32 * 32], log_softmax_columns);
+    }
     vectorized!(isa => exponential_columns::<_, T, true>(isa, out, src))
 }
 

@@ -5,7 +5,7 @@ use num_traits::Zero;
 use super::fold::{fold_columns, fold_run};
 use super::{PerColumn, Positions, Reducer};
 use crate::element::{Arithmetic, Inexact, Number, cast};
-use crate::kernel::simd::{Isa, vectorized};
+use crate::kernel::simd::{Isa, halves::widened, vectorized};
 use crate::storage::{Blank, Plane, Written};
 
 /// More than any count of elements, so no sum in this unit overflows.
@@ -25,12 +25,12 @@ fn divided<A: Number>(sum: A, count: usize) -> A {
 }
 
 #[inline(always)]
-fn sum_columns<T: Number>(plane: Plane<'_, T>, sums: &mut [T::Acc]) {
+fn sum_columns<T: Number>(isa: impl Isa, plane: Plane<'_, T>, sums: &mut [T::Acc]) {
     fold_columns(
         plane,
         sums,
         #[inline(always)]
-        |x, _| cast(x),
+        |x, _| widened(isa, x),
         T::Acc::plus,
     );
 }
@@ -59,16 +59,22 @@ impl<T: Inexact> Reducer<T> for Mean {
     }
 
     #[inline(always)]
-    fn of_run<I: Isa>(_: I, run: &[T], ahead: Option<isize>, _: Positions) -> Self::Partial {
-        let sum = fold_run((run, ahead), T::Acc::zero(), cast::<T, T::Acc>, T::Acc::plus);
+    fn of_run<I: Isa>(isa: I, run: &[T], ahead: Option<isize>, _: Positions) -> Self::Partial {
+        let sum = fold_run(
+            (run, ahead),
+            T::Acc::zero(),
+            #[inline(always)]
+            |x| widened(isa, x),
+            T::Acc::plus,
+        );
         [sum, if T::Acc::left_the_range(sum) { sum_run_in_units(run) } else { in_units(sum) }]
     }
 
     #[inline(always)]
-    fn of_columns<I: Isa>(_: I, plane: Plane<'_, T>, _: Positions, out: &mut [Self::Partial]) {
+    fn of_columns<I: Isa>(isa: I, plane: Plane<'_, T>, _: Positions, out: &mut [Self::Partial]) {
         let mut room = PerColumn::new();
         let sums = room.filled(out.len(), T::Acc::zero());
-        sum_columns(plane, sums);
+        sum_columns(isa, plane, sums);
         let mut overflowed = false;
         for (out, &sum) in out.iter_mut().zip(&*sums) {
             overflowed |= T::Acc::left_the_range(sum);
@@ -82,13 +88,13 @@ impl<T: Inexact> Reducer<T> for Mean {
 
     #[inline(always)]
     fn of_whole_columns<'a, I: Isa>(
-        _: I,
+        isa: I,
         plane: Plane<'_, T>,
         room: &mut [Self::Partial],
         out: Blank<'a, T>,
     ) -> Written<'a> {
         let ((sums, in_units), count) = (room.as_flattened_mut().split_at_mut(out.len()), plane.rows());
-        sum_columns(plane, sums);
+        sum_columns(isa, plane, sums);
         let mut overflowed = false;
         let (means, written) = out.lend(
             #[inline(always)]

@@ -7,7 +7,7 @@ use super::rescale::{self, Centre, Measured, Squares, all_trusted, is_trusted};
 use super::{PerColumn, Positions, Reducer};
 use crate::element::math::Math;
 use crate::element::{Arithmetic, Float, cast};
-use crate::kernel::simd::Isa;
+use crate::kernel::simd::{Isa, halves::widened};
 use crate::storage::{Blank, Plane, Written};
 
 #[inline(always)]
@@ -23,12 +23,12 @@ impl Norm {
     }
 
     #[inline(always)]
-    fn sum_columns<T: Float>(plane: Plane<'_, T>, sums: &mut [T::Work]) {
+    fn sum_columns<T: Float>(isa: impl Isa, plane: Plane<'_, T>, sums: &mut [T::Work]) {
         fold_columns(
             plane,
             sums,
             #[inline(always)]
-            |x, _| square(cast(x)),
+            |x, _| square(widened(isa, x)),
             T::Work::plus,
         );
     }
@@ -45,12 +45,12 @@ impl<T: Float> Reducer<T> for Norm {
     }
 
     #[inline(always)]
-    fn of_run<I: Isa>(_: I, run: &[T], ahead: Option<isize>, _: Positions) -> Self::Partial {
+    fn of_run<I: Isa>(isa: I, run: &[T], ahead: Option<isize>, _: Positions) -> Self::Partial {
         let sum = fold_run(
             (run, ahead),
             T::Work::zero(),
             #[inline(always)]
-            |x| square(cast(x)),
+            |x| square(widened(isa, x)),
             T::Work::plus,
         );
         if !is_trusted(sum)
@@ -62,10 +62,10 @@ impl<T: Float> Reducer<T> for Norm {
     }
 
     #[inline(always)]
-    fn of_columns<I: Isa>(_: I, plane: Plane<'_, T>, _: Positions, out: &mut [Self::Partial]) {
+    fn of_columns<I: Isa>(isa: I, plane: Plane<'_, T>, _: Positions, out: &mut [Self::Partial]) {
         let mut room = PerColumn::new();
         let sums = room.filled(out.len(), T::Work::zero());
-        Self::sum_columns(plane, sums);
+        Self::sum_columns(isa, plane, sums);
         for (out, &sum) in out.iter_mut().zip(&*sums) {
             *out = [sum, T::Work::one()];
         }
@@ -76,13 +76,13 @@ impl<T: Float> Reducer<T> for Norm {
 
     #[inline(always)]
     fn of_whole_columns<'a, I: Isa>(
-        _: I,
+        isa: I,
         plane: Plane<'_, T>,
         room: &mut [Self::Partial],
         out: Blank<'a, T>,
     ) -> Written<'a> {
         let sums = &mut room.as_flattened_mut()[..out.len()];
-        Self::sum_columns(plane, sums);
+        Self::sum_columns(isa, plane, sums);
         let mut trusted = true;
         let (norms, written) = out.lend(
             #[inline(always)]
@@ -186,10 +186,12 @@ impl<T: Float, const ROOT: bool, const CORRECTION: u8> Reducer<T> for Spread<ROO
     }
 
     #[inline(always)]
-    fn of_run<I: Isa>(_: I, run: &[T], ahead: Option<isize>, _: Positions) -> Moments {
+    fn of_run<I: Isa>(isa: I, run: &[T], ahead: Option<isize>, _: Positions) -> Moments {
         let (pivot, zero) = (cast::<T, T::Work>(run[0]), T::Work::zero());
-        let shift = fold_run((run, ahead), zero, |x| cast::<T, T::Work>(x) - pivot, T::Work::plus) / cast(run.len());
-        let spread = fold_run((run, None), zero, |x| square(cast::<T, T::Work>(x) - pivot - shift), T::Work::plus);
+        let shift =
+            fold_run((run, ahead), zero, |x| widened::<_, T, T::Work>(isa, x) - pivot, T::Work::plus) / cast(run.len());
+        let spread =
+            fold_run((run, None), zero, |x| square(widened::<_, T, T::Work>(isa, x) - pivot - shift), T::Work::plus);
         if !is_trusted(spread)
             && let Some(lane) = rescale::redo_run(run, spread, Centre::Mean)
         {
@@ -199,12 +201,12 @@ impl<T: Float, const ROOT: bool, const CORRECTION: u8> Reducer<T> for Spread<ROO
     }
 
     #[inline(always)]
-    fn of_columns<I: Isa>(_: I, plane: Plane<'_, T>, _: Positions, out: &mut [Moments]) {
+    fn of_columns<I: Isa>(isa: I, plane: Plane<'_, T>, _: Positions, out: &mut [Moments]) {
         let mut shifts = PerColumn::new();
         let mut spreads = PerColumn::new();
         let (shifts, spreads) = (shifts.filled(out.len(), T::Work::zero()), spreads.filled(out.len(), T::Work::zero()));
         let (pivots, count) = (&plane.row(0)[..out.len()], plane.rows());
-        let distance = |x: T, col: usize| cast::<T, T::Work>(x) - cast(pivots[col]);
+        let distance = |x: T, col: usize| widened::<_, T, T::Work>(isa, x) - widened(isa, pivots[col]);
         fold_columns(plane, shifts, distance, T::Work::plus);
         shifts.iter_mut().for_each(|shift| *shift /= cast(count));
         fold_columns(plane, spreads, |x, col| square(distance(x, col) - shifts[col]), T::Work::plus);

@@ -6,6 +6,7 @@
 #![allow(unsafe_code)]
 
 pub(crate) mod cache;
+pub(crate) mod halves;
 pub(crate) mod shuffle;
 pub(crate) mod vector;
 
@@ -13,6 +14,8 @@ pub(crate) mod vector;
 pub trait Isa: Copy {
     /// Whether `mul_add` is one instruction, rather than a slow library call.
     const FMA: bool;
+    /// Whether it has x86's conversions of `f16`.
+    const F16C: bool = false;
 
     /// Calls `body`. The compiler knows that a `&mut` overlaps nothing else only where it is an argument of a call that
     /// LLVM itself inlines, which is why this is not `inline(always)`.
@@ -47,6 +50,7 @@ macro_rules! x86_isa {
         #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
         impl Isa for $name {
             const FMA: bool = true;
+            const F16C: bool = true;
 
             #[inline(always)]
             fn with_unaliased<T>(self, slice: &mut [T], body: impl FnOnce(&mut [T])) {
@@ -71,6 +75,7 @@ macro_rules! x86_isa {
 
             #[inline(always)]
             pub(crate) fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
+                #[cfg_attr(precompiled, inline(never))]
                 $(#[target_feature(enable = $feature)])+
                 fn enabled<R>(kernel: impl FnOnce() -> R) -> R {
                     kernel()
@@ -81,8 +86,8 @@ macro_rules! x86_isa {
         }
     };
 }
-x86_isa!(Avx2, "avx2", "fma");
-x86_isa!(Avx512, "avx2", "fma", "avx512f", "avx512bw", "avx512dq", "avx512vl");
+x86_isa!(Avx2, "avx2", "fma", "f16c");
+x86_isa!(Avx512, "avx2", "fma", "f16c", "avx512f", "avx512bw", "avx512dq", "avx512vl");
 
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 impl From<Avx512> for Avx2 {
