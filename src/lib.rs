@@ -199,6 +199,10 @@ mod fusion_page {}
 mod patterns_page {}
 
 #[cfg(all(doctest, feature = "std"))]
+#[doc = include_str!("../docs/own-numbers.md")]
+mod own_numbers_page {}
+
+#[cfg(all(doctest, feature = "std"))]
 #[doc = include_str!("../docs/errors.md")]
 mod errors_page {}
 

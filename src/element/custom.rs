@@ -19,21 +19,20 @@ use super::{Arithmetic, Convert, DType, Element, Number, Value};
 /// Sums and products are regrouped, so `+` and `*` should commute and associate, up to rounding. `-x` is `zero() - x`.
 /// `lit` and `cast` go through `from_f64` and `to_f64`. Write both: those that num-traits provides drop the fraction.
 ///
-/// ```
-/// use shapebound::{CustomNumber, prelude::*};
+/// For a type that has the supertraits, the impl is `impl CustomNumber for Dual {}`. The manual's page
+/// `docs/own-numbers.md` has a whole one. The built-in numbers do not implement this, so generic code asks for `Number`:
 ///
-/// fn energy<T: CustomNumber, const N: usize>(k: &Tensor<T, shape![N, N]>, x: &Tensor<T, shape![N]>) -> T {
+/// ```
+/// # use shapebound::prelude::*;
+/// fn energy<T: Number, const N: usize>(k: &Tensor<T, shape![N, N]>, x: &Tensor<T, shape![N]>) -> T {
 ///     k.matmul(x).dot(x) * T::lit(0.5)
 /// }
+/// assert_eq!(energy(&tensor![[4.0]], &tensor![3.0]), 18.0);
 /// ```
-///
-/// For a type that has the supertraits, the impl is `impl CustomNumber for Dual {}`. The manual's page
-/// `docs/own-numbers.md` has a whole one.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` elements have no arithmetic",
-    label = "this needs numbers",
-    note = "combine masks with `&`, `|` and `!`; to count or weigh with one, `cast::<usize>()` makes it ones and zeros",
-    note = "a number type of your own needs `impl shapebound::CustomNumber`"
+    message = "`{Self}` is not a number type of your own",
+    label = "this needs an impl of `CustomNumber`",
+    note = "generic code should ask for `Number` or `Element`, which take the built-in types too"
 )]
 pub trait CustomNumber:
     Copy + Default + Debug + Display + Send + Sync + 'static + NumAssign + Sum + Product + FromPrimitive + ToPrimitive
@@ -57,11 +56,13 @@ fn to_f64<T: CustomNumber>(x: T) -> f64 {
     x.to_f64().unwrap_or(if x.is_zero() { 0.0 } else { f64::NAN })
 }
 
-// These two may be recommended, so that the compiler names the trait that a user can implement.
+// If these were recommended, the compiler would tell generic code that lacks `T: Number` to add `T: CustomNumber`.
+#[diagnostic::do_not_recommend]
 impl<T: CustomNumber> Element for T {
     const DTYPE: DType = DType::Custom;
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: CustomNumber> Number for T {}
 
 impl<T: CustomNumber> Convert for T {
