@@ -71,6 +71,7 @@
 //! | `std`, `rayon` (default) | the choice of vector instructions at run time; threads |
 //! | `alloc` | the heap types, without `std` |
 //! | `half`, `complex`, `rand` | `f16` and `bf16`; complex numbers; random tensors |
+//! | `fft` | Fourier transforms, on rustfft and realfft |
 //! | `npy`, `npz`, `safetensors` | files, in the module `io` |
 //! | `ndarray`, `nalgebra`, `faer`, `serde`, `approx`, `bytemuck` | conversions and traits |
 //!
@@ -129,6 +130,11 @@ pub use shape::{Axis, Dim, Dyn, Fixed, FixedShape, Shape, Unit};
 #[cfg(feature = "alloc")]
 pub use tensor::{DynBase, DynTensor, DynView, DynViewMut, Growing, Tensor};
 pub use tensor::{Inline, Operand, Scalar, TensorBase, View, ViewMut, kinds};
+#[cfg(feature = "fft")]
+pub use {
+    exec::fourier::FftNorm,
+    ops::{FftElement, FftFloat},
+};
 
 /// What the macros expand to.
 #[doc(hidden)]
@@ -201,6 +207,10 @@ mod patterns_page {}
 #[cfg(all(doctest, feature = "std"))]
 #[doc = include_str!("../docs/own-numbers.md")]
 mod own_numbers_page {}
+
+#[cfg(all(doctest, feature = "fft"))]
+#[doc = include_str!("../docs/fourier.md")]
+mod fourier_page {}
 
 #[cfg(all(doctest, feature = "std"))]
 #[doc = include_str!("../docs/errors.md")]

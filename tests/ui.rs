@@ -1,7 +1,7 @@
 //! Compile errors. Each program in `ui-tests/` has one mistake, on the line that ends in `// fix: <the right line>`.
 //!
 //! Those in `check/` must fail under `cargo check`, and those in `build/` under `cargo build`. With its fix applied,
-//! each must compile and run.
+//! each must compile and run. Those named `fft_*` need that feature.
 //!
 //! `SHAPEBOUND_UI=cat_,stack_` keeps only the cases whose names start so, and `TRYBUILD=overwrite` writes snapshots.
 
@@ -33,7 +33,8 @@ impl Case {
 }
 
 fn is_chosen(name: &str) -> bool {
-    env::var("SHAPEBOUND_UI").unwrap_or_default().split(',').any(|prefix| name.starts_with(prefix))
+    let has_feature = cfg!(feature = "fft") || !name.starts_with("fft_");
+    has_feature && env::var("SHAPEBOUND_UI").unwrap_or_default().split(',').any(|prefix| name.starts_with(prefix))
 }
 
 fn cases(folder: &str) -> Vec<Case> {

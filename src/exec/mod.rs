@@ -6,6 +6,8 @@ pub(crate) mod compact;
 pub(crate) mod contract;
 pub(crate) mod copy;
 pub(crate) mod elementwise;
+#[cfg(feature = "fft")]
+pub(crate) mod fourier;
 #[cfg(feature = "alloc")]
 pub(crate) mod grow;
 pub(crate) mod index;

@@ -5,7 +5,11 @@ use super::{make, split};
 use crate::element::{Element, Float, Real, cast};
 use crate::error::{Result, error};
 
-fn by_position<T: Element>(op: &'static str, len: usize, element: impl Fn(usize) -> T + Sync) -> impl Job<T> {
+pub(super) fn by_position<T: Element>(
+    op: &'static str,
+    len: usize,
+    element: impl Fn(usize) -> T + Sync,
+) -> impl Job<T> {
     job(op, [len], move |out| {
         split::chunks(out, 1, len.saturating_mul(32), &|first, out| out.each(|at| element(first + at)))
     })

@@ -8,6 +8,8 @@ pub(crate) mod copy;
 pub(crate) mod dot;
 pub(crate) mod each;
 pub(crate) mod elementwise;
+#[cfg(feature = "fft")]
+pub(crate) mod fourier;
 pub(crate) mod functions;
 pub(crate) mod gemm;
 mod halves;

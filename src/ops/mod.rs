@@ -49,9 +49,14 @@ mod pool;
 #[cfg(all(precompiled, feature = "alloc"))]
 mod precompiled;
 
+#[cfg(feature = "fft")]
+mod fourier;
+
 pub use assign::Assignable;
 pub use contract::Contract;
 pub use convolve::{ConvOptions, Convolve};
+#[cfg(feature = "fft")]
+pub use fourier::{FftElement, FftFloat};
 pub use index::ByIndex;
 pub use index_operand::IndexOperand;
 #[cfg(feature = "alloc")]

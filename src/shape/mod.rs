@@ -15,6 +15,8 @@ mod broadcast;
 mod contract;
 mod cut;
 mod dim;
+#[cfg(feature = "fft")]
+pub(crate) mod fourier;
 mod index;
 mod join;
 mod number;
@@ -38,6 +40,8 @@ pub use broadcast::{Broadcast, BroadcastInto, Broadcasted, Mask, SameShape};
 pub use contract::{Observations, TensorDot, VecDot};
 pub use cut::{Chunk, Narrow, Split, SplitAs};
 pub use dim::{Dim, Dyn, Fixed, Unit};
+#[cfg(feature = "fft")]
+pub use fourier::{Bins, Fftn, Irfft, Irfftn, Rfft, Rfftn, RfftnAs};
 pub use index::{Append, DynDim, Ids, IndexList};
 pub use join::{Cat, CatAll, CatAllAs, Pad, Repeat, RepeatAs, Stack};
 pub use pattern::{Per, Product, Quotient, Times};

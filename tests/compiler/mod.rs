@@ -25,9 +25,10 @@ pub fn errors(package: &str, subcommand: &str, programs: &[(String, String)]) ->
         fs::remove_dir_all(&root).unwrap();
     }
     fs::create_dir_all(root.join("src/bin")).unwrap();
-    let manifest = format!(
-        "[package]\nname = {package:?}\nedition = \"2024\"\n[dependencies]\nshapebound.path = {library:?}\n[workspace]\n"
-    );
+    let features: &[&str] = if cfg!(feature = "fft") { &["fft"] } else { &[] };
+    let dependency = format!("shapebound = {{ path = {library:?}, features = {features:?} }}");
+    let manifest =
+        format!("[package]\nname = {package:?}\nedition = \"2024\"\n[dependencies]\n{dependency}\n[workspace]\n");
     fs::write(root.join("Cargo.toml"), manifest).unwrap();
     fs::copy(library.join("Cargo.lock"), root.join("Cargo.lock")).unwrap();
     for (name, source) in programs {

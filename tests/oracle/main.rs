@@ -8,6 +8,8 @@ mod cases;
 mod dispatch;
 mod errors;
 mod fixed;
+#[cfg(feature = "fft")]
+mod fourier;
 mod patterns;
 mod placement;
 mod properties;
