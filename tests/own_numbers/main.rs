@@ -8,7 +8,7 @@ mod types;
 use std::panic::catch_unwind;
 
 use shapebound::{DType, Result, prelude::*};
-use types::{Dual, Interval, Q8};
+use types::{Dual, Interval, Q8, Residue};
 
 #[test]
 fn every_kind_of_tensor_carries_a_derivative() -> Result<()> {
@@ -24,6 +24,12 @@ fn every_kind_of_tensor_carries_a_derivative() -> Result<()> {
     assert_eq!(fuse!(heap => heap * heap).sum_all(), Dual(45.0, 40.0));
     assert_eq!((a.trace(), a.prod_all()), (Dual(8.0, 4.0), Dual(24.0, 24.0)));
     Ok(())
+}
+
+#[test]
+fn counts_and_dot_products_start_from_zero_and_not_from_the_default() {
+    let a = tensor![[Residue::lit(0.0), Residue::default(), Residue::default(), Residue::lit(2.0)]];
+    assert_eq!((a.count_nonzero_all(), a.vecdot::<1>(&a)[0]), (3, Residue::lit(2.0 * 77.0 * 77.0 + 4.0)));
 }
 
 #[test]

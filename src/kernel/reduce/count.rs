@@ -2,7 +2,7 @@
 
 use super::fold::{fold_columns, fold_run};
 use super::{PerColumn, Positions, Reducer};
-use crate::element::Element;
+use crate::element::{Element, cast};
 use crate::kernel::simd::Isa;
 use crate::storage::Plane;
 
@@ -50,7 +50,7 @@ pub(super) fn in_columns<T: Copy, Partial>(
 
 #[inline(always)]
 fn is_nonzero<T: Element>(x: T) -> bool {
-    x != T::default()
+    x != cast(false)
 }
 
 pub(crate) struct CountNonzero;
