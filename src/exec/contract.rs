@@ -5,12 +5,14 @@ use core::mem::MaybeUninit;
 use super::elementwise::{Applied, Each};
 use super::job::{Job, try_job};
 use super::reduce::{self, Sum, Terms};
-use super::{copy, matmul};
+use super::{copy, matmul, split};
 use crate::element::Number;
 use crate::error::{Result, error};
-use crate::kernel::moments::ConjugateTimes;
+use crate::kernel::dot;
+use crate::kernel::moments::{ConjugateTimes, is_complex};
+use crate::kernel::reduce::{PAIRWISE_ROWS, PAIRWISE_RUN};
 use crate::layout::{PerAxis, Relayout, per_axis, per_axis_with, rules};
-use crate::storage::{Blank, Outcome, Strided, with_buffer, write_into};
+use crate::storage::{Blank, Blocks, Outcome, Strided, Written, with_buffer, write_into};
 
 const CHECKED: &str = "checked with the result's lengths";
 
@@ -130,6 +132,11 @@ fn write_dots<'o, T: Number>(out: Blank<'o, T>, all: &[usize], a: Strided<'_, T>
         b.relayout().insert_axis(ranks[1]);
         return matmul::matmul(&a, &b).expect(CHECKED).write(out);
     }
+    let direct = if T::IS_CUSTOM || is_complex::<T>() { Err(out) } else { write_dots_directly(out, all, &a, &b) };
+    let out = match direct {
+        Ok(written) => return Ok(written),
+        Err(out) => out,
+    };
     let sum = |terms: Terms<'_, T>| match terms {
         Terms::Few(terms) => {
             Ok(reduce::along::<T, Sum>(OP, Strided::from_slice(terms, all), &[last], false)?.write(out))
@@ -137,4 +144,42 @@ fn write_dots<'o, T: Number>(out: Blank<'o, T>, all: &[usize], a: Strided<'_, T>
         Terms::Many(terms) => Ok(reduce::along_computed::<T, Sum>(OP, terms, &[last], false).write(out)),
     };
     reduce::with_terms((OP, all, false), (&a, &b), &Each(Applied(ConjugateTimes)), sum).expect(CHECKED)
+}
+
+/// Multiplies and adds in registers, where a fused reduction stores its terms and plans each block. That suits dense lanes
+/// and small planes; otherwise it hands `out` back.
+fn write_dots_directly<'o, T: Number>(
+    out: Blank<'o, T>,
+    all: &[usize],
+    a: &Strided<'_, T>,
+    b: &Strided<'_, T>,
+) -> Result<Written<'o>, Blank<'o, T>> {
+    /// Shorter lanes spend their time outside the vector loop.
+    const LONG_LANE: usize = 32;
+
+    let mut sides = [a.clone(), b.clone()];
+    sides.iter_mut().for_each(|side| side.broadcast_to("vecdot", all).expect(CHECKED));
+    // Each side's loops carry the other's strides, so that both merge the same axes.
+    let blocks = [0, 1].map(|own| {
+        let axis = |axis: usize| (usize::from(axis + 1 == all.len()), sides[1 - own].layout().strides()[axis]);
+        Blocks::new(&sides[own], &axis, false, 0)
+    });
+    let &[lanes, lane] = blocks[0].inner();
+    let are_few = lanes.len < dot::SIDE_BY_SIDE && lane.len <= dot::LONGEST;
+    let by_rows = lane.len >= LONG_LANE && (lane.strides[..2] == [1, 1] || are_few);
+    let is_small = lane.len <= PAIRWISE_ROWS && lanes.len * lane.len <= 2 * PAIRWISE_RUN;
+    if !(by_rows || (is_small && lanes.len >= dot::SIDE_BY_SIDE && lanes.strides[..2] == [1, 1])) {
+        return Err(out);
+    }
+    let work = (out.len() * lane.len).saturating_mul(2 * size_of::<T>());
+    Ok(split::chunks(out, 1, work, &|first, out| {
+        let (mut turn, mut start, mut out) = (first / lanes.len, first % lanes.len, out.writer());
+        while out.room() > 0 {
+            let count = out.room().min(lanes.len - start);
+            let [a, b] = blocks.each_ref().map(|side| side.block([turn, 0], start..start + count, 0..lane.len).0);
+            out.part(count, |out| if by_rows { dot::of_rows(out, a, b) } else { dot::side_by_side(out, a.t(), b.t()) });
+            (turn, start) = (turn + 1, 0);
+        }
+        out.finish()
+    }))
 }

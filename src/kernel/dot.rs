@@ -1,11 +1,11 @@
-//! Dot and cross products of short vectors, each given as one row of any stride.
+//! Dot and cross products of vectors, each given as a row of any stride.
 
 use num_traits::Zero;
 
-use super::reduce::rescale::pairwise;
+use super::reduce::{PAIRWISE_RUN, rescale::pairwise};
 use super::simd::vectorized;
 use crate::element::{Arithmetic, Number, cast};
-use crate::storage::Plane;
+use crate::storage::{Blank, Plane, Written};
 
 /// The longest vectors that [`dot`] takes.
 pub(crate) const LONGEST: usize = 1024;
@@ -60,6 +60,47 @@ fn dense<T: Number>(a: &[T], b: &[T]) -> T::Acc {
             }
         }
         T::Acc::plus(narrow[0], one[0])
+    })
+}
+
+/// The dot product of each pair of rows. Only dense ones may be longer than [`LONGEST`].
+pub(crate) fn of_rows<'o, T: Number>(out: Blank<'o, T>, a: Plane<'_, T>, b: Plane<'_, T>) -> Written<'o> {
+    fn by_halves<T: Number>(a: &[T], b: &[T]) -> T::Acc {
+        if a.len() <= PAIRWISE_RUN {
+            return dense(a, b);
+        }
+        let half = (a.len() / 2).next_multiple_of(32);
+        T::Acc::plus(by_halves(&a[..half], &b[..half]), by_halves(&a[half..], &b[half..]))
+    }
+    if a.has_dense_rows() && b.has_dense_rows() {
+        return out.each(|row| cast(by_halves(a.row(row), b.row(row))));
+    }
+    out.each(|row| cast(dot(a.block(row..row + 1, 0..a.cols()), b.block(row..row + 1, 0..a.cols()))))
+}
+
+/// How many results [`side_by_side`] keeps in a vector.
+pub(crate) const SIDE_BY_SIDE: usize = 8;
+
+/// The dot product of each pair of columns, of planes with a few dense rows. Terms are added in order.
+pub(crate) fn side_by_side<'o, T: Number>(out: Blank<'o, T>, a: Plane<'_, T>, b: Plane<'_, T>) -> Written<'o> {
+    /// The first `N` of the last `left` columns.
+    #[inline(always)]
+    fn group<'o, T: Number, const N: usize>(out: Blank<'o, T>, left: usize, [a, b]: [Plane<'_, T>; 2]) -> Written<'o> {
+        let (first, mut sums) = (a.cols() - left, [T::Acc::zero(); N]);
+        for row in 0..a.rows() {
+            accumulate(&mut sums, (&a.row(row)[first..][..N], &b.row(row)[first..][..N]));
+        }
+        out.map(&sums, |&sum| cast(sum))
+    }
+    vectorized!(_ => {
+        let mut out = out.writer();
+        while let left @ SIDE_BY_SIDE.. = out.room() {
+            out.part(SIDE_BY_SIDE, #[inline(always)] |out| group::<T, SIDE_BY_SIDE>(out, left, [a, b]));
+        }
+        while let left @ 1.. = out.room() {
+            out.part(1, #[inline(always)] |out| group::<T, 1>(out, left, [a, b]));
+        }
+        out.finish()
     })
 }
 
