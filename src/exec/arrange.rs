@@ -93,9 +93,13 @@ pub(crate) fn repeat_interleave_by<'a, T: crate::element::Element>(
             (total, Counts::Each(Repeats { len: [total.unwrap_or(0)], ends }))
         }
     };
-    Ok(job(OP, lengthened(OP, dims, axis, len)?, move |out| match counts {
-        Counts::Same(count) => write_repeats(out, src, axis, count),
-        Counts::Each(repeats) => super::index::copy_slices(out, &src, axis, &repeats),
+    let is_last = dims[axis + 1..].iter().all(|&len| len == 1);
+    Ok(super::job::try_job(OP, lengthened(OP, dims, axis, len)?, move |out| match counts {
+        Counts::Same(count) => Ok(write_repeats(out, src, axis, count)),
+        Counts::Each(repeats) if is_last && repeats.are_long() => {
+            copy::with_slice(&src, |dense| Ok(repeats.write_runs(out, dense)))
+        }
+        Counts::Each(repeats) => super::index::select_slices(out, &src, axis, &repeats),
     }))
 }
 
@@ -111,6 +115,29 @@ struct Repeats {
     len: [usize; 1],
     /// For each position, the sum of the counts up to its own.
     ends: alloc::vec::Vec<usize>,
+}
+
+#[cfg(feature = "alloc")]
+impl Repeats {
+    /// Whether filling a run saves more than the mispredicted branch at its end costs.
+    fn are_long(&self) -> bool {
+        self.len[0] / 12 >= self.ends.len()
+    }
+
+    /// Repeats the elements of each row, which has one for each count.
+    fn write_runs<'o, T: crate::element::Element>(&self, out: Blank<'o, T>, rows: &[T]) -> Written<'o> {
+        let ([len], work) = (self.len, out.len().saturating_mul(4 * size_of::<T>()));
+        super::split::chunks(out, 1, work, &|first, out| {
+            let (mut done, mut out) = (first % len, out.writer());
+            let (mut row, mut position) = (first / len, self.ends.partition_point(|&end| end <= done));
+            while out.room() > 0 {
+                let (end, element) = (self.ends[position], rows[row * self.ends.len() + position]);
+                out.part((end - done).min(out.room()), |out| out.fill(element));
+                (row, position, done) = if end == len { (row + 1, 0, 0) } else { (row, position + 1, end) };
+            }
+            out.finish()
+        })
+    }
 }
 
 #[cfg(feature = "alloc")]

@@ -63,7 +63,7 @@ fn dims_of_slices(dims: &[usize], axis: usize, index: &dyn Listed) -> PerAxis<us
 }
 
 /// Where a view's slices come in small or scattered parts, and much of it is wanted, copying it whole is the faster start.
-fn select_slices<'o, T: Element>(
+pub(super) fn select_slices<'o, T: Element>(
     out: Blank<'o, T>,
     src: &Strided<'_, T>,
     axis: usize,
@@ -82,7 +82,7 @@ fn select_slices<'o, T: Element>(
     Ok(copy_slices(out, src, axis, index))
 }
 
-pub(super) fn copy_slices<'o, T: Element>(
+fn copy_slices<'o, T: Element>(
     out: Blank<'o, T>,
     src: &Strided<'_, T>,
     axis: usize,
