@@ -11,7 +11,7 @@ use crate::error::{Result, error};
 use crate::kernel::moments::{self as kernel, Distance};
 use crate::kernel::reduce::Spread;
 use crate::layout::rules;
-use crate::storage::{Blank, NoMemory, Outcome, Strided, try_write_into, with_buffer, write_into};
+use crate::storage::{Blank, NoMemory, Strided, Written, try_write_into, with_buffer, write_into};
 
 const CHECKED: &str = "checked with the result's lengths";
 
@@ -73,11 +73,7 @@ pub(crate) fn of_rows<'a, T: Inexact>(
                 [] => &*left,
                 _ => write_into(right, |out| out.map(&*left, |&x| kernel::conjugate(x))),
             };
-            let (left, mut right) =
-                (Strided::from_slice(left, &[rows, cols]), Strided::from_slice(right, &[rows, cols]));
-            right.relayout().swap(0, 1);
-            let sums = try_write_into(sums, |out| matmul::matmul(&left, &right).expect(CHECKED).write(out))?;
-            finish(out, sums, [rows, cols], pairs)
+            Ok(finish(out, &Triangle::of_products(sums, [left, right], [rows, cols]), cols, pairs))
         })
     }))
 }
@@ -107,14 +103,53 @@ fn centred<'r, T: Number>(
     Ok(all)
 }
 
-fn finish<'o, T: Number>(out: Blank<'o, T>, sums: &[T::Acc], [rows, cols]: [usize; 2], pairs: Pairs) -> Outcome<'o> {
+/// The upper part of a Hermitian matrix, as bands of columns that each end at the diagonal. The rest is never computed.
+struct Triangle<'r, A> {
+    bands: &'r [A],
+    rows: usize,
+    /// The logarithm of a band's width.
+    shift: u32,
+}
+
+impl<'r, A: Number> Triangle<'r, A> {
+    /// The sums of products of each row of one dense matrix with each of another. `room` holds the whole square.
+    fn of_products(room: &'r mut [MaybeUninit<A>], [left, right]: [&[A]; 2], [rows, cols]: [usize; 2]) -> Self {
+        // Eight bands save nearly half of the work, and products of fewer than 64 columns are slower.
+        let width = (rows / 8).next_power_of_two().max(64);
+        let bands = || (0..rows).step_by(width).map(|first| first..rows.min(first + width));
+        let len = bands().map(|band| band.end * band.len()).sum();
+        let bands = write_into(&mut room[..len], |out| {
+            let mut out = out.writer();
+            for band in bands() {
+                let left = Strided::from_slice(&left[..band.end * cols], &[band.end, cols]);
+                let mut right = Strided::from_slice(&right[band.start * cols..band.end * cols], &[band.len(), cols]);
+                right.relayout().swap(0, 1);
+                let product = matmul::matmul(&left, &right).expect(CHECKED);
+                out.part(band.end * band.len(), |out| product.write(out).expect("a product needs no working memory"));
+            }
+            out.finish()
+        });
+        Self { bands, rows, shift: width.ilog2() }
+    }
+
+    #[inline(always)]
+    fn at(&self, row: usize, col: usize) -> A {
+        let (upper, right, width) = (row.min(col), row.max(col), 1 << self.shift);
+        let first = right >> self.shift << self.shift;
+        let sum = self.bands[first * (first + width) / 2 + upper * width.min(self.rows - first) + right - first];
+        if row > col { kernel::conjugate(sum) } else { sum }
+    }
+}
+
+fn finish<'o, T: Number>(out: Blank<'o, T>, sums: &Triangle<'_, T::Acc>, cols: usize, pairs: Pairs) -> Written<'o> {
+    let out = out.plane(sums.rows, sums.rows);
     if let Pairs::Covariance { correction } = pairs {
         let freedom = freedom(cols, correction);
-        return Ok(out.map(sums, |&sum| cast(kernel::scaled(sum, |sum| sum / freedom))));
+        return out.each(|row, col| cast(kernel::scaled(sums.at(row, col), |sum| sum / freedom)));
     }
-    let squares = |row: usize| cast::<T::Acc, f64>(sums[row * rows + row]);
-    Ok(out.plane(rows, rows).each(|row, col| {
+    let squares = |row: usize| cast::<T::Acc, f64>(sums.at(row, row));
+    out.each(|row, col| {
         let scale = num_traits::Float::sqrt(squares(row) * squares(col));
-        cast(kernel::scaled(sums[row * rows + col], |sum| (sum / scale).clamp(-1.0, 1.0)))
-    }))
+        cast(kernel::scaled(sums.at(row, col), |sum| (sum / scale).clamp(-1.0, 1.0)))
+    })
 }
