@@ -44,6 +44,12 @@ fn advanced<T: Number, F: Scan>(total: &mut T::Running, x: T) -> T {
 
 /// Takes any strides. Each step waits for the one before, so several lanes advance together.
 pub(crate) fn scan<'a, T: Number, F: Scan>(out: BlankPlane<'a, T>, src: Plane<'_, T>) -> Written<'a> {
+    match src.cols() {
+        2 => return scan_short::<T, F, 2>(out, src),
+        3 => return scan_short::<T, F, 3>(out, src),
+        4 => return scan_short::<T, F, 4>(out, src),
+        _ => {}
+    }
     out.by_tiles([4, src.cols()], |[first, _], out| {
         let (src, out) = (src.block(first..first + out.rows(), 0..out.cols()).t(), out.t());
         match out.cols() {
@@ -53,6 +59,21 @@ pub(crate) fn scan<'a, T: Number, F: Scan>(out: BlankPlane<'a, T>, src: Plane<'_
             _ => scan_together::<T, F, 1>(out, src),
         }
     })
+}
+
+/// Lanes of `N` elements, which end before a tile could be set up.
+fn scan_short<'a, T: Number, F: Scan, const N: usize>(out: BlankPlane<'a, T>, src: Plane<'_, T>) -> Written<'a> {
+    assert!(src.cols() == N && out.rows() == src.rows());
+    out.each_row(
+        #[inline(always)]
+        |row| {
+            let (mut total, mut results) = (F::start(), [T::zero(); N]);
+            for (col, result) in results.iter_mut().enumerate() {
+                *result = advanced::<T, F>(&mut total, *src.at(row, col));
+            }
+            results
+        },
+    )
 }
 
 #[inline(always)]
