@@ -114,6 +114,9 @@ def arranging() -> None:
         case("cumprod", [axis], "f32", shape, fill=[1, 1 / 64, -5])
     case("roll", [0, -(2**63)], "i32", [5])
     case("repeat_interleave_by", [0, 0, 700, 0, 0, 1, 300, 0], "i32", [7])
+    for counts in [0, 40, 0, 25, 0], [13, 12, 1, 30, 9], [0, 50000, 1, 70001, 0]:
+        case("repeat_interleave_by", [1, *counts], "i32", [3, 5])
+    case("cumprod", [1], "f32", [9, 2])
     case("cumprod", [1], "complex64", [2, 5])
     for op in "meshgrid", "meshgrid_ij":
         for lengths in [], [3], [3, 2], [2, 3, 4], [1, 0], [2, 1, 3, 2]:
@@ -153,9 +156,16 @@ def contractions() -> None:
         ([0, 2], [2], -1),
         ([70, 90], [70, 90], -1),
         ([70, 90], [70, 1], -2),
+        ([2, 1, 45], [3, 45], -1),
+        ([2, 4500], [4500], -1),
+        ([4, 43], [4, 43], 0),
+        ([2, 50, 3], [50, 3], -2),
+        ([3, 2, 9], [2, 9], -2),
     ]:
         for dtype in "f32", "f16", "complex64":
             case("vecdot", [axis], dtype, a, b)
+    for axis in -1, -2:
+        case("vecdot", [axis], "f32", [301, 7, 99], [7, 99])
     case("vecdot", [-1], "f32", [2, 3], [1], error="Shape")
     case("vecdot", [-1], "f32", [2, 3], [4, 3], error="Shape")
     case("vecdot", [-2], "f32", [2, 3], [3], error="Axis")
@@ -188,7 +198,7 @@ def statistics() -> None:
         for shape in [0, 2], [1, 3]:
             for correction in 0, 1, 5:
                 case("var_corrected", [correction, *axes], "f64", shape)
-    for shape in [1, 5], [3, 7], [4, 2], [2, 1], [2, 0], [30, 200], [2, 5000]:
+    for shape in [1, 5], [3, 7], [4, 2], [2, 1], [2, 0], [30, 200], [2, 5000], [150, 9]:
         for dtype, fill in ("f32", [10000, 1, -5]), ("f16", [0, 16, -5]), ("complex64", PLAIN):
             if shape[1] > 1 or dtype == "f32":
                 case("cov", [], dtype, shape, fill=fill)
