@@ -95,10 +95,20 @@ FAMILIES = {
         "mean": Operation(w.over_axes, lambda x, *axes: x.mean(axes), lambda x, *axes: x.mean(axes), "summing"),
         "max": Operation(w.over_axes, lambda x, *axes: x.max(axes), lambda x, *axes: x.amax(axes)),
         "var": Operation(w.along, np.var, lambda x, axis: x.var(axis, correction=0), "summing"),
+        "nansum": Operation(w.with_gaps, np.nansum, torch.nansum, "summing"),
+        "count_nonzero": Operation(w.along, np.count_nonzero, torch.count_nonzero),
+        "vecdot": Operation(
+            w.pair_along,
+            lambda a, b, axis: np.vecdot(a, b, axis=axis),
+            lambda a, b, axis: torch.linalg.vecdot(a, b, dim=axis),
+            "summing",
+        ),
         "argmax": Operation(w.along, np.argmax, torch.argmax),
     },
     "lanes": {
         "cumsum": Operation(w.along, np.cumsum, torch.cumsum, "summing"),
+        "cumprod": Operation(w.near_one, np.cumprod, torch.cumprod, "summing"),
+        "diff": Operation(w.along, lambda x, axis: np.diff(x, 1, axis), lambda x, axis: x.diff(1, axis), "rounding"),
         "softmax": Operation(w.along, softmax, torch.softmax, "summing"),
         "layer_norm": Operation(w.normalised, layer_norm, lambda x, a, b: F.layer_norm(x, a.shape, a, b), "summing"),
     },
@@ -115,6 +125,15 @@ FAMILIES = {
             w.joined, lambda a, b, axis: np.concat([a, b], axis), lambda a, b, axis: torch.cat([a, b], axis)
         ),
         "pad": Operation(w.padded, numpy_pad, torch_pad),
+        "roll": Operation(
+            w.rolled, lambda x, axis, shift: np.roll(x, shift, axis), lambda x, axis, shift: x.roll(shift, axis)
+        ),
+        "repeat": Operation(
+            w.repeated,
+            lambda x, axis, count: np.repeat(x, count, axis),
+            lambda x, axis, count: x.repeat_interleave(count, axis),
+        ),
+        "repeat_by": Operation(w.counted, np.repeat, torch.repeat_interleave),
     },
     "indexing": {
         "index_select": Operation(
@@ -127,6 +146,13 @@ FAMILIES = {
     },
     "products": {
         "matmul": Operation(w.product, np.matmul, torch.matmul, "summing"),
+        "tensordot": Operation(
+            w.contracted,
+            lambda a, b, own, other: np.tensordot(a, b, ([own], [other])),
+            lambda a, b, own, other: torch.tensordot(a, b, ([own], [other])),
+            "summing",
+        ),
+        "cov": Operation(w.observations, lambda x: np.cov(x, dtype=x.dtype), torch.cov, "summing"),
         "solve": Operation(w.system, np.linalg.solve, torch.linalg.solve, "summing"),
     },
     "windows": {

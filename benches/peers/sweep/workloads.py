@@ -50,6 +50,11 @@ def along(draw: Draw) -> Workload:
     return Workload([draw.operand(dims)], [draw.axis(dims)])
 
 
+def pair_along(draw: Draw) -> Workload:
+    dims = draw.shape()
+    return Workload([draw.operand(dims), draw.operand(dims)], [draw.axis(dims)])
+
+
 def over_axes(draw: Draw) -> Workload:
     dims = draw.shape()
     axes = {draw.axis(dims), *draw.sample(range(len(dims)), draw.choice([0, 0, 1, len(dims)]))}
@@ -81,6 +86,46 @@ def padded(draw: Draw) -> Workload:
     return workload
 
 
+def rolled(draw: Draw) -> Workload:
+    workload = along(draw)
+    length = workload.operands[0].dims[int(workload.arguments[0])]
+    workload.arguments.append(draw.choice([1, -1, draw.randrange(1, length)]))
+    return workload
+
+
+def repeated(draw: Draw) -> Workload:
+    count = draw.choice([2, 2, 3, 4, draw.between(5, 32)])
+    draw.size = 2 * draw.size // count
+    workload = along(draw)
+    workload.arguments.append(count)
+    return workload
+
+
+def counted(draw: Draw) -> Workload:
+    """The index holds a count for each position of the axis."""
+    workload = repeated(draw)
+    usual = int(workload.arguments.pop())
+    length = workload.operands[0].dims[int(workload.arguments[0])]
+    workload.index = torch.from_numpy(draw.bulk.integers(2 * usual, size=length))
+    workload.index[0] = usual
+    return workload
+
+
+def near_one(draw: Draw) -> Workload:
+    """The products along the axis stay within the range of every float."""
+    workload = along(draw)
+    operand = workload.operands[0]
+    operand.base.div_(2 * operand.dims[int(workload.arguments[0])]).add_(1)
+    return workload
+
+
+def with_gaps(draw: Draw) -> Workload:
+    workload = along(draw)
+    base = workload.operands[0].base
+    base[torch.from_numpy(draw.bulk.random(base.shape) < draw.choice([0, 0.02, 0.5]))] = math.nan
+    return workload
+
+
 def indexed(draw: Draw, each_lane: bool) -> Workload:
     dims = draw.shape()
     axis = draw.axis(dims)
@@ -108,6 +153,20 @@ def product(draw: Draw) -> Workload:
     )
     kinds = ["dense", "dense", "permuted", "permuted", "cropped"]
     return Workload([draw.operand([*batch, rows, inner], kinds), draw.operand([*batch, inner, cols], kinds)])
+
+
+def contracted(draw: Draw) -> Workload:
+    """Any axis of a tensor meets either axis of a matrix."""
+    dims = draw.shape()
+    own, other = draw.axis(dims), draw.randrange(2)
+    matrix = [draw.between(2, min(64, 2 * dims[own]))]
+    matrix.insert(other, dims[own])
+    return Workload([draw.operand(dims), draw.operand(matrix, ["dense"])], [own, other])
+
+
+def observations(draw: Draw) -> Workload:
+    variables = draw.between(2, math.sqrt(draw.size) / 2)
+    return Workload([draw.operand([variables, draw.size // variables], ["dense", "permuted", "permuted", "cropped"])])
 
 
 def system(draw: Draw) -> Workload:

@@ -61,9 +61,14 @@ operations! {
     mean: f32 => v[0].mean_axes(&x.axes());
     max: f32 f16 u8 => v[0].max_axes(&x.axes());
     var: f32 => v[0].var(x.axis());
+    nansum: f32 => v[0].nansum(x.axis());
+    count_nonzero: u8 => v[0].count_nonzero(x.axis());
+    vecdot: f32 => v[0].vecdot(x.axis(), &v[1]);
     argmax: f32 i32 => v[0].argmax(x.axis());
 
     cumsum: f32 f64 i64 => v[0].cumsum(x.axis());
+    cumprod: f32 => v[0].cumprod(x.axis());
+    diff: f32 => v[0].diff(x.axis());
     softmax: f32 f16 => v[0].softmax(x.axis());
     layer_norm: f32 => v[0].layer_norm(&v[1], &v[2], 1e-5);
 
@@ -74,12 +79,17 @@ operations! {
     copy: f32 f64 f16 u8 => Ok(v[0].to_tensor());
     cat: f32 u8 => v[0].cat(x.axis(), &v[1]);
     pad: f32 => v[0].pad(x.axis(), x.count(1), x.count(2), 0.0);
+    roll: f32 u8 => v[0].roll(x.axis(), x.arguments[1] as isize);
+    repeat: f32 u8 => v[0].repeat_interleave(x.axis(), x.count(1));
+    repeat_by: f32 => v[0].repeat_interleave_by(x.axis(), x.index.cast::<usize>());
 
     index_select: f32 u8 => v[0].index_select(x.axis(), &x.index);
     gather: f32 => v[0].gather(x.axis(), &x.index);
     masked_select: f32 => v[0].masked_select(&x.mask);
 
     matmul: f32 f64 bf16 => v[0].matmul(&v[1]);
+    tensordot: f32 => v[0].tensordot(&[x.axis()], &[x.count(1) as isize], &v[1]);
+    cov: f32 => v[0].cov();
     solve: f64 => v[0].solve(&v[1]);
 
     conv2d: f32 => {
