@@ -6,12 +6,12 @@ use super::copy::with_slice;
 use super::job::{Job, job, try_job};
 use super::parallel;
 use super::split::{self, Grid};
-use crate::element::Number;
+use crate::element::{DType, Number};
 use crate::error::{Result, error};
 pub(crate) use crate::kernel::gemm::ProductDims;
-use crate::kernel::gemm::{self, Method, Product, SmallKernel, side_by_side};
+use crate::kernel::gemm::{self, Method, Product, SmallKernel, one_by_one, side_by_side};
 use crate::layout::{Loop, Nest, PerAxis, per_axis, rules};
-use crate::storage::{Blank, BlankPlane, INLINE_BYTES, Plane, Planes, Strided, Written};
+use crate::storage::{Blank, BlankPlane, INLINE_BYTES, Plane, Planes, Scratch, Strided, Written, write_into};
 
 #[inline]
 pub(crate) fn matmul<'a, T: Number>(a: &'a Strided<'a, T>, b: &'a Strided<'a, T>) -> Result<impl Job<T> + use<'a, T>> {
@@ -169,15 +169,19 @@ fn multiply<'o, T: Number>(
     let front = |operand: &Strided<'_, T>| per_axis(&operand.dims()[..operand.dims().len() - 2]);
     let fronts = [front(a), front(b)];
     let batch = rules::broadcast("matmul", &fronts[0], &fronts[1]).expect("checked with the result's lengths");
-    if count >= side_by_side::LANES
-        && side_by_side::capacity::<T>([rows, depth, cols]) > 0
+    // Setting products side by side costs a transposition of each element, which only the smallest repay.
+    let lens = [rows, depth, cols];
+    let elements = left_len.saturating_add(right_len).saturating_add(rows * cols);
+    let is_side_by_side = count >= side_by_side::LANES
+        && side_by_side::capacity::<T>(lens) > 0
+        && (elements.saturating_mul(size_of::<T::Acc>()) <= 512 || cols <= 2 || !one_by_one::takes::<T>(lens));
+    if (is_side_by_side || one_by_one::takes::<T>(lens))
         && let (Some(a), Some(b), None) = (evenly_spaced(a, &batch), evenly_spaced(b, &batch), bias)
     {
-        let work = if stays_local { 0 } else { count.saturating_mul(32 * (left_len + right_len + rows * cols)) };
-        let unit = side_by_side::LANES * rows * cols;
-        return split::chunks(out, unit, work, &|first, out| {
-            side_by_side::multiply(a, b, first * side_by_side::LANES, out)
-        });
+        let work = if stays_local { 0 } else { count.saturating_mul(32 * elements) };
+        let (kernel, group): (for<'c> fn(_, _, _, Blank<'c, T>) -> Written<'c>, _) =
+            if is_side_by_side { (side_by_side::multiply, side_by_side::LANES) } else { (one_by_one::multiply, 1) };
+        return split::chunks(out, group * rows * cols, work, &|first, out| kernel(a, b, first * group, out));
     }
     let operands = |index| [a.plane(position(&fronts[0], &batch, index)), b.plane(position(&fronts[1], &batch, index))];
     multiply_each(count, &operands, bias, stays_local, out)
@@ -228,8 +232,14 @@ fn multiply_each<'a, 'o, T: Number>(
     let orient = |[a, b]: [Plane<'a, T>; 2]| if is_swapped { [b.t(), a.t()] } else { [a, b] };
     let (first, bias) = (orient([a, b]), bias.map(|bias| if is_swapped { bias.t() } else { bias }));
     let (method, depth) = (Method::choose(first[0], first[1]), a.cols());
-
     let lens = [first[0].rows(), depth, first[1].cols()];
+    if const { matches!(T::DTYPE, DType::F32 | DType::F64) } && count == 1 && depth >= DEEP && !stays_local {
+        let parts = (work::<T>(lens) / parallel::PARALLEL_FROM * 2).min(Scratch::<T>::CAPACITY / out.len()).min(16);
+        if parts >= 2 {
+            return multiply_in_parts(method, 1 << parts.ilog2(), first, bias, out);
+        }
+    }
+
     let threads = if stays_local { [1, 1] } else { threads::<T>(count, lens) };
     if count == 1 && threads[0] == 1 {
         let c = out.plane(lens[0], lens[2]);
@@ -242,20 +252,59 @@ fn multiply_each<'a, 'o, T: Number>(
     })
 }
 
+/// From this depth on, a small result is summed in parts.
+const DEEP: usize = 4096;
+
+/// A result that is too small to share among threads, as the sum of products over parts of the depth. The parts do not
+/// depend on the threads.
+#[inline(never)]
+fn multiply_in_parts<'o, T: Number>(
+    method: Method,
+    parts: usize,
+    [a, b]: [Plane<'_, T>; 2],
+    bias: Option<Plane<'_, T>>,
+    out: Blank<'o, T>,
+) -> Written<'o> {
+    let ([rows, depth], cols, len) = (a.dims(), b.cols(), out.len());
+    let terms = depth.div_ceil(parts).next_multiple_of(64);
+    let mut room = Scratch::<T>::new();
+    let sums = write_into(room.uninit(parts * len), |sums| {
+        split::chunks(sums, len, work::<T>([rows, depth, cols]), &|first, sums| {
+            sums.chunks(len, |at, c| {
+                let part = first + at;
+                let ks = depth.min(part * terms)..depth.min((part + 1) * terms);
+                let (a, b, bias) = (a.block(0..rows, ks.clone()), b.block(ks, 0..cols), bias.filter(|_| part == 0));
+                gemm::multiply(method, Product { a, b, bias, c: c.plane(rows, cols) })
+            })
+        })
+    });
+    let (totals, rest) = sums.split_at_mut(len);
+    for part in rest.chunks(len) {
+        totals.iter_mut().zip(part).for_each(|(total, &sum)| *total = T::plus(*total, sum));
+    }
+    out.copy_from(totals)
+}
+
 /// Whether inline tensors could hold this many elements each. Work on those must use neither the heap nor threads.
 #[inline]
 pub(super) fn may_be_inline<T>([a, b, c]: [usize; 3]) -> bool {
     a.max(b).max(c) <= INLINE_BYTES / size_of::<T>()
 }
 
+/// The work of one product, as [`parallel`] counts it.
+#[inline]
+fn work<T>([rows, depth, cols]: [usize; 3]) -> usize {
+    let operands = rows.saturating_add(cols).saturating_mul(depth).saturating_add(rows * cols);
+    let elements = ((rows * cols).saturating_mul(depth) / 2).saturating_add(operands);
+    elements.saturating_mul(size_of::<T>()).saturating_add(4096)
+}
+
 /// The threads for `count` products of these rows, depth and columns, and how many tasks they should share.
 #[inline]
-pub(super) fn threads<T>(count: usize, [rows, depth, cols]: [usize; 3]) -> [usize; 2] {
+pub(super) fn threads<T>(count: usize, lens: [usize; 3]) -> [usize; 2] {
     /// Tasks start with cold caches, so more than one for each thread must be this large.
     const TASK_WORK: usize = 32 << 20;
-    let operands = rows.saturating_add(cols).saturating_mul(depth).saturating_add(rows * cols);
-    let each = ((rows * cols).saturating_mul(depth) / 2).saturating_add(operands).saturating_mul(size_of::<T>());
-    let work = each.saturating_add(4096).saturating_mul(count);
+    let work = work::<T>(lens).saturating_mul(count);
     match parallel::threads(work) {
         1 => [1, 1],
         threads => [threads, threads * (work / threads / TASK_WORK).clamp(1, 8)],

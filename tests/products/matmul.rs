@@ -54,6 +54,37 @@ fn products_of_several_blocks_are_right() {
     check::<f64>([2, 131, 133]);
 }
 
+/// Compares with the product of the same values as `f32` in row-major order, whose sums are exact too.
+fn check_rounded_once<T: Number>(left: &[usize], right: &[usize]) {
+    let (a, b) = (numbers::<f32>(left, 1), numbers::<f32>(right, 2));
+    let expected = a.matmul(&b).unwrap().cast::<T>();
+    let (a, b) = (a.cast::<T>(), b.cast::<T>());
+    let is_right = |a: DynView<'_, T>, b: DynView<'_, T>| a.matmul(b).unwrap() == expected;
+    in_each_layout(&a, |a| assert!(is_right(a, b.view()), "{left:?} by {right:?} of {}", T::DTYPE));
+    in_each_layout(&b, |b| assert!(is_right(a.view(), b), "{left:?} by {right:?} of {}", T::DTYPE));
+    let [a, b] = [a, b].map(|each| each.t().unwrap().to_tensor());
+    assert!(is_right(a.t().unwrap(), b.t().unwrap()), "{left:?} by {right:?} of {}, transposed", T::DTYPE);
+}
+
+#[test]
+fn rows_a_whole_number_of_pages_apart_are_right() {
+    let (wide, b) = (numbers::<f64>(&[131, 512], 1), numbers::<f64>(&[128, 67], 2));
+    let a = wide.slice(1, 3..131).unwrap();
+    assert!(a.matmul(&b).unwrap().to_vec() == naive(&a.to_vec(), &b.to_vec(), [131, 128, 67]));
+    check_rounded_once::<f64>(&[53, 128], &[128, 67]);
+}
+
+#[test]
+fn a_small_result_of_a_long_depth_is_right() {
+    for lens @ [rows, depth, cols] in [[9, 9001, 11], [2, 40_003, 3]] {
+        let (a, b) = (numbers::<f64>(&[depth, rows], 1), numbers::<f64>(&[depth, cols], 2));
+        let (a, bias) = (a.t().unwrap(), numbers::<f64>(&[cols], 3) + 1.0);
+        let expected = DynTensor::from_vec(naive(&a.to_vec(), &b.to_vec(), lens), &[rows, cols]).unwrap();
+        assert_eq!(a.matmul(&b).unwrap(), expected);
+        assert_eq!(a.linear(b.t().unwrap(), &bias).unwrap(), expected + bias);
+    }
+}
+
 #[test]
 fn other_element_types_multiply() {
     for lens in [[7, 5, 19], [2, 130, 131], [9, 40, 2], [7, 400, 9]] {
@@ -79,6 +110,46 @@ fn halves_accumulate_in_f32() {
     let (a, b) = (numbers::<f32>(&[66, 1030], 1), numbers::<f32>(&[1030, 3], 2));
     assert_eq!(a.cast::<f16>().matmul(b.cast::<f16>()).unwrap(), a.matmul(&b).unwrap().cast::<f16>());
     check::<f16>([3, 65, 133]);
+    for lens in [[2, 50, 9], [9, 37, 2], [7, 5, 19], [3, 0, 2], [9, 40, 1]] {
+        check::<f16>(lens);
+    }
+}
+
+#[cfg(feature = "half")]
+#[test]
+fn halves_are_rounded_once_by_every_method() {
+    let tiled = [[7, 131, 47], [490, 3, 33], [125, 9, 5], [14, 5, 270]];
+    let thin = [[1, 1030, 131], [2, 4101, 5], [5, 4101, 1], [13, 330, 9], [1, 35, 1030], [1, 3, 8200]];
+    let tails = (1..=16).map(|tail| [1, 32 + tail, 5]);
+    for [rows, depth, cols] in tiled.into_iter().chain(thin).chain(tails) {
+        check_rounded_once::<half::f16>(&[rows, depth], &[depth, cols]);
+        check_rounded_once::<half::bf16>(&[rows, depth], &[depth, cols]);
+    }
+    for [count, rows, depth, cols] in [[19, 2, 3, 2], [37, 9, 7, 11], [3, 32, 31, 30], [2, 9, 40, 7]] {
+        check_rounded_once::<half::f16>(&[count, rows, depth], &[count, depth, cols]);
+        check_rounded_once::<half::bf16>(&[count, rows, depth], &[count, depth, cols]);
+    }
+}
+
+#[cfg(feature = "half")]
+#[test]
+fn products_of_halves_fit_a_small_stack() {
+    let work = || {
+        check_rounded_once::<half::f16>(&[2, 130], &[130, 900]);
+        check_rounded_once::<half::f16>(&[20, 60], &[60, 40]);
+        check_rounded_once::<half::f16>(&[5, 9, 9], &[5, 9, 9]);
+    };
+    std::thread::Builder::new().stack_size(128 << 10).spawn(work).unwrap().join().unwrap();
+}
+
+#[test]
+fn deep_and_batched_products_fit_a_small_stack() {
+    let work = || {
+        check_rounded_once::<f64>(&[5, 20_000], &[20_000, 5]);
+        check_rounded_once::<f64>(&[1, 4100], &[4100, 130]);
+        check_rounded_once::<f64>(&[5, 9, 9], &[5, 9, 9]);
+    };
+    std::thread::Builder::new().stack_size(128 << 10).spawn(work).unwrap().join().unwrap();
 }
 
 #[test]
@@ -136,7 +207,9 @@ fn batches_of_tiny_matrices_are_right_with_any_strides() {
         let by_first: Vec<T> = right.chunks(depth * cols).flat_map(|b| naive(&left[..rows * depth], b, lens)).collect();
         assert!(a.index_axis(0, 0).unwrap().matmul(&b).unwrap().to_vec() == by_first, "one by {count} of {lens:?}");
     }
-    for lens in [[1, 1, 1], [2, 3, 2], [3, 3, 3], [1, 20, 1], [5, 1, 6], [7, 5, 1], [8, 8, 8], [10, 10, 10]] {
+    for lens in
+        [[1, 1, 1], [2, 3, 2], [3, 3, 3], [1, 20, 1], [5, 1, 6], [7, 5, 1], [8, 8, 8], [10, 10, 10], [7, 13, 17]]
+    {
         [16, 37].into_iter().for_each(|count| check::<f32>(count, lens));
         check::<f64>(19, lens);
         check::<i32>(19, lens);
@@ -189,7 +262,8 @@ fn a_long_depth_stays_accurate() {
 #[test]
 fn threads_change_no_bits() {
     use crate::{assert_same_bits_on_any_threads, fractions};
-    let cases: [(&[usize], &[usize]); 5] = [
+    let cases: [(&[usize], &[usize]); 6] = [
+        (&[12, 9000], &[9000, 12]),
         (&[40, 400], &[400, 131]),
         (&[190, 400], &[400, 20]),
         (&[1, 600], &[600, 900]),
@@ -202,6 +276,11 @@ fn threads_change_no_bits() {
     }
     let (x, weight, bias) = (fractions(&[2, 600]), fractions(&[901, 600]), fractions(&[901]));
     assert_same_bits_on_any_threads(|| x.linear(&weight, &bias).unwrap());
+    #[cfg(feature = "half")]
+    for [rows, depth, cols] in [[40, 400, 131], [1, 1100, 500]] {
+        let [a, b] = [[rows, depth], [depth, cols]].map(|dims| fractions(&dims).cast::<half::f16>());
+        assert_same_bits_on_any_threads(|| a.matmul(&b).unwrap().cast());
+    }
 }
 
 fn check_inline<T: Number, const M: usize, const K: usize, const N: usize>() {

@@ -7,7 +7,7 @@ use core::{mem::MaybeUninit, ops::Range};
 
 use super::{
     Product,
-    strip::{Addend, Block, Lookahead, Output, Rows, SHORT, TALL, multiply_rows},
+    strip::{Addend, Block, Lookahead, Output, Rows, SHORT, TALL, multiply_rows, rows_collide},
 };
 use crate::element::Number;
 use crate::kernel::packing::{MAX_BYTES, STACK_BYTES, has_large_room, with_packing_room};
@@ -21,8 +21,11 @@ use crate::{
 
 /// A right operand that spans no more than this is read where it lies.
 const IN_PLACE_BYTES: usize = 32 * 1024;
-/// Rows of the left operand that are made dense at once, when they are not already.
-const COPIED_ROWS: usize = 4 * TALL;
+/// Rows of the left operand that are made dense at once. Those that are dense already are copied a strip at a time.
+const COPIED_ROWS: usize = 2 * TALL;
+
+/// The columns of a panel of 16-bit floats, whatever the instruction set.
+pub(super) const PANEL: usize = 32;
 
 /// A right operand.
 ///
@@ -119,11 +122,12 @@ fn block_depth<T: Number, I: Vectors<T>>(depth: usize) -> usize {
 }
 
 /// The size of a packed block, which shares the second-level cache with the next block and the rows that pass over it.
-/// Beside a left operand that is no larger it is halved, so that all of that stays too.
+/// Beside a left operand that is no larger it is halved, so that all of that stays too. A larger one that `is_copied`
+/// is copied again for each block, so that fewer blocks are worth more than room for the next.
 #[inline]
-fn block_bytes(left_bytes: usize) -> usize {
-    let bytes = (second_level_bytes() / 8 * 3).clamp(128 * 1024, 512 * 1024);
-    if left_bytes <= bytes { bytes / 2 } else { bytes }
+fn block_bytes(left_bytes: usize, is_copied: bool) -> usize {
+    let eighths = |count: usize| (second_level_bytes() / 8 * count).clamp(128 * 1024, 512 * 1024);
+    if left_bytes <= eighths(3) { eighths(3) / 2 } else { eighths(if is_copied { 5 } else { 3 }) }
 }
 
 /// Copies a block of `b`, at most two vectors wide, to rows of that width.
@@ -155,14 +159,20 @@ pub(super) fn multiply<'c, T: Number, I: Vectors<T>>(isa: I, product: Product<'_
     }
 }
 
-/// `c += a * b`. The rows of `c` must be dense, and no length zero.
-#[inline(never)]
-pub(super) fn accumulate<T: Number, I: Vectors<T>>(isa: I, a: Plane<'_, T>, b: Plane<'_, T>, mut c: PlaneMut<'_, T>) {
-    assert!(a.cols() == b.rows() && c.shared().dims() == [a.rows(), b.cols()] && c.shared().has_dense_rows());
-    assert!(a.rows() > 0 && a.cols() > 0 && b.cols() > 0);
-    let c = Rows { first: c.address(0, 0), stride: c.shared().row_stride() };
-    // SAFETY: the lengths were checked, and `c` is borrowed mutably.
-    unsafe { multiply_into(isa, a, &b, Output { c, bias: Addend::Matrix(c) }) }
+/// Runs `a` over one panel, which is read where it lies.
+///
+/// # Safety
+/// The panel's rows must be dense, and whole vectors. The lengths of `a`, the panel and `out` must agree.
+#[inline(always)]
+pub(super) unsafe fn multiply_panel<T: Number, I: Vectors<T>>(
+    isa: I,
+    a: Plane<'_, T>,
+    panel: Plane<'_, T>,
+    out: Output<T>,
+) {
+    let block = Block { b: Rows::of(panel), panel_stride: 2 * I::LANES, ..out.block([0, a.cols()], [0, panel.cols()]) };
+    // SAFETY: the caller vouches for the lengths.
+    unsafe { pass_over(isa, a, block, Copies::NONE) }
 }
 
 /// # Safety
@@ -177,32 +187,42 @@ unsafe fn multiply_into<T: Number, I: Vectors<T>>(isa: I, a: Plane<'_, T>, b: &i
         b.has_dense_rows() && (span <= IN_PLACE_BYTES || rows <= SHORT)
     });
     let first_packed = in_place.map_or(0, |_| if I::HAS_MASKS { cols } else { cols - cols % I::LANES });
-    // A copy of `a` is repaid only by passing over several panels.
-    let needs_copy = !a.has_dense_rows() && cols > 2 * width;
+    // A copy of `a` is repaid only by passing over several panels. Dense rows are copied if they collide, and are
+    // too many to stay in the second-level cache. With 32 registers, their strips are made shorter instead.
+    let needs_copy = match a.has_dense_rows() {
+        true => I::REGISTERS < 32 && rows >= 128 && cols >= 8 * width && rows_collide::<T>(a.row_stride()),
+        false => cols > 2 * width,
+    };
     if let Some(b) = in_place.filter(|_| first_packed == cols && block_depth == depth && !needs_copy) {
         let block = Block { b: Rows::of(b), panel_stride: width, ..out.block([0, depth], [0, cols]) };
         // SAFETY: the block describes all of `b`, in whole vectors unless there are masks.
-        return unsafe { pass_over(isa, a, block, core::ptr::null_mut(), 0) };
+        return unsafe { pass_over(isa, a, block, Copies::NONE) };
     }
-    // The columns of a block, and the rows of `a` that are copied at once, within so many bytes.
+    // The columns of a block, and the rows of `a` that are copied at once with their pitch, within so many bytes.
     let plan = |most_bytes: usize| {
-        let most_copied = if most_bytes > STACK_BYTES { COPIED_ROWS } else { SHORT };
+        let is_roomy = most_bytes > STACK_BYTES;
+        let most_copied = if is_roomy && !a.has_dense_rows() { COPIED_ROWS } else { SHORT };
         let copied_rows = if needs_copy { rows.min(most_copied) } else { 0 };
-        let room = block_bytes(rows.saturating_mul(line_bytes)).min(most_bytes - copied_rows * line_bytes);
+        // A further cache line keeps the copies from colliding in their turn.
+        let pitch = block_depth + if is_roomy && line_bytes.is_multiple_of(1024) { 64 / size_of::<T>() } else { 0 };
+        let room = block_bytes(rows.saturating_mul(line_bytes), needs_copy)
+            .min(most_bytes - copied_rows * pitch * size_of::<T>());
         let mut block_cols = (cols - first_packed).next_multiple_of(width);
         if block_cols.saturating_mul(line_bytes) > room {
             block_cols = even_part(block_cols, room / line_bytes / width * width, width);
         }
-        (block_cols, copied_rows)
+        [block_cols, copied_rows, pitch]
     };
-    let (mut block_cols, mut copied_rows) = plan(if b.stays_on_stack() { STACK_BYTES } else { MAX_BYTES });
-    if (block_cols + copied_rows) * line_bytes > STACK_BYTES && !has_large_room() {
-        (block_cols, copied_rows) = plan(STACK_BYTES);
+    let len = |[block_cols, copied_rows, pitch]: [usize; 3]| block_cols * block_depth + copied_rows * pitch;
+    let mut planned = plan(if b.stays_on_stack() { STACK_BYTES } else { MAX_BYTES });
+    if len(planned) * size_of::<T>() > STACK_BYTES && !has_large_room() {
+        planned = plan(STACK_BYTES);
     }
+    let [block_cols, copied_rows, pitch] = planned;
 
-    with_packing_room::<T>((block_cols + copied_rows) * block_depth, &mut |scratch| {
+    with_packing_room::<T>(len(planned), &mut |scratch| {
         let packed = scratch.as_mut_ptr().cast::<T>();
-        let copies = packed.wrapping_add(block_cols * block_depth).cast();
+        let copies = Copies { room: packed.wrapping_add(block_cols * block_depth).cast(), rows: copied_rows, pitch };
         let mut col = 0;
         while col < cols {
             let col_end = if col < first_packed { first_packed } else { cols.min(col + block_cols) };
@@ -220,11 +240,11 @@ unsafe fn multiply_into<T: Number, I: Vectors<T>>(isa: I, a: Plane<'_, T>, b: &i
                     if let Some(b) = b.as_plane() {
                         let [k, col] = if k_end < depth { [k_end, col] } else { [0, col_end] };
                         let next = b.block(k..depth.min(k + block_depth), col..cols.min(col + block_cols));
-                        block.lookahead = lookahead(next);
+                        block.lookaheads[1] = lookahead(next);
                     }
                 }
                 // SAFETY: the block describes this part of `b`, and the matching columns of the output.
-                unsafe { pass_over(isa, a.block(0..rows, k..k_end), block, copies, copied_rows) };
+                unsafe { pass_over(isa, a.block(0..rows, k..k_end), block, copies) };
                 k = k_end;
             }
             col = col_end;
@@ -232,26 +252,33 @@ unsafe fn multiply_into<T: Number, I: Vectors<T>>(isa: I, a: Plane<'_, T>, b: &i
     });
 }
 
-/// Runs every row of `a` over one block. If `copied_rows` is not zero, so many at a time are first put in `copies`.
+/// Room for so many rows of the left operand, `pitch` apart. With no rows, that is read where it lies.
+#[derive(Clone, Copy)]
+struct Copies<T> {
+    room: *mut MaybeUninit<T>,
+    rows: usize,
+    pitch: usize,
+}
+
+impl<T> Copies<T> {
+    const NONE: Self = Self { room: core::ptr::null_mut(), rows: 0, pitch: 0 };
+}
+
+/// Runs every row of `a` over one block.
 #[inline(always)]
-unsafe fn pass_over<T: Number, I: Vectors<T>>(
-    isa: I,
-    a: Plane<'_, T>,
-    mut block: Block<T>,
-    copies: *mut MaybeUninit<T>,
-    copied_rows: usize,
-) {
+unsafe fn pass_over<T: Number, I: Vectors<T>>(isa: I, a: Plane<'_, T>, mut block: Block<T>, copies: Copies<T>) {
     let mut row = 0;
     while row < a.rows() {
-        let end = if copied_rows == 0 { a.rows() } else { a.rows().min(row + copied_rows) };
+        let end = if copies.rows == 0 { a.rows() } else { a.rows().min(row + copies.rows) };
         let part = a.block(row..end, 0..a.cols());
         (block.a, block.a_step) = (Rows::of(part), a.col_stride());
         // SAFETY: the caller vouches for the block, and for room in `copies`.
         unsafe {
-            if copied_rows != 0 {
-                (block.a, block.a_step) = (Rows { first: copies.cast(), stride: a.cols() as isize }, 1);
-                let room = PlaneMut::new(copies, part.dims(), [block.a.stride, 1]);
+            if copies.rows != 0 {
+                (block.a, block.a_step) = (Rows { first: copies.room.cast(), stride: copies.pitch as isize }, 1);
+                let room = PlaneMut::new(copies.room, part.dims(), [block.a.stride, 1]);
                 BlankPlane::write_into(room, |out| write_plane(out, part, false));
+                block.lookaheads[0] = lookahead(a.block(end..a.rows().min(end + copies.rows), 0..a.cols()).t());
             }
             multiply_rows(isa, end - row, &mut block);
         }
@@ -294,7 +321,7 @@ impl<T: Copy> Output<T> {
             panel_stride: 0,
             c,
             addend,
-            lookahead: Lookahead::NONE,
+            lookaheads: [Lookahead::NONE; 2],
         }
     }
 }

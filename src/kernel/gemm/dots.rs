@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use super::strip::Rows;
+use super::strip::{Addend, Output, Rows};
 use super::{Product, blocked::even_part};
 use crate::element::Number;
 use crate::kernel::copy::write_plane;
@@ -54,6 +54,24 @@ pub(super) fn multiply<'c, T: Number, I: Vectors<T>>(
     written
 }
 
+/// `thin * wide.t()`, in one pass over the depth.
+///
+/// # Safety
+/// Both must have dense rows, and their lengths agree with `out`, whose addend is no column. `S` must be a type that
+/// [`Vectors::load_as`] takes.
+#[inline(always)]
+pub(super) unsafe fn multiply_into<T: Number, S: Number, I: Vectors<T>>(
+    isa: I,
+    thin: Plane<'_, T>,
+    wide: Plane<'_, S>,
+    out: Output<T>,
+) {
+    let cells = |rows: Rows<T>| Cells { first: rows.first, strides: [rows.stride, 1] };
+    let addend = if let Addend::Matrix(rows) = out.bias { Some(cells(rows)) } else { None };
+    // SAFETY: the caller vouches for all of it.
+    unsafe { multiply_block(isa, thin, wide, cells(out.c), addend) }
+}
+
 #[derive(Clone, Copy)]
 struct Cells<T> {
     first: *const T,
@@ -68,10 +86,10 @@ impl<T> Cells<T> {
 }
 
 #[inline(never)]
-unsafe fn multiply_block<T: Number, I: Vectors<T>>(
+unsafe fn multiply_block<T: Number, S: Number, I: Vectors<T>>(
     isa: I,
     thin: Plane<'_, T>,
-    wide: Plane<'_, T>,
+    wide: Plane<'_, S>,
     c: Cells<T>,
     addend: Option<Cells<T>>,
 ) {
@@ -91,9 +109,9 @@ unsafe fn multiply_block<T: Number, I: Vectors<T>>(
                     // SAFETY: the rows and lines are inside their planes, and the positions inside the output.
                     unsafe {
                         match height {
-                            1 => dots::<T, I, 1>(isa, rows, lines, thin.cols(), ahead, &mut sums),
-                            2 => dots::<T, I, 2>(isa, rows, lines, thin.cols(), ahead, &mut sums),
-                            _ => dots::<T, I, 3>(isa, rows, lines, thin.cols(), ahead, &mut sums),
+                            1 => dots::<T, S, I, 1>(isa, rows, lines, thin.cols(), ahead, &mut sums),
+                            2 => dots::<T, S, I, 2>(isa, rows, lines, thin.cols(), ahead, &mut sums),
+                            _ => dots::<T, S, I, 3>(isa, rows, lines, thin.cols(), ahead, &mut sums),
                         }
                         for sums in &sums[..height] {
                             for line in (0..GROUP).filter(|line| first + line * apart < wide.rows()) {
@@ -112,10 +130,10 @@ unsafe fn multiply_block<T: Number, I: Vectors<T>>(
 
 /// Sets the first `R` rows of `out`, and prefetches what lies `ahead` elements past each line.
 #[inline(always)]
-unsafe fn dots<T: Number, I: Vectors<T>, const R: usize>(
+unsafe fn dots<T: Number, S: Number, I: Vectors<T>, const R: usize>(
     isa: I,
     rows: Rows<T>,
-    lines: [*const T; GROUP],
+    lines: [*const S; GROUP],
     depth: usize,
     ahead: isize,
     out: &mut [[T; GROUP]; 3],
@@ -131,29 +149,12 @@ unsafe fn dots<T: Number, I: Vectors<T>, const R: usize>(
                 }
             }
             for _ in 0..2 {
-                step(
-                    isa,
-                    &mut sums,
-                    rows,
-                    lines,
-                    k,
-                    #[inline(always)]
-                    |from| isa.load(from),
-                );
+                step(isa, &mut sums, rows, lines, k, None);
                 k += I::LANES;
             }
         }
         while k < depth {
-            let count = I::LANES.min(depth - k);
-            step(
-                isa,
-                &mut sums,
-                rows,
-                lines,
-                k,
-                #[inline(always)]
-                |from| isa.load_first(from, count),
-            );
+            step(isa, &mut sums, rows, lines, k, Some(I::LANES.min(depth - k)));
             k += I::LANES;
         }
     }
@@ -163,22 +164,25 @@ unsafe fn dots<T: Number, I: Vectors<T>, const R: usize>(
 }
 
 #[inline(always)]
-fn step<T: Number, I: Vectors<T>, const R: usize>(
+unsafe fn step<T: Number, S: Number, I: Vectors<T>, const R: usize>(
     isa: I,
     sums: &mut [[I::Vector; GROUP]; R],
     rows: Rows<T>,
-    lines: [*const T; GROUP],
+    lines: [*const S; GROUP],
     k: usize,
-    load: impl Fn(*const T) -> I::Vector,
+    short: Option<usize>,
 ) {
     let mut left = [isa.splat(T::zero()); R];
-    for row in 0..R {
-        left[row] = load(rows.at(row, k));
-    }
-    for line in 0..GROUP {
-        let right = load(lines[line].wrapping_add(k));
+    // SAFETY: the caller vouches for a vector of each row and line, or for a `short` one.
+    unsafe {
         for row in 0..R {
-            sums[row][line] = isa.in_register(isa.mul_add(left[row], right, sums[row][line]));
+            left[row] = isa.load_as(rows.at(row, k), short);
+        }
+        for line in 0..GROUP {
+            let right = isa.load_as(lines[line].add(k), short);
+            for row in 0..R {
+                sums[row][line] = isa.in_register(isa.mul_add(left[row], right, sums[row][line]));
+            }
         }
     }
 }

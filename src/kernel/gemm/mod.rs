@@ -9,6 +9,7 @@ mod batch;
 mod blocked;
 mod direct;
 mod dots;
+pub(crate) mod one_by_one;
 mod plain;
 pub(crate) mod side_by_side;
 mod small;
@@ -121,7 +122,7 @@ fn multiply_patches_with<'c, T: Number, I: Vectors<T>>(
 /// Picks the kernels for an element type. Those for `f32` and `f64` are behind functions that are not generic, so
 /// that they are compiled once, in this crate.
 macro_rules! by_element {
-    ($(#[$doc:meta])* $name:ident($($arg:ident: $arg_type:ty)?) for $right:ident, $cast:expr, $with:ident) => {
+    ($(#[$doc:meta])* $name:ident($($arg:ident: $arg_type:ty)?) for $right:ident, $cast:expr, $with:ident, $widened:path) => {
         $(#[$doc])*
         #[inline]
         pub(crate) fn $name<'c, T: Number>($($arg: $arg_type,)? product: Product<'_, 'c, T, $right<'_, T>>) -> Written<'c> {
@@ -148,7 +149,7 @@ macro_rules! by_element {
             } else if const { matches!(T::DTYPE, DType::F64) } {
                 as_float!(f64, double)
             } else if const { matches!(T::DTYPE, DType::F16 | DType::BF16) } {
-                widened::multiply_widened(product)
+                $widened($($arg,)? product)
             } else if const { size_of::<T>() <= 2 } {
                 vectorized_to_256!(isa => $with(Arrays::<_, 16>(isa), $($arg,)? product))
             } else if const { size_of::<T>() == 4 } {
@@ -160,9 +161,9 @@ macro_rules! by_element {
     };
 }
 by_element! {
-    multiply(method: Method) for Plane, Alike::plane, multiply_with
+    multiply(method: Method) for Plane, Alike::plane, multiply_with, widened::multiply
 }
 by_element! {
     /// A convolution, with one filter in each row of `product.a`.
-    multiply_patches() for Patches, Patches::cast, multiply_patches_with
+    multiply_patches() for Patches, Patches::cast, multiply_patches_with, widened::multiply_packed
 }

@@ -3,6 +3,8 @@
 
 #![allow(unsafe_code)]
 
+use core::mem::MaybeUninit;
+
 use super::{
     Product,
     blocked::even_part,
@@ -18,57 +20,82 @@ use crate::{
 pub(super) const MAX_ROWS: usize = 12;
 const STREAMS: usize = 4;
 const SUMS_BYTES: usize = 24 * 1024;
+/// The scratch that is enough for any product.
+pub(super) const SCRATCH_BYTES: usize = SUMS_BYTES + MAX_ROWS * 128;
 /// The most terms that are added one after another, which bounds the rounding error.
 const BLOCK_DEPTH: usize = 1024;
 
 /// `a` may have at most [`MAX_ROWS`], and `b` must have dense rows.
 pub(super) fn multiply<'c, T: Number, I: Vectors<T>>(isa: I, product: Product<'_, 'c, T>) -> Written<'c> {
-    let ([rows, depth, cols], width) = (product.checked_dims(), 2 * I::LANES);
-    if rows == 0 || depth == 0 || cols == 0 {
+    if product.checked_dims().contains(&0) {
         return product.of_no_terms();
     }
     let Product { a, b, bias, c } = product;
+    // SAFETY: the lengths were checked, and the blocks of columns cover `c`.
+    unsafe {
+        let (mut c, written) = c.assume_written();
+        let out = Output::new(Rows { first: c.address(0, 0).cast(), stride: c.shared().row_stride() }, bias);
+        let len = a.rows() * (block_cols::<T>(a.rows(), b.cols(), 2 * I::LANES) + 2 * I::LANES);
+        with_packing_room::<T>(len, &mut |scratch| multiply_into(isa, a, b, out, scratch));
+        written
+    }
+}
+
+#[inline]
+fn block_cols<T>(rows: usize, cols: usize, width: usize) -> usize {
+    even_part(cols, SUMS_BYTES / size_of::<T>() / rows / width * width, width)
+}
+
+/// # Safety
+/// The lengths of `a`, `b` and `out` must agree, and `S` be a type that [`Vectors::load_as`] takes.
+pub(super) unsafe fn multiply_into<T: Number, S: Number, I: Vectors<T>>(
+    isa: I,
+    a: Plane<'_, T>,
+    b: Plane<'_, S>,
+    out: Output<T>,
+    scratch: &mut [MaybeUninit<T>],
+) {
+    let ([rows, depth], cols, width) = (a.dims(), b.cols(), 2 * I::LANES);
     assert!(rows <= MAX_ROWS && b.has_dense_rows());
-    // SAFETY: the blocks of columns cover `c`.
-    let (mut c, written) = unsafe { c.assume_written() };
-    let out = Output::new(Rows { first: c.address(0, 0).cast(), stride: c.shared().row_stride() }, bias);
-    let block_cols = even_part(cols, SUMS_BYTES / size_of::<T>() / rows / width * width, width);
+    let block_cols = block_cols::<T>(rows, cols, width);
     let block_depth = even_part(depth, BLOCK_DEPTH, STREAMS);
     // Of the two extra vectors, the first is for the head. They also keep rows of sums from sharing cache sets.
     let pitch = block_cols + width;
-    with_packing_room::<T>(rows * pitch, &mut |scratch| {
-        let sums = Rows {
-            first: scratch.as_mut_ptr().cast::<T>().cast_const().wrapping_add(I::LANES),
-            stride: pitch as isize,
-        };
-        for col in (0..cols).step_by(block_cols) {
-            let c = out.c.starting_at(0, col);
-            for k in (0..depth).step_by(block_depth) {
-                let ks = k..depth.min(k + block_depth);
-                let (a, b) = (a.block(0..rows, ks.clone()), b.block(ks, col..cols.min(col + block_cols)));
-                let addend = if k == 0 { out.bias.starting_at(0, col) } else { Addend::Matrix(c) };
-                // Loads that straddle cache lines are slower, so the columns before an aligned one are summed apart.
-                let head = (b.address(0, 0).addr().wrapping_neg() / size_of::<T>() % I::LANES).min(b.cols());
-                // SAFETY: the scratch has a row of whole vectors for each row of the block.
-                unsafe {
-                    isa.outlined(
-                        #[inline(always)]
-                        || {
-                            sum_block(isa, a, b, head, sums);
-                            store(Rows { first: sums.first.sub(I::LANES), ..sums }, addend, c, [rows, head]);
-                            store(sums, addend.starting_at(0, head), c.starting_at(0, head), [rows, b.cols() - head]);
-                        },
-                    );
-                }
+    assert!(rows * pitch <= scratch.len());
+    let sums =
+        Rows { first: scratch.as_mut_ptr().cast::<T>().cast_const().wrapping_add(I::LANES), stride: pitch as isize };
+    for col in (0..cols).step_by(block_cols) {
+        let c = out.c.starting_at(0, col);
+        for k in (0..depth).step_by(block_depth) {
+            let ks = k..depth.min(k + block_depth);
+            let (a, b) = (a.block(0..rows, ks.clone()), b.block(ks, col..cols.min(col + block_cols)));
+            let addend = if k == 0 { out.bias.starting_at(0, col) } else { Addend::Matrix(c) };
+            // Loads that straddle cache lines are slower, so the columns before an aligned one are summed apart.
+            let head = (b.address(0, 0).addr().wrapping_neg() / size_of::<S>() % I::LANES).min(b.cols());
+            // SAFETY: the scratch has a row of whole vectors for each row of the block.
+            unsafe {
+                isa.outlined(
+                    #[inline(always)]
+                    || {
+                        sum_block(isa, a, b, head, sums);
+                        store(Rows { first: sums.first.sub(I::LANES), ..sums }, addend, c, [rows, head]);
+                        store(sums, addend.starting_at(0, head), c.starting_at(0, head), [rows, b.cols() - head]);
+                    },
+                );
             }
         }
-    });
-    written
+    }
 }
 
 /// The sums of the first `head` columns go in the vector before each row of `sums`.
 #[inline(always)]
-unsafe fn sum_block<T: Number, I: Vectors<T>>(isa: I, a: Plane<'_, T>, b: Plane<'_, T>, head: usize, sums: Rows<T>) {
+unsafe fn sum_block<T: Number, S: Number, I: Vectors<T>>(
+    isa: I,
+    a: Plane<'_, T>,
+    b: Plane<'_, S>,
+    head: usize,
+    sums: Rows<T>,
+) {
     let (rows, apart) = (a.rows(), a.cols() / STREAMS);
     // SAFETY: the caller vouches for the sums, and every index is inside `a` and `b`.
     unsafe {
@@ -82,15 +109,15 @@ unsafe fn sum_block<T: Number, I: Vectors<T>>(isa: I, a: Plane<'_, T>, b: Plane<
             let mut row = 0;
             while row < rows {
                 row += match rows - row {
-                    1 => add_rows::<T, I, 1, STREAMS>(isa, a, b, head, row, ks, sums),
-                    2 | 4 => add_rows::<T, I, 2, STREAMS>(isa, a, b, head, row, ks, sums),
-                    _ => add_rows::<T, I, 3, STREAMS>(isa, a, b, head, row, ks, sums),
+                    1 => add_rows::<T, S, I, 1, STREAMS>(isa, a, b, head, row, ks, sums),
+                    2 | 4 => add_rows::<T, S, I, 2, STREAMS>(isa, a, b, head, row, ks, sums),
+                    _ => add_rows::<T, S, I, 3, STREAMS>(isa, a, b, head, row, ks, sums),
                 };
             }
         }
         for k in apart * STREAMS..a.cols() {
             for row in 0..rows {
-                add_rows::<T, I, 1, 1>(isa, a, b, head, row, [k], sums);
+                add_rows::<T, S, I, 1, 1>(isa, a, b, head, row, [k], sums);
             }
         }
     }
@@ -98,36 +125,29 @@ unsafe fn sum_block<T: Number, I: Vectors<T>>(isa: I, a: Plane<'_, T>, b: Plane<
 
 /// Adds the terms `ks` to `R` rows of sums, starting at `first`. Returns `R`.
 #[inline(always)]
-unsafe fn add_rows<T: Number, I: Vectors<T>, const R: usize, const S: usize>(
+unsafe fn add_rows<T: Number, S: Number, I: Vectors<T>, const R: usize, const N: usize>(
     isa: I,
     a: Plane<'_, T>,
-    b: Plane<'_, T>,
+    b: Plane<'_, S>,
     head: usize,
     first: usize,
-    ks: [usize; S],
+    ks: [usize; N],
     sums: Rows<T>,
 ) -> usize {
-    let mut factors = [[isa.splat(T::zero()); S]; R];
+    let mut factors = [[isa.splat(T::zero()); N]; R];
     let (lines, sums) = (ks.map(|k| b.address(k, head)), sums.starting_at(first, 0));
     let (mut col, cols) = (0, b.cols() - head);
     // SAFETY: the caller vouches for the rows and terms.
     unsafe {
         for row in 0..R {
-            for stream in 0..S {
+            for stream in 0..N {
                 factors[row][stream] = isa.splat(a.address(first + row, ks[stream]).read());
             }
         }
         if head > 0 {
             let sums = Rows { first: sums.first.sub(I::LANES), ..sums };
-            step(
-                isa,
-                &factors,
-                lines,
-                sums,
-                0,
-                #[inline(always)]
-                |from| isa.load_first(from.sub(head), head),
-            );
+            let heads = ks.map(|k| b.address(k, 0));
+            step(isa, &factors, heads, sums, 0, Some(head));
         }
         while col + 2 * I::LANES <= cols {
             if R > 1 {
@@ -136,29 +156,13 @@ unsafe fn add_rows<T: Number, I: Vectors<T>, const R: usize, const S: usize>(
                 }
             }
             for _ in 0..2 {
-                step(
-                    isa,
-                    &factors,
-                    lines,
-                    sums,
-                    col,
-                    #[inline(always)]
-                    |from| isa.load(from),
-                );
+                step(isa, &factors, lines, sums, col, None);
                 col += I::LANES;
             }
         }
         while col < cols {
             let count = I::LANES.min(cols - col);
-            step(
-                isa,
-                &factors,
-                lines,
-                sums,
-                col,
-                #[inline(always)]
-                |from| isa.load_first(from, count),
-            );
+            step(isa, &factors, lines, sums, col, Some(count));
             col += I::LANES;
         }
     }
@@ -166,13 +170,13 @@ unsafe fn add_rows<T: Number, I: Vectors<T>, const R: usize, const S: usize>(
 }
 
 #[inline(always)]
-unsafe fn step<T: Number, I: Vectors<T>, const R: usize, const S: usize>(
+unsafe fn step<T: Number, S: Number, I: Vectors<T>, const R: usize, const N: usize>(
     isa: I,
-    factors: &[[I::Vector; S]; R],
-    lines: [*const T; S],
+    factors: &[[I::Vector; N]; R],
+    lines: [*const S; N],
     sums: Rows<T>,
     col: usize,
-    load: impl Fn(*const T) -> I::Vector,
+    short: Option<usize>,
 ) {
     let mut values = [isa.splat(T::zero()); R];
     // SAFETY: the caller vouches for a vector of each row of sums.
@@ -180,8 +184,8 @@ unsafe fn step<T: Number, I: Vectors<T>, const R: usize, const S: usize>(
         for row in 0..R {
             values[row] = isa.load(sums.at(row, col));
         }
-        for stream in 0..S {
-            let right = load(lines[stream].add(col));
+        for stream in 0..N {
+            let right = isa.load_as(lines[stream].add(col), short);
             for row in 0..R {
                 values[row] = isa.in_register(isa.mul_add(factors[row][stream], right, values[row]));
             }

@@ -130,13 +130,14 @@ pub(super) struct Block<T> {
     pub(super) panel_stride: usize,
     pub(super) c: Rows<T>,
     pub(super) addend: Addend<T>,
-    pub(super) lookahead: Lookahead,
+    /// What will be copied next of the left operand, and of the right.
+    pub(super) lookaheads: [Lookahead; 2],
 }
 
-/// Whether the rows of a tall strip, this many elements apart, would evict each other from the first-level cache. Its
+/// Whether the rows of a strip, this many elements apart, would evict each other from the first-level cache. Its
 /// sets repeat every 4 KiB.
 #[inline(always)]
-fn rows_collide<T>(stride: isize) -> bool {
+pub(super) fn rows_collide<T>(stride: isize) -> bool {
     let bytes = stride.unsigned_abs().wrapping_mul(size_of::<T>());
     bytes > 2048 && bytes.wrapping_add(12) % 4096 <= 24
 }
@@ -195,7 +196,8 @@ unsafe fn sweep<T: Number, I: Vectors<T>, const R: usize>(isa: I, block: &mut Bl
                             // It prefetches a row of the next strip, and a run of the next block or else another row.
                             let first = next_row((R - 1).saturating_sub(panel)).cast();
                             let spare = Rows { first, stride: (UNROLL * size_of::<T>()) as isize };
-                            let ahead = (next_row(panel), block.lookahead.next_run().unwrap_or(spare));
+                            let [of_a, of_b] = &mut block.lookaheads;
+                            let ahead = (next_row(panel), of_a.next_run().or_else(|| of_b.next_run()).unwrap_or(spare));
                             whole_tile::<T, I, R>(isa, a, b, depth, out, ahead);
                         } else if left > I::LANES {
                             any_tile::<T, I, R, 2>(isa, (a, block.a_step), b, [depth, left], out, next_row(R));

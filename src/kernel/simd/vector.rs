@@ -10,7 +10,7 @@ use core::arch::x86_64::*;
 use super::Baseline;
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 use super::{Avx2, Avx512};
-use crate::element::Number;
+use crate::element::{Number, cast};
 use crate::storage::{Blank, Written};
 
 /// An instruction set's vectors of `T`.
@@ -76,6 +76,37 @@ pub(crate) unsafe trait Vectors<T: Number>: Copy {
         for lane in (0..Self::LANES).filter(|&lane| lane < count) {
             // SAFETY: the lane is in the vector, and the caller vouches for the element.
             unsafe { to.add(lane).write((&raw const value).cast::<T>().add(lane).read()) }
+        }
+    }
+
+    /// As [`Self::load_first`], of at least one 16-bit float.
+    #[inline(always)]
+    unsafe fn widen_first<S: Number>(self, from: *const S, count: usize) -> Self::Vector {
+        let mut value = self.splat(T::zero());
+        for lane in 0..Self::LANES {
+            if lane < count {
+                // SAFETY: the lane is in the vector, and the caller vouches for the element.
+                unsafe { (&raw mut value).cast::<T>().add(lane).write(cast(from.add(lane).read())) }
+            }
+        }
+        value
+    }
+
+    /// A whole vector, or a `short` one as [`Self::load_first`] gives it.
+    ///
+    /// # Safety
+    /// The elements must be readable, and `S` be `T`, or a 16-bit float where that is `f32`.
+    #[inline(always)]
+    unsafe fn load_as<S: Number>(self, from: *const S, short: Option<usize>) -> Self::Vector {
+        // SAFETY: the caller vouches for the elements.
+        unsafe {
+            if const { size_of::<S>() != size_of::<T>() } {
+                self.widen_first(from, short.unwrap_or(Self::LANES))
+            } else if let Some(count) = short {
+                self.load_first(from.cast(), count)
+            } else {
+                self.load(from.cast())
+            }
         }
     }
 
@@ -271,6 +302,7 @@ mod x86 {
     use core::mem::transmute;
 
     use super::*;
+    use crate::element::DType;
 
     /// A mask of the first `words` 32-bit lanes, of at most eight.
     #[inline(always)]
@@ -309,7 +341,27 @@ mod x86 {
     totals(v) {
         let halves = _mm256_hadd_ps(_mm256_hadd_ps(v[0], v[1]), _mm256_hadd_ps(v[2], v[3]));
         transmute::<__m128, [f32; 4]>(_mm_add_ps(_mm256_castps256_ps128(halves), _mm256_extractf128_ps::<1>(halves)))
-    });
+    };
+        #[inline(always)]
+        unsafe fn widen_first<S: Number>(self, from: *const S, count: usize) -> __m256 {
+            // SAFETY: `self` proves the instruction set, and only the first `count` elements are touched.
+            unsafe {
+                let bits = if count == 8 {
+                    _mm_loadu_si128(from.cast())
+                } else {
+                    // A mask takes pairs, which may leave out the last element.
+                    let pairs = _mm_maskload_epi32(from.cast(), _mm256_castsi256_si128(mask(count / 2)));
+                    let is_last = _mm_cmpeq_epi16(_mm_setr_epi16(1, 2, 3, 4, 5, 6, 7, 8), _mm_set1_epi16(count as i16));
+                    _mm_blendv_epi8(pairs, _mm_set1_epi16(from.add(count - 1).cast::<i16>().read()), is_last)
+                };
+                if const { matches!(S::DTYPE, DType::F16) } {
+                    _mm256_cvtph_ps(bits)
+                } else {
+                    _mm256_castsi256_ps(_mm256_slli_epi32::<16>(_mm256_cvtepu16_epi32(bits)))
+                }
+            }
+        }
+    );
     vectors!(Avx2, f64, __m256d, splat(x) _mm256_set1_pd(x), add(a, b) _mm256_add_pd(a, b),
         mul_add(c) _mm256_fmadd_pd(a, b, c), in_register("avx", ymm_reg, v: v),
         first(at, n) _mm256_maskload_pd(at, mask(2 * n)), store_words(at.cast(), 2 * n, _mm256_castpd_ps(x)),
@@ -334,6 +386,19 @@ mod x86 {
         _mm512_mask_storeu_ps(at, ((1u32 << n) - 1) as u16, x),
         totals(v) [_mm512_reduce_add_ps(v[0]), _mm512_reduce_add_ps(v[1]), _mm512_reduce_add_ps(v[2]), _mm512_reduce_add_ps(v[3])];
         const REGISTERS: usize = 32;
+
+        #[inline(always)]
+        unsafe fn widen_first<S: Number>(self, from: *const S, count: usize) -> __m512 {
+            // SAFETY: `self` proves the instruction set, and lanes outside the mask are not touched.
+            unsafe {
+                let bits = _mm256_maskz_loadu_epi16(((1u32 << count) - 1) as u16, from.cast());
+                if const { matches!(S::DTYPE, DType::F16) } {
+                    _mm512_cvtph_ps(bits)
+                } else {
+                    _mm512_castsi512_ps(_mm512_slli_epi32::<16>(_mm512_cvtepu16_epi32(bits)))
+                }
+            }
+        }
     );
     vectors!(Avx512, f64, __m512d, splat(x) _mm512_set1_pd(x), add(a, b) _mm512_add_pd(a, b),
         mul_add(c) _mm512_fmadd_pd(a, b, c), in_register("avx512f", zmm_reg, v: v),
