@@ -99,7 +99,7 @@ FAMILIES = {
         "count_nonzero": Operation(w.along, np.count_nonzero, torch.count_nonzero),
         "vecdot": Operation(
             w.pair_along,
-            lambda a, b, axis: np.vecdot(a, b, axis=axis),
+            lambda a, b, axis: np.vecdot(a, b, axis=axis),  # type: ignore[call-overload]  # The stubs lack `axis`.
             lambda a, b, axis: torch.linalg.vecdot(a, b, dim=axis),
             "summing",
         ),
