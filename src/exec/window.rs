@@ -1,5 +1,8 @@
 //! Convolution and pooling: their rules, and the division of the work.
 
+#[cfg(feature = "alloc")]
+mod bands;
+
 use super::copy::with_slice;
 use super::job::{Job, job, try_job};
 use super::matmul::{divide, may_be_inline, threads};
@@ -82,7 +85,14 @@ pub(crate) fn convolve<'a, T: Number, const AXES: usize>(
             return Ok(out.fill(T::zero()));
         }
         with_slice(&weight, |weight| {
-            Ok(write_convolution(&input, Plane::from_slice(weight, matrix[0], matrix[1]), &slides, groups, out))
+            let filters = Plane::from_slice(weight, matrix[0], matrix[1]);
+            let stays_local = may_be_inline::<T>([input.layout().len(), weight.len(), out.len()]);
+            #[cfg(feature = "alloc")]
+            if !stays_local {
+                return bands::Convolution::new(&input, filters, slides, groups)
+                    .write(out, &|out| write_convolution(&input, filters, &slides, groups, false, out));
+            }
+            Ok(write_convolution(&input, filters, &slides, groups, stays_local, out))
         })
     }))
 }
@@ -118,15 +128,16 @@ fn convolution_slides<const AXES: usize>(
     })
 }
 
+/// By folds or by patches, which suit every element type and need no working memory.
 fn write_convolution<'o, T: Number>(
     input: &Strided<'_, T>,
     filters: Plane<'_, T>,
     slides: &[Slide; 2],
     groups: usize,
+    stays_local: bool,
     out: Blank<'o, T>,
 ) -> Written<'o> {
     let (channels, outputs) = (input.dims()[1] / groups, filters.rows() / groups);
-    let stays_local = may_be_inline::<T>([input.layout().len(), filters.rows() * filters.cols(), out.len()]);
     // With few outputs for each channel, gathering patches would cost more than their products.
     let has_few_outputs = outputs <= 2 || (outputs <= 4 && Padded::plan::<T>(slides).is_some());
     // Folds keep many elements on the stack, and a user's may be large.

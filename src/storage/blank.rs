@@ -343,6 +343,13 @@ impl<'a, T> BlankPlane<'a, T> {
         self.0.shared().has_dense_rows()
     }
 
+    /// Where a position lies, for prefetching.
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    pub(crate) fn address(&self, row: usize, col: usize) -> *const T {
+        self.0.shared().address(row, col).cast()
+    }
+
     #[inline(always)]
     pub(crate) fn t(self) -> Self {
         Self(self.0.t(), PhantomData)

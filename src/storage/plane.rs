@@ -190,6 +190,16 @@ impl<'a, T> PlaneMut<'a, T> {
         unsafe { Self::new(data.as_mut_ptr(), [rows, cols], [cols as isize, 1]) }
     }
 
+    /// Dense rows that start `pitch` elements apart in `data`, which may end with the last.
+    #[cfg(feature = "alloc")]
+    #[inline]
+    pub(crate) fn from_rows(data: &'a mut [T], [rows, cols]: [usize; 2], pitch: usize) -> Self {
+        let end = rows.saturating_sub(1).saturating_mul(pitch).saturating_add(cols);
+        assert!(cols <= pitch && (rows == 0 || end <= data.len()));
+        // SAFETY: the assertion keeps every position inside `data`, and the rows apart.
+        unsafe { Self::new(data.as_mut_ptr(), [rows, cols], [pitch as isize, 1]) }
+    }
+
     /// A shared borrow, which also gives the lengths and strides.
     #[inline]
     pub(crate) fn shared(&self) -> Plane<'_, T> {

@@ -87,6 +87,53 @@ fn depthwise_convolution_is_right_in_bands_and_past_them() {
     }
 }
 
+/// These are too large for an inline tensor, and each suits another method.
+#[test]
+fn large_convolutions_are_right() {
+    let (same, halving) = ([[1, 1], [1, 1], [1, 1]], [[2, 2], [0, 0], [1, 1]]);
+    check_conv::<f32>([2, 4, 25, 43], [6, 2, 3, 3], halving, 2);
+    check_conv::<f64>([2, 30, 7, 7], [8, 15, 7, 7], halving, 2);
+    check_conv::<f64>([1, 2, 1, 1100], [3, 2, 1, 4], [[1, 1], [0, 3], [1, 2]], 1);
+    check_conv::<f64>([2, 15, 9, 9], [15, 1, 5, 3], [[2, 2], [2, 1], [1, 1]], 15);
+    check_conv::<i32>([1, 2, 47, 45], [1, 2, 1, 1], same, 1);
+
+    let (x, w) = (numbers::<f32>(&[2, 64, 9, 11], 1), numbers::<f32>(&[64, 32, 3, 3], 2));
+    let options = ConvOptions::new().padding([1, 1]).groups(2);
+    let expected = x.cast::<i32>().conv2d(w.cast::<i32>(), options).unwrap().cast::<f32>();
+    in_each_layout(&x, |x| assert!(x.conv2d(&w, options).unwrap() == expected));
+    assert!(x.cast::<f64>().conv2d(w.cast::<f64>(), options).unwrap() == expected.cast::<f64>());
+}
+
+#[test]
+#[cfg(not(target_family = "wasm"))]
+fn large_convolutions_fit_a_small_stack() {
+    let cases = [([1, 32, 12, 12], [32, 32, 3, 3]), ([1, 4, 35, 35], [7, 4, 2, 2]), ([1, 32, 12, 12], [32, 1, 7, 7])];
+    let work = move || {
+        for (input, weight) in cases {
+            let [x, w] = [input, weight].map(|dims| DynTensor::<f32>::ones(&dims).unwrap());
+            let found = x.conv2d(&w, ConvOptions::new().groups(input[1] / weight[1])).unwrap();
+            assert!(found.iter().all(|&sum| sum == (w.len() / weight[0]) as f32));
+        }
+    };
+    std::thread::Builder::new().stack_size(128 << 10).spawn(work).unwrap().join().unwrap();
+}
+
+#[test]
+fn infinities_and_huge_values_survive_a_large_3_by_3_convolution() {
+    let w = DynTensor::<f32>::full(&[32, 32, 3, 3], 0.25).unwrap();
+    // Winograd's method would subtract an infinity from itself, and add the two large values before it scales them.
+    for value in [f32::INFINITY, f32::NAN, f32::MAX] {
+        let is_set = |at: &[usize]| at[1] == 3 && at[2] == 5 && (at[3] == 6 || at[3] == 7);
+        let x = DynTensor::from_fn(&[1, 32, 12, 12], |at| if is_set(at) { value } else { 0.0 }).unwrap();
+        let found = x.conv2d(&w, ConvOptions::new().padding([1, 1])).unwrap();
+        for (at, &found) in found.iter().enumerate() {
+            let held = [6, 7].iter().filter(|&&col| (at / 12 % 12).abs_diff(5) <= 1 && (at % 12).abs_diff(col) <= 1);
+            let expected = held.fold(0.0, |sum, _| sum + value / 4.0);
+            assert!(found == expected || (found.is_nan() && expected.is_nan()), "{found} at {at}, from {value}");
+        }
+    }
+}
+
 #[test]
 fn an_infinite_depthwise_weight_does_not_meet_the_padding() {
     let (x, w) = (tensor![[[[1.0, 2.0]]]], tensor![[[[f32::INFINITY, 1.0, 0.0]]]]);
@@ -136,7 +183,10 @@ fn threads_change_no_bits() {
     for (input, weight, groups) in [
         ([1, 8, 40, 41], [12, 8, 3, 3], 1),
         ([1, 48, 7, 7], [60, 48, 3, 3], 1),
+        ([1, 32, 15, 13], [70, 32, 3, 3], 1),
+        ([1, 90, 3, 3], [130, 90, 4, 4], 1),
         ([3, 5, 40, 41], [5, 1, 3, 3], 5),
+        ([1, 31, 40, 21], [31, 1, 7, 7], 31),
         ([1, 3, 130, 99], [9, 1, 3, 3], 3),
     ] {
         let (x, w) = (fractions(&input), fractions(&weight));

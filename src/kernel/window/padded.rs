@@ -7,10 +7,11 @@
 
 use core::ops::Range;
 
+use super::phase::copy_phase;
 use super::{Slide, WindowFold};
 use crate::kernel::copy::write_plane;
 use crate::kernel::simd::vectorized_to_256;
-use crate::storage::{Blank, BlankPlane, Plane, PlaneMut, Scratch, Written};
+use crate::storage::{Blank, Plane, PlaneMut, Scratch, Written};
 
 /// The windows whose states stay in registers.
 const LANES: usize = 32;
@@ -41,7 +42,7 @@ impl Padded {
         };
         let slides = [unstrided(wanted[0], 1), unstrided(wanted[1], LANES / 2)];
         let [down, across] = slides;
-        let spans = slides.map(|slide| (slide.taps - 1) * slide.dilation);
+        let spans = slides.map(|slide| slide.span());
         let phases = [0, 1].map(|axis| slides[axis].stride.min(spans[axis] + 1));
         let (margin, pitch) = (spans[0] / down.stride, across.output + spans[1] / across.stride);
         if phases.iter().any(|&phases| phases > MOST_PHASES)
@@ -53,6 +54,17 @@ impl Padded {
         let rows = Scratch::<T>::CAPACITY.checked_sub(LANES)? / (phases[0] * phases[1]) / pitch;
         let band = rows.saturating_sub(margin).min(down.output);
         (band >= margin.clamp(1, down.output)).then_some(Self { wanted: *wanted, slides, phases, band, margin, pitch })
+    }
+
+    /// The time for one plane, in the terms of [`Banded::cost`](super::Banded::cost).
+    #[cfg(feature = "alloc")]
+    pub(crate) fn cost<T>(&self) -> f64 {
+        let ([down, across], phases) = (self.slides, (self.phases[0] * self.phases[1]) as f64);
+        let vectors = down.output as f64 * (self.pitch * size_of::<T>()) as f64 / 32.0;
+        let starts = down.output.div_ceil(self.band) as f64 * (3.0 + 2.0 * phases) * super::bands::COPY_COST;
+        // A tap takes a load that is not aligned, a product and a sum.
+        starts
+            + vectors * (2.1 * (down.taps * across.taps) as f64 + 6.0 + phases * (1 + 6 * across.stride.min(2)) as f64)
     }
 
     fn phase_len(&self) -> usize {
@@ -111,9 +123,8 @@ impl Padded {
                     }
                     if !rows.is_empty() && !cols.is_empty() {
                         let from = input.block(*top..down.input, *left..across.input);
-                        let from = from.stepped([rows.len(), cols.len()], [down.stride, across.stride]);
                         let to = PlaneMut::from_slice(phase, self.band + self.margin, pitch);
-                        BlankPlane::overwrite(to.block(rows.clone(), cols.clone()), |to| write_plane(to, from, false));
+                        copy_phase(to.block(rows.clone(), cols.clone()), from, [down.stride, across.stride]);
                     }
                 }
             }

@@ -1,0 +1,157 @@
+//! Large convolutions of `f32` and `f64`: the choice of a method by its cost, and the division into bands.
+
+use crate::element::{DType, Number};
+use crate::exec::{parallel, split::Grid};
+use crate::kernel::window::{Banded, Depthwise, Direct, Layer, Lines, Padded, Part, Room, Slide, Wide, Winograd};
+use crate::layout::{Loop, Nest};
+use crate::storage::{Alike, Blank, NoMemory, Outcome, Plane, Planes, Strided, Written, fresh};
+
+/// The work, as [`parallel`] counts it, of one multiply-add of a vector.
+const WORK_PER_COST: f64 = 24.0;
+/// Each share of the parts clears its own working memory, so a thread gets several only if they cost this much.
+const SHARE_COST: f64 = 4e6;
+
+/// Writes the same results with no working memory, and with no sums but the convolution's own.
+type Plain<'f, T> = dyn for<'b> Fn(Blank<'b, T>) -> Written<'b> + 'f;
+
+/// The operands, with a dense row of `filters` for each output of each group.
+pub(super) struct Convolution<'a, T> {
+    input: &'a Strided<'a, T>,
+    filters: Plane<'a, T>,
+    layer: Layer,
+}
+
+/// Which channels of the input an output reads.
+#[derive(Clone, Copy)]
+enum Reads {
+    Group,
+    OwnChannel,
+}
+
+impl<'a, T: Number> Convolution<'a, T> {
+    pub(super) fn new(input: &'a Strided<'a, T>, filters: Plane<'a, T>, slides: [Slide; 2], groups: usize) -> Self {
+        let (channels, outputs) = (input.dims()[1] / groups, filters.rows() / groups);
+        let is_dense = Planes::of(input, 0, 0..channels).is_dense();
+        Self { input, filters, layer: Layer { channels, outputs, slides, is_dense } }
+    }
+
+    pub(super) fn write<'o>(&self, out: Blank<'o, T>, plain: &Plain<'_, T>) -> Outcome<'o> {
+        if const { matches!(T::DTYPE, DType::F32) } {
+            self.write_cheapest::<f32>(out, plain)
+        } else if const { matches!(T::DTYPE, DType::F64) } {
+            self.write_cheapest::<f64>(out, plain)
+        } else {
+            Ok(plain(out))
+        }
+    }
+
+    /// The choice rests on the layout of one image, and never on the threads, since it decides the last bits.
+    fn write_cheapest<'o, E: Wide>(&self, out: Blank<'o, T>, plain: &Plain<'_, T>) -> Outcome<'o> {
+        let layer = self.layer;
+        let groups = self.filters.rows() / layer.outputs;
+        let padded = Padded::plan::<E>(&layer.slides);
+        if layer.channels == 1 && layer.outputs == 1 {
+            let whole = Self { layer: Layer { outputs: groups, ..layer }, ..*self };
+            let by_folds = padded.map_or_else(|| layer.cost_by_patches::<E>(), |padded| padded.cost::<E>());
+            if let Some(mut depthwise) = Depthwise::plan::<E>(whole.layer)
+                && whole.divide::<E>(&depthwise, 1, 1).1 < groups as f64 * by_folds
+            {
+                return whole.write_bands::<E>(&mut depthwise, Reads::OwnChannel, out);
+            }
+        }
+        // Such a layer is bound by its loads, and folds start each plane sooner.
+        if layer.channels == 1 && layer.outputs <= 2 && padded.is_some() {
+            return Ok(plain(out));
+        }
+        let (mut direct, mut lines, mut winograd) =
+            (Direct::plan::<E>(layer), Lines::plan::<E>(layer), Winograd::plan::<E>(layer));
+        let methods: [Option<&mut dyn Banded<E>>; 3] =
+            [direct.as_mut().map(|it| it as _), lines.as_mut().map(|it| it as _), winograd.as_mut().map(|it| it as _)];
+        let mut cheapest = (None, layer.cost_by_patches::<E>());
+        for method in methods.into_iter().flatten() {
+            let cost = self.divide(method, 1, 1).1;
+            if cost < cheapest.1 {
+                cheapest = (Some(method), cost);
+            }
+        }
+        let Some(method) = cheapest.0 else { return Ok(plain(out)) };
+        let (results, written) = out.try_lend(|out| self.write_bands(method, Reads::Group, out))?;
+        if winograd.is_some_and(|winograd| winograd.has_non_finite()) {
+            Blank::overwrite(results, plain);
+        }
+        Ok(written)
+    }
+
+    /// The outputs and windows of the parts with which `threads` finish `count` layers soonest, and the cost of that.
+    fn divide<E>(&self, method: &dyn Banded<E>, count: usize, threads: usize) -> ([usize; 2], f64) {
+        let (whole, units) = ([self.layer.outputs, self.layer.windows()], method.units());
+        let fewest_bands = whole[1].div_ceil(method.most_windows().next_multiple_of(units[1]));
+        let mut best = (whole, f64::INFINITY);
+        let most_bands = if threads == 1 { fewest_bands } else { fewest_bands + fewest_bands.min(8) + 2 * threads };
+        for bands in fewest_bands..=most_bands {
+            for pieces in (0..=threads.ilog2()).map(|power| 1 << power) {
+                let cut =
+                    |axis: usize, parts| whole[axis].div_ceil(parts).next_multiple_of(units[axis]).min(whole[axis]);
+                let part = [cut(0, pieces), cut(1, bands)];
+                let parts = count * whole[0].div_ceil(part[0]) * whole[1].div_ceil(part[1]);
+                // The last band may be short, which helps a thread only if it has all of the others too.
+                let is_shared = count * whole[0].div_ceil(part[0]) >= threads;
+                let filled = if is_shared { whole[1] as f64 / whole[1].next_multiple_of(part[1]) as f64 } else { 1.0 };
+                let cost = parts.div_ceil(threads) as f64 * filled * method.cost(part);
+                if cost < best.1 {
+                    best = (part, cost);
+                }
+            }
+        }
+        best
+    }
+
+    fn write_bands<'o, E: Wide>(&self, method: &mut dyn Banded<E>, reads: Reads, out: Blank<'o, T>) -> Outcome<'o> {
+        let Self { input, filters, layer: Layer { channels, outputs, .. } } = *self;
+        let (windows, groups) = (self.layer.windows(), filters.rows() / outputs);
+        let count = input.dims()[0] * groups;
+        let threads = parallel::threads((self.divide(method, count, 1).1 * WORK_PER_COST) as usize);
+        let (part, cost) = self.divide(method, count, threads);
+        let shares = if threads == 1 { 1 } else { threads * ((cost / SHARE_COST) as usize).clamp(1, 8) };
+        let parts = count * outputs.div_ceil(part[0]) * windows.div_ceil(part[1]);
+        let len = method.prepare(part[1])?;
+
+        let each = |len: usize, stride: usize| {
+            let mut each = Loop { len, ..Loop::ONCE };
+            each.strides[0] = stride as isize;
+            each
+        };
+        let outer = &Nest::new([each(count, outputs * windows)].into_iter());
+        let grid = Grid { outer, inner: [each(outputs, windows), each(windows, 1)], operand: 0, tile: part };
+        let (method, alike) = (&*method, Alike::<T, E>::new().expect("one type"));
+        grid.write_in_shares(out, [threads, parts.div_ceil(shares)], &|share| {
+            with_zeros(len, |zeros| {
+                let mut room = Room::new(zeros);
+                share.each(|tile, out| {
+                    let (image, group) = (tile.turn / groups, tile.turn % groups);
+                    let channels = match reads {
+                        Reads::Group => group * channels..(group + 1) * channels,
+                        Reads::OwnChannel => tile.rows.clone(),
+                    };
+                    let image = alike.planes(Planes::of(input, image, channels));
+                    let rows = group * outputs + tile.rows.start..group * outputs + tile.rows.end;
+                    let filters = alike.plane(filters.block(rows, 0..filters.cols()));
+                    alike.write_plane(out, |out| {
+                        method.write(&mut room, Part { image, filters, windows: tile.cols }, out)
+                    })
+                })
+            })
+        })
+    }
+}
+
+/// Lends `len` zeros that start a cache line.
+fn with_zeros<T: Number, R>(len: usize, body: impl FnOnce(&mut [T]) -> R) -> Result<R, NoMemory> {
+    let with_slack = len + 64 / size_of::<T>();
+    let mut zeros = fresh::with_capacity::<T>(with_slack).ok_or(NoMemory(with_slack * size_of::<T>()))?;
+    zeros.resize(with_slack, T::zero());
+    let skipped = zeros.as_ptr().addr().wrapping_neg() % 64 / size_of::<T>();
+    let result = body(&mut zeros[skipped..][..len]);
+    fresh::release(zeros);
+    Ok(result)
+}
