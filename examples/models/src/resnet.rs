@@ -1,7 +1,7 @@
 //! ResNet-18, for images of 224 by 224.
 
-use shapebound::Result;
 use shapebound::prelude::*;
+use shapebound::{Result, math};
 
 use crate::layers::{Batch, Linear, Weights};
 
@@ -26,8 +26,14 @@ impl<const IN: usize, const OUT: usize, const K: usize, const STRIDE: usize, con
         Ok(Self { weight, bias: stat("bias")? - stat("running_mean")? * scale })
     }
 
-    fn forward<const N: usize, const M: usize>(&self, x: &Maps<IN, N>) -> Maps<OUT, M> {
-        x.conv2d_as::<STRIDE, PADDING, 1, 1, shape![dyn Batch, OUT, M, M]>(&self.weight) + &self.bias
+    /// Leaves the bias to the caller, which adds it in the same pass as whatever follows.
+    fn convolve<const N: usize, const M: usize>(&self, x: &Maps<IN, N>) -> Maps<OUT, M> {
+        x.conv2d_as::<STRIDE, PADDING, 1, 1, shape![dyn Batch, OUT, M, M]>(&self.weight)
+    }
+
+    fn activate<const M: usize>(&self, mut y: Maps<OUT, M>) -> Maps<OUT, M> {
+        fuse_mut!(mut y, bias = &self.bias => *y = math::relu(*y + bias));
+        y
     }
 }
 
@@ -42,7 +48,9 @@ impl<const IN: usize, const OUT: usize, const STRIDE: usize> Block<IN, OUT, STRI
     }
 
     fn forward<const N: usize, const M: usize>(&self, x: &Maps<IN, N>, shortcut: &Maps<OUT, M>) -> Maps<OUT, M> {
-        (self.1.forward::<M, M>(&self.0.forward(x).relu()) + shortcut).relu()
+        let mut y: Maps<OUT, M> = self.1.convolve::<M, M>(&self.0.activate(self.0.convolve(x)));
+        fuse_mut!(mut y, bias = &self.1.bias, shortcut => *y = math::relu(*y + bias + shortcut));
+        y
     }
 }
 
@@ -56,7 +64,7 @@ impl<const IN: usize, const OUT: usize> Stage<IN, OUT> {
     }
 
     fn forward<const N: usize, const M: usize>(&self, x: &Maps<IN, N>) -> Maps<OUT, M> {
-        let x = self.1.forward(x, &self.0.forward(x));
+        let x = self.1.forward(x, &(self.0.convolve::<N, M>(x) + &self.0.bias));
         self.2.forward(&x, &x)
     }
 }
@@ -79,8 +87,10 @@ impl ResNet18 {
     }
 
     pub fn forward(&self, images: &Maps<3, 224>) -> Tensor<f32, shape![dyn Batch, 1000]> {
-        let x: Maps<64, 112> = self.stem.forward(images);
-        let x = self.blocks.iter().fold(x.max_pool2d::<3, 2, 1>().relu(), |x, block| block.forward(&x, &x));
+        let x: Maps<64, 112> = self.stem.convolve(images);
+        // Neither the bias nor the relu changes which element is the largest, so they wait for the smaller maps.
+        let x: Maps<64, 56> = self.stem.activate(x.max_pool2d::<3, 2, 1>());
+        let x = self.blocks.iter().fold(x, |x, block| block.forward(&x, &x));
         let x: Maps<128, 28> = self.stages.0.forward(&x);
         let x: Maps<256, 14> = self.stages.1.forward(&x);
         let x: Maps<512, 7> = self.stages.2.forward(&x);
