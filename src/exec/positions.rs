@@ -6,7 +6,7 @@ use core::ops::Range;
 use crate::element::{Integer, cast};
 use crate::error::{Result, error};
 use crate::kernel;
-use crate::storage::Strided;
+use crate::storage::{Alike, Strided};
 
 /// How many positions are converted at a time.
 pub(super) const BLOCK: usize = if cfg!(feature = "std") { 256 } else { 32 };
@@ -17,6 +17,11 @@ pub(crate) trait Listed: Sync {
 
     /// Fills `out` with the positions from row-major place `first` on.
     fn read(&self, first: usize, out: &mut [usize]);
+
+    /// All the positions, if they need no converting.
+    fn as_positions(&self) -> Option<&[usize]> {
+        None
+    }
 }
 
 /// Positions as a user gave them.
@@ -32,11 +37,15 @@ impl dyn Listed + '_ {
 
     /// Calls `body` with runs of positions that cover `places`, each with its own places.
     pub(super) fn blocks(&self, places: Range<usize>, body: &mut dyn FnMut(Range<usize>, &[usize])) {
-        let mut room = [0; BLOCK];
-        for first in places.clone().step_by(BLOCK) {
-            let block = &mut room[..BLOCK.min(places.end - first)];
-            self.read(first, block);
-            body(first..first + block.len(), block);
+        let (mut room, all) = ([0; BLOCK], self.as_positions());
+        for places in places.clone().step_by(BLOCK).map(|first| first..places.end.min(first + BLOCK)) {
+            match all {
+                Some(all) => body(places.clone(), &all[places]),
+                None => {
+                    self.read(places.start, &mut room[..places.len()]);
+                    body(places.clone(), &room[..places.len()]);
+                }
+            }
         }
     }
 }
@@ -51,6 +60,10 @@ impl<I: Integer> Listed for Strided<'_, I> {
             Some(dense) => kernel::index::widen(out, &dense[first..]),
             None => out.iter_mut().zip(self.iter().skip(first)).for_each(|(out, &at)| *out = cast(at)),
         }
+    }
+
+    fn as_positions(&self) -> Option<&[usize]> {
+        Some(Alike::<I, usize>::new().filter(|_| size_of::<I>() == size_of::<usize>())?.slice(self.as_slice()?))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Reads and writes elements at a block of listed positions. A position outside its axis panics.
+//! Reads and writes elements at a block of listed positions. A position outside the source panics.
 
 use super::copy::write_plane;
 use super::elementwise::Binary;
@@ -10,6 +10,8 @@ use crate::storage::{AxisSlices, Blank, Iter, Targets, TargetsMut, Written};
 const PREFETCHED_BYTES: usize = 2048;
 /// Slices that all lie within this many bytes are soon in the cache by themselves.
 const CACHED_BYTES: usize = 64 << 10;
+/// A list of this many positions takes much longer to copy than to start.
+const JOINED_LIST: usize = 128;
 /// A plane of this many elements is copied before a faster way could be chosen.
 const SMALL_PLANE: usize = 32;
 
@@ -64,10 +66,20 @@ pub(crate) fn copy_dense_slices<'o, T: Element>(
         out.arrays::<N>().map(block, |&at| slices[at])
     }
 
+    // Several turns of a short list are one turn of a longer one.
+    let mut room = [0; JOINED_LIST];
+    let turns = (JOINED_LIST / block.len()).clamp(1, out.len() / slice_len / block.len());
+    let (len, block) = if turns > 1 {
+        let joined = (0..turns).flat_map(|turn| block.iter().map(move |&at| turn * len + at));
+        room.iter_mut().zip(joined).for_each(|(slot, at)| *slot = at);
+        (turns * len, &room[..turns * block.len()])
+    } else {
+        (len, block)
+    };
     let bytes = slice_len * size_of::<T>();
     let ahead = if len * bytes > CACHED_BYTES { (PREFETCHED_BYTES / bytes).clamp(2, 16) } else { block.len() };
     out.chunks(block.len() * slice_len, |turn, out| {
-        let src = &src[turn * len * slice_len..][..len * slice_len];
+        let (src, block) = (&src[turn * len * slice_len..], &block[..out.len() / slice_len]);
         match slice_len {
             1 => arrays::<T, 1>(out, src, block),
             2 => arrays::<T, 2>(out, src, block),

@@ -228,10 +228,18 @@ impl Pointers {
     #[inline]
     fn runs(&self, first: usize, mut block: &[usize], mut f: impl FnMut(isize, &[usize])) {
         let (mut turn, mut col) = (first / self.row.len, first % self.row.len);
+        let next = self.rows.loops().last().unwrap_or(&Loop::ONCE);
         while !block.is_empty() {
-            let run = block.split_off(..block.len().min(self.row.len - col)).expect("a part of the block");
-            f(self.row.advanced(self.rows.offsets(turn), col)[0], run);
-            (turn, col) = (turn + 1, 0);
+            // Finding a turn takes divisions, so it is done once for all those of the next loop.
+            let mut start = self.rows.offsets(turn)[0];
+            for _ in turn % next.len..next.len {
+                let run = block.split_off(..block.len().min(self.row.len - col)).expect("a part of the block");
+                f(start.wrapping_add(self.row.strides[0].wrapping_mul(col as isize)), run);
+                if block.is_empty() {
+                    return;
+                }
+                (start, turn, col) = (start.wrapping_add(next.strides[0]), turn + 1, 0);
+            }
         }
     }
 }
