@@ -24,6 +24,9 @@ const HEAP_FROM_BYTES: usize = 256 << 10;
 /// Starting a block takes about as long as gathering this many bytes does.
 const WORTH_A_BLOCK_BYTES: usize = 2048;
 
+/// And starting a run, as long as this many.
+const WORTH_A_RUN_BYTES: usize = 512;
+
 /// The partial results of a row that is made of several short ones.
 type WideRow<Partial> = Scratch<Partial, { TILE_BYTES / 16 }>;
 
@@ -34,6 +37,8 @@ enum Form {
     Rows,
     /// Each result has a row that is gathered from so many short runs, one at each turn of the next loop.
     JoinedRuns(usize),
+    /// Each result has so many dense runs, one at each turn of the next loop, which are reduced where they lie.
+    StackedRuns(usize),
     /// Each result has a column.
     Columns,
     /// The results are few and interleaved with no gaps, so this many of their rows count as one.
@@ -109,12 +114,10 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
         }
         let mut blocks = reduced_outer.turns() * reduced.len.div_ceil(block_len);
         if let (Form::Rows, SourceBlocks::Stored(_), Some(next)) = (form, src, reduced_outer.loops().last())
-            && reduced.len.saturating_mul(width * size_of::<T>()) < WORTH_A_BLOCK_BYTES
-            && next.strides[1] == reduced.strides[1] * reduced.len as isize
-            && let runs = next.len.min(tile / reduced.len)
-            && runs > width
+            && let Some(joined @ (Form::JoinedRuns(runs) | Form::StackedRuns(runs))) =
+                Self::runs_together([next, reduced], [width, block_len], loops)
         {
-            (form, blocks) = (Form::JoinedRuns(runs), reduced_outer.turns() / next.len * next.len.div_ceil(runs));
+            (form, blocks) = (joined, reduced_outer.turns() / next.len * next.len.div_ceil(runs));
         }
         // Narrower blocks read memory more slowly, so a large source takes its levels to the heap.
         let on_stack = bytes < HEAP_FROM_BYTES || !cfg!(feature = "alloc");
@@ -123,6 +126,24 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
         let next_row = reduced_outer.loops().last().filter(|_| width == 1).unwrap_or(kept).strides[0];
         let ahead = if reduced.strides[0] == 1 { lookahead::<T>(reduced.len, next_row) } else { 0 };
         Self { src, loops, form, width, block_len, blocks, ahead }
+    }
+
+    /// How to take several turns of the `next` loop at once, where a block of `width` runs would be mostly its start.
+    fn runs_together(
+        [next, run]: [&Loop; 2],
+        [width, block_len]: [usize; 2],
+        loops: &Loops<T, Partial, Out>,
+    ) -> Option<Form> {
+        let bytes = run.len.saturating_mul(size_of::<T>());
+        let is_whole = run.strides[0] == 1 && run.len == block_len && bytes >= WORTH_A_RUN_BYTES;
+        let (stacked, joined) =
+            (next.len.min(WideRow::<Partial>::CAPACITY), next.len.min(Scratch::<T>::CAPACITY / run.len));
+        if is_whole && !loops.positional && stacked > width && bytes.saturating_mul(width) < 8 * WORTH_A_BLOCK_BYTES {
+            return Some(Form::StackedRuns(stacked));
+        }
+        let counts_on = next.strides[1] == run.strides[1].wrapping_mul(run.len as isize);
+        (counts_on && joined > width && bytes.saturating_mul(width) < WORTH_A_BLOCK_BYTES)
+            .then_some(Form::JoinedRuns(joined))
     }
 
     /// A power of two, so that the joined row is whole vectors. Its columns would not know their positions.
@@ -146,7 +167,7 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
     }
 
     fn reduce_block(&self, results: &Results, block: usize, stage: &mut Stage<'p, '_, T>, out: &mut [Partial]) {
-        if let (Form::JoinedRuns(runs), SourceBlocks::Stored(src)) = (self.form, self.src) {
+        if let (Form::JoinedRuns(runs) | Form::StackedRuns(runs), SourceBlocks::Stored(src)) = (self.form, self.src) {
             return self.reduce_joined_runs((src, runs), results, block, stage, out);
         }
         let (plane, at) = self.block(results, block, stage);
@@ -171,9 +192,26 @@ impl<'p, T: Element, Partial: Copy + Default + Send + Sync, Out> Plan<'p, T, Par
         let turns = [*turn, block / next.div_ceil(runs) * next + block % next.div_ceil(runs) * runs];
         for (result, out) in results.clone().zip(out.chunks_mut(1)) {
             let (plane, first) = src.row_of_planes(turns, result, runs);
+            if self.form == Form::StackedRuns(runs) {
+                self.reduce_stacked_runs(plane, out);
+                continue;
+            }
             let (row, step) = (stage.copy(plane).as_slice(), src.inner()[1].strides[1] as usize);
             (self.loops.rows)(Plane::from_slice(row, 1, row.len()), 0, Positions { first: first as usize, step }, out);
         }
+    }
+
+    #[inline(never)]
+    fn reduce_stacked_runs(&self, plane: Plane<'_, T>, out: &mut [Partial]) {
+        let mut room = WideRow::new();
+        let mut partials = room.filled(plane.rows(), Partial::default());
+        (self.loops.rows)(plane, lookahead::<T>(plane.cols(), plane.row_stride()), Positions::FROM_ZERO, partials);
+        while partials.len() > 1 {
+            let (front, back) = partials.split_at_mut(partials.len().div_ceil(2));
+            (self.loops.merge)(&mut front[..back.len()], back);
+            partials = front;
+        }
+        out.copy_from_slice(partials);
     }
 
     #[inline(never)]
@@ -346,7 +384,7 @@ fn run_on_blocks<'a, T: Element, Partial: Copy + Default + Send + Sync, Out: Sen
     let plan = Plan::new(blocks, len, loops);
     let (&[kept, reduced], count) = (plan.src.inner(), len / out.len());
     let staged = match plan.form {
-        Form::Rows => reduced.strides[0] != 1,
+        Form::Rows | Form::StackedRuns(_) => reduced.strides[0] != 1,
         Form::JoinedRuns(_) => true,
         Form::Columns | Form::JoinedRows(_) => kept.strides[0] != 1,
     };
