@@ -12,7 +12,8 @@ use crate::error::{Result, error};
 use crate::kernel::{copy::write_plane, lanes as kernel};
 use crate::layout::{Loop, per_axis, per_axis_with, row_major_strides};
 use crate::storage::{
-    Blank, BlankPlane, Blocks, NoMemory, Outcome, Plane, Strided, TILE_BYTES, Written, with_buffer, write_into,
+    Blank, BlankPlane, Blocks, INLINE_BYTES, NoMemory, Outcome, Plane, Strided, TILE_BYTES, Written, with_buffer,
+    write_into,
 };
 
 /// Lanes that are staged are taken at least this many bytes side by side, so that whole cache lines are used.
@@ -20,8 +21,6 @@ const SIDE_BY_SIDE_BYTES: usize = 128;
 /// Unless one lane is larger, staging takes no more than this.
 const STAGED_BYTES: usize = 1 << 20;
 
-/// Lanes shorter than this spend their time outside vector loops.
-const SHORT_LANE: usize = 32;
 /// A scalar loop over fewer elements than this takes less time than finding them.
 const SHORTEST_TILE: usize = 256;
 
@@ -59,12 +58,21 @@ fn along_either<'a, T: Element, U: Element>(
     let enough = if takes_strides { (SHORTEST_TILE / out_len).max(8) } else { 8 };
     let blocks = Blocks::new(src, &|each| ((each == axis).into(), out_strides[each]), false, enough);
     let (outer, &[lanes, lane]) = (&blocks.outer()[0], blocks.inner());
-    let (are_many, is_short) = (lanes.len >= 16, lane.len < SHORT_LANE);
+    let (are_many, is_short) = (lanes.len >= 16, lane.len < kernel::SHORT_LANE);
     let run_across = |operand| lanes.reach(operand) != 0 && lanes.reach(operand) < lane.reach(operand);
     let lie_side_by_side = lanes.strides[1] == 1 && (lanes.strides[0] == 1 || run_across(0));
-    let of_columns = of_columns.filter(|_| are_many && (lie_side_by_side || (is_short && !takes_strides)));
     // Those kernels keep a number for each column in one tile, which a user's may be too large for.
     let of_columns = of_columns.filter(|_| size_of::<T>() <= TILE_BYTES / kernel::MOST_COLUMNS);
+    // In a dense copy these lanes would lie side by side, which saves more than the copy costs.
+    let is_scattered = out_strides[axis] >= 16 && lane.strides[0] != 1 && !(are_many && lanes.strides[1] == 1);
+    let is_large = cfg!(feature = "alloc") && src.layout().len().saturating_mul(size_of::<T>()) > 2 * INLINE_BYTES;
+    if of_columns.is_some() && is_scattered && is_large && src.as_slice().is_none() {
+        return with_slice(src, |dense| {
+            let dense = Strided::from_slice(dense, src.dims());
+            along_either(out, &dense, (axis, out_len), cost, (of_rows, takes_strides), of_columns)
+        });
+    }
+    let of_columns = of_columns.filter(|_| are_many && (lie_side_by_side || (is_short && !takes_strides)));
     let (stage_src, stage_out) = match of_columns {
         Some(_) => (lanes.strides[0] != 1, lanes.strides[1] != 1),
         // Lanes that cross memory would evict their neighbours' cache lines, unless they are few or short.
@@ -158,10 +166,17 @@ pub(crate) fn normalize<'a, T: Float>(
         }
     }
     Ok(try_job(op, dims, move |out| {
-        let run = |kernel: &Kernel<'_, T, T>| along(out, &src, (axis, src.dims()[axis]), 3, kernel);
+        let run = |weight: &[T], bias: Option<&[T]>| {
+            let of_rows: &Kernel<'_, T, T> = &|out, src| match bias {
+                Some(bias) => kernel::layer_norm(out, src, weight, bias, eps),
+                None => kernel::rms_norm(out, src, weight, eps),
+            };
+            let of_columns: &Kernel<'_, T, T> = &|out, src| kernel::normalize_columns(out, src, (weight, bias), eps);
+            along_either(out, &src, (axis, weight.len()), 3, (of_rows, false), Some(of_columns))
+        };
         with_slice(&weight, |weight| match &bias {
-            Some(bias) => with_slice(bias, |bias| run(&|out, src| kernel::layer_norm(out, src, weight, bias, eps))),
-            None => run(&|out, src| kernel::rms_norm(out, src, weight, eps)),
+            Some(bias) => with_slice(bias, |bias| run(weight, Some(bias))),
+            None => run(weight, None),
         })
     }))
 }

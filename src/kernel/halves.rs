@@ -3,7 +3,7 @@
 
 use super::each::{Kernel, PlaneSet};
 use super::elementwise::{Binary, BinaryRow, Mapped, Unary, UnaryRow};
-use super::simd::halves::{is_f16, narrow, widened};
+use super::simd::halves::{is_f16, map_narrowed, narrow, widened};
 use super::simd::vectorized;
 use crate::element::{DType, Element};
 use crate::storage::{Alike, Blank, BlankPlane, Plane, Scratch, TILE_BYTES, Written, write_into};
@@ -72,20 +72,12 @@ pub(crate) const fn binary_row<T: Element, F: Binary<f32, Out = f32> + Default>(
 }
 
 fn zipped<'a, T: Element, F: Binary<f32, Out = f32> + Default>(out: Blank<'a, T>, a: &[T], b: &[T]) -> Written<'a> {
-    /// Short, so that reading the operands and writing the result overlap.
-    const LEN: usize = 128;
     vectorized!(isa => {
-        let (f, mut room) = (F::default(), Scratch::<f32, { 4 * LEN }>::new());
-        out.chunks(LEN, #[inline(always)] |number, out| {
-            let part = number * LEN..number * LEN + out.len();
-            let wide = write_into(room.uninit(out.len()), #[inline(always)] |wide| match (a, b) {
-                (&[a], _) if b.len() > 1 => wide.map(&b[part], #[inline(always)] |&b| f.apply(widened(isa, a), widened(isa, b))),
-                (_, &[b]) => wide.map(&a[part], #[inline(always)] |&a| f.apply(widened(isa, a), widened(isa, b))),
-                _ => wide.map(a[part.clone()].iter().zip(&b[part]), #[inline(always)] |(&a, &b)| {
-                    f.apply(widened(isa, a), widened(isa, b))
-                }),
-            });
-            narrow(isa, out, wide)
-        })
+        let pair = |a: T, b: T| F::default().apply(widened(isa, a), widened(isa, b));
+        match (a, b) {
+            (&[a], _) if b.len() > 1 => map_narrowed(isa, out, |part| b[part].iter(), #[inline(always)] |&b| pair(a, b)),
+            (_, &[b]) => map_narrowed(isa, out, |part| a[part].iter(), #[inline(always)] |&a| pair(a, b)),
+            _ => map_narrowed(isa, out, |part| a[part.clone()].iter().zip(&b[part]), #[inline(always)] |(&a, &b)| pair(a, b)),
+        }
     })
 }

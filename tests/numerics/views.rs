@@ -9,7 +9,7 @@ fn numbers(dims: &[usize]) -> Result<DynTensor<i32>> {
 }
 
 fn each_view(check: fn(&DynView<'_, i32>) -> Result<()>) -> Result<()> {
-    for dims in [[23, 19, 21], [1100, 3, 3], [5, 140, 13]] {
+    for dims in [[23, 19, 21], [1100, 3, 3], [5, 13, 140]] {
         let x = numbers(&dims)?;
         for order in [[0, 1, 2], [0, 2, 1], [2, 1, 0], [1, 0, 2], [2, 0, 1]] {
             check(&x.permute(&order)?)?;
@@ -85,6 +85,24 @@ fn masks_of_each_density() -> Result<()> {
             let &[_, rows, cols] = view.dims() else { unreachable!() };
             let places = hits().flat_map(|(at, _)| [at / cols / rows, at / cols % rows, at % cols]);
             assert!(mask.nonzero().iter().copied().eq(places), "below {bound}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn many_short_rows_are_normalised_as_each_alone() -> Result<()> {
+    let mut x = numbers(&[70, 5])?.cast::<f32>();
+    (x[[3, 1]], x[[40, 4]]) = (1e30, f32::NAN);
+    let (weight, bias) = (x.index_axis(0, 1)?, x.index_axis(0, 2)?);
+    let together = [x.layer_norm(&weight, &bias, 1e-5)?, x.rms_norm(&weight, 1e-5)?];
+    for row in 0..70 {
+        let alone = x.index_axis(0, row)?;
+        for (all, alone) in
+            together.iter().zip([alone.layer_norm(&weight, &bias, 1e-5)?, alone.rms_norm(&weight, 1e-5)?])
+        {
+            let agree = |(a, b): (&f32, &f32)| if row == 40 { a.is_nan() } else { (a - b).abs() < 1e-3 };
+            assert!(all.index_axis(0, row)?.iter().zip(alone.iter()).all(agree), "row {row}");
         }
     }
     Ok(())

@@ -15,28 +15,31 @@ mod normalize;
 mod softmax;
 
 pub(crate) use cumsum::{Adding, Multiplying, scan, scan_columns};
-pub(crate) use normalize::{layer_norm, rms_norm};
+pub(crate) use normalize::{layer_norm, normalize_columns, rms_norm};
 pub(crate) use softmax::{log_softmax, log_softmax_columns, softmax, softmax_columns};
 
 use num_traits::Zero;
 
 use super::reduce::{PAIRWISE_RUN, fold_run};
+use super::simd::{Isa, halves::widened};
 use crate::element::{Arithmetic, Float, cast};
 use crate::storage::TILE_BYTES;
 
+/// Lanes shorter than this spend their time outside vector loops.
+pub(crate) const SHORT_LANE: usize = 32;
 /// The most columns that one call takes.
 pub(crate) const MOST_COLUMNS: usize = TILE_BYTES / 16;
 
 /// Sums in blocks, and the blocks in `f64`, so that long rows stay accurate.
 #[inline(always)]
-fn total<T: Float>(row: &[T], term: impl Fn(T::Work) -> T::Work + Copy) -> f64 {
+fn total<T: Float>(isa: impl Isa, row: &[T], term: impl Fn(T::Work) -> T::Work + Copy) -> f64 {
     let mut total = 0.0;
     for block in row.chunks(PAIRWISE_RUN) {
         total += cast::<_, f64>(fold_run(
             (block, None),
             T::Work::zero(),
             #[inline(always)]
-            |x| term(cast(x)),
+            |x| term(widened(isa, x)),
             T::Work::plus,
         ));
     }

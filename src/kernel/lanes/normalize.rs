@@ -1,13 +1,14 @@
 //! Layer and RMS normalisation.
 
-use num_traits::Float as _;
+use num_traits::{Float as _, Zero};
 
-use super::total;
+use super::{MOST_COLUMNS, SHORT_LANE, total};
 use crate::element::math::Math;
-use crate::element::{Float, cast};
+use crate::element::{Arithmetic, Float, cast};
+use crate::kernel::reduce::fold_columns;
 use crate::kernel::reduce::rescale::{self, Centre, Measured, is_trusted};
-use crate::kernel::simd::Isa;
-use crate::storage::{Blank, BlankPlane, Plane, Written};
+use crate::kernel::simd::{Isa, vectorized};
+use crate::storage::{Blank, BlankPlane, Plane, PlaneMut, Scratch, Written};
 
 #[inline(always)]
 fn mul_add<I: Isa, W: Math>(a: W, b: W, c: W) -> W {
@@ -27,7 +28,7 @@ pub(crate) fn layer_norm<'a, T: Float>(
 /// Distances are taken from the first element, so that a large mean costs no precision.
 #[inline(always)]
 fn layer_norm_row<'a, I: Isa, T: Float>(
-    _: I,
+    isa: I,
     out: Blank<'a, T>,
     row: &[T],
     weight: &[T],
@@ -35,8 +36,8 @@ fn layer_norm_row<'a, I: Isa, T: Float>(
     eps: f64,
 ) -> Written<'a> {
     let (pivot, per_element) = (cast::<T, T::Work>(row[0]), 1.0 / row.len() as f64);
-    let shift: T::Work = cast(total(row, |x| x - pivot) * per_element);
-    let square: T::Work = cast(total(row, |x| (x - pivot - shift) * (x - pivot - shift)) * per_element + eps);
+    let shift: T::Work = cast(total(isa, row, |x| x - pivot) * per_element);
+    let square: T::Work = cast(total(isa, row, |x| (x - pivot - shift) * (x - pivot - shift)) * per_element + eps);
     if !is_trusted(square)
         && let Some(lane) = measured(row, Centre::Mean, eps)
     {
@@ -57,8 +58,8 @@ pub(crate) fn rms_norm<'a, T: Float>(out: BlankPlane<'a, T>, src: Plane<'_, T>, 
 }
 
 #[inline(always)]
-fn rms_norm_row<'a, I: Isa, T: Float>(_: I, out: Blank<'a, T>, row: &[T], weight: &[T], eps: f64) -> Written<'a> {
-    let square: T::Work = cast(total(row, |x| x * x) / row.len() as f64 + eps);
+fn rms_norm_row<'a, I: Isa, T: Float>(isa: I, out: Blank<'a, T>, row: &[T], weight: &[T], eps: f64) -> Written<'a> {
+    let square: T::Work = cast(total(isa, row, |x| x * x) / row.len() as f64 + eps);
     if !is_trusted(square)
         && let Some(lane) = measured(row, Centre::Zero, eps)
     {
@@ -70,6 +71,83 @@ fn rms_norm_row<'a, I: Isa, T: Float>(_: I, out: Blank<'a, T>, row: &[T], weight
         #[inline(always)]
         |(&x, &weight)| cast(cast::<T, T::Work>(x) * scale * cast(weight)),
     )
+}
+
+/// For lanes shorter than [`SHORT_LANE`]. With no bias it is the RMS norm, and takes no centre.
+pub(crate) fn normalize_columns<'a, T: Float>(
+    out: BlankPlane<'a, T>,
+    src: Plane<'_, T>,
+    (weight, bias): (&[T], Option<&[T]>),
+    eps: f64,
+) -> Written<'a> {
+    out.by_tiles([src.rows(), AT_ONCE], |[_, col], out| {
+        let src = src.block(0..src.rows(), col..col + out.cols());
+        normalize_tile(out, src, (weight, bias), eps)
+    })
+}
+
+/// Few columns, since the stack may hold four tiles already.
+const AT_ONCE: usize = MOST_COLUMNS / 8;
+
+fn normalize_tile<'a, T: Float>(
+    out: BlankPlane<'a, T>,
+    src: Plane<'_, T>,
+    (weight, bias): (&[T], Option<&[T]>),
+    eps: f64,
+) -> Written<'a> {
+    type PerColumn<X> = Scratch<X, { 8 * AT_ONCE }>;
+    let mut shifts = PerColumn::new();
+    let mut scales = PerColumn::new();
+    let (zero, count, wide) = (T::Work::zero(), cast::<_, T::Work>(src.rows()), cast::<T, T::Work>);
+    let (shifts, scales) = (shifts.filled(src.cols(), zero), scales.filled(src.cols(), zero));
+    let (pivots, is_centred) = (&src.row(0)[..shifts.len()], bias.is_some());
+    let from_pivot = |x: T, pivot: T| wide(x) - if is_centred { wide(pivot) } else { zero };
+    vectorized!(_ => {
+        if is_centred {
+            fold_columns(src, shifts, #[inline(always)] |x, col| from_pivot(x, pivots[col]), T::Work::plus);
+            shifts.iter_mut().for_each(|shift| *shift /= count);
+        }
+        let distance = |x, col: usize| from_pivot(x, pivots[col]) - shifts[col];
+        fold_columns(src, scales, #[inline(always)] |x, col| distance(x, col) * distance(x, col), T::Work::plus);
+        let mut all_trusted = true;
+        for scale in &mut *scales {
+            let square = *scale / count + cast(eps);
+            all_trusted &= is_trusted(square);
+            *scale = if is_trusted(square) { square.sqrt().recip() } else { T::Work::nan() };
+        }
+        let (mut out, written) = out.lend(#[inline(always)] |out| out.by_rows(#[inline(always)] |row, out| {
+            let (weight, bias) = (wide(weight[row]), bias.map_or(-zero, |bias| wide(bias[row])));
+            let columns = src.row(row).iter().zip(pivots).zip(&*shifts).zip(&*scales);
+            out.map(columns, #[inline(always)] |(((&x, &pivot), &shift), &scale)| {
+                cast((from_pivot(x, pivot) - shift) * scale * weight + bias)
+            })
+        }));
+        if !all_trusted {
+            for col in (0..scales.len()).filter(|&col| scales[col].is_nan()) {
+                redo_column(&mut out, src, col, (weight, bias), eps);
+            }
+        }
+        written
+    })
+}
+
+#[cold]
+#[inline(never)]
+fn redo_column<T: Float>(
+    out: &mut PlaneMut<'_, T>,
+    src: Plane<'_, T>,
+    col: usize,
+    (weight, bias): (&[T], Option<&[T]>),
+    eps: f64,
+) {
+    let (len, mut result) = (src.rows(), [T::zero(); SHORT_LANE]);
+    let lane: [T; SHORT_LANE] = core::array::from_fn(|row| *src.at(row.min(len - 1), col));
+    let lane = Plane::from_slice(&lane, 1, len);
+    Blank::overwrite(&mut result[..len], |out| match bias {
+        Some(bias) => layer_norm(out.plane(1, len), lane, weight, bias, eps),
+        None => rms_norm(out.plane(1, len), lane, weight, eps),
+    });
+    (0..len).for_each(|row| *out.at(row, col) = result[row]);
 }
 
 /// Measures a row again, unless the trouble is in the arguments and not in the range.

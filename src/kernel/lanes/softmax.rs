@@ -7,7 +7,8 @@ use crate::element::math::Math;
 use crate::element::{Float, cast};
 use crate::kernel::halves::{BLOCK_LEN, in_f32};
 use crate::kernel::reduce::{PAIRWISE_ROWS, choose_in_run, fold_columns};
-use crate::kernel::simd::{Isa, cache::prefetch_run, halves::is_f16, vectorized};
+use crate::kernel::simd::halves::{is_f16, map_narrowed, widened};
+use crate::kernel::simd::{Isa, cache::prefetch_run, vectorized};
 use crate::storage::{Blank, BlankPlane, Plane, Scratch, Written};
 
 /// It may miss a NaN, which spoils the sum of exponentials anyway.
@@ -27,17 +28,25 @@ const fn holds_weights<T: Float>() -> bool {
 }
 
 #[inline(always)]
-fn write<'a, T: Float>(out: Blank<'a, T>, row: &[T], f: impl Fn(T::Work) -> T::Work) -> Written<'a> {
-    out.map(
-        row,
+fn write<'a, T: Float>(isa: impl Isa, out: Blank<'a, T>, row: &[T], f: impl Fn(T::Work) -> T::Work) -> Written<'a> {
+    map_narrowed(
+        isa,
+        out,
         #[inline(always)]
-        |&x| cast(f(cast(x))),
+        |part| row[part].iter(),
+        #[inline(always)]
+        |&x| f(widened(isa, x)),
     )
 }
 
 /// As [`write`], for slow work, during which the next row has time to arrive.
 #[inline(always)]
-fn write_fetching<'a, T: Float>(out: Blank<'a, T>, row: &[T], f: impl Fn(T::Work) -> T::Work + Copy) -> Written<'a> {
+fn write_fetching<'a, T: Float>(
+    isa: impl Isa,
+    out: Blank<'a, T>,
+    row: &[T],
+    f: impl Fn(T::Work) -> T::Work + Copy,
+) -> Written<'a> {
     const PIECE: usize = 256;
     out.chunks(
         PIECE,
@@ -45,39 +54,44 @@ fn write_fetching<'a, T: Float>(out: Blank<'a, T>, row: &[T], f: impl Fn(T::Work
         |number, out| {
             let piece = &row[number * PIECE..][..out.len()];
             prefetch_run(piece.as_ptr().wrapping_add(row.len()), size_of_val(piece));
-            write(out, piece, f)
+            write(isa, out, piece, f)
         },
     )
 }
 
-/// Runs the kernel of `f32` on tiles of whole lanes.
+/// Runs the kernel of `f32` on blocks of whole rows, so that each exponential is computed once.
 fn by_blocks<'a, T: Float>(
     out: BlankPlane<'a, T>,
     src: Plane<'_, T>,
-    tile: [usize; 2],
     kernel: for<'b> fn(BlankPlane<'b, f32>, Plane<'_, f32>) -> Written<'b>,
 ) -> Written<'a> {
-    out.by_tiles(tile, |[row, col], out| {
-        let src = src.block(row..row + out.rows(), col..col + out.cols());
+    out.by_tiles([BLOCK_LEN / src.cols(), src.cols()], |[row, _], out| {
+        let src = src.block(row..row + out.rows(), 0..out.cols());
         in_f32(out, src, &kernel)
     })
 }
 
 pub(crate) fn softmax<'a, T: Float>(out: BlankPlane<'a, T>, src: Plane<'_, T>) -> Written<'a> {
     if const { is_f16::<T>() } && src.cols() <= BLOCK_LEN {
-        return by_blocks(out, src, [BLOCK_LEN / src.cols(), src.cols()], softmax);
+        return by_blocks(out, src, softmax);
     }
     each_row!(out, src, softmax_row)
 }
 
 #[inline(always)]
-fn softmax_row<'a, I: Isa, T: Float>(_: I, out: Blank<'a, T>, row: &[T]) -> Written<'a> {
-    let peak = choose_in_run((row, None), cast::<T, T::Work>, larger);
+fn softmax_row<'a, I: Isa, T: Float>(isa: I, out: Blank<'a, T>, row: &[T]) -> Written<'a> {
+    let peak = choose_in_run(
+        (row, None),
+        #[inline(always)]
+        |x| widened::<_, T, T::Work>(isa, x),
+        larger,
+    );
     if const { holds_weights::<T>() } {
         let (weights, written) = out.lend(
             #[inline(always)]
             |out| {
                 write_fetching(
+                    isa,
                     out,
                     row,
                     #[inline(always)]
@@ -85,7 +99,7 @@ fn softmax_row<'a, I: Isa, T: Float>(_: I, out: Blank<'a, T>, row: &[T]) -> Writ
                 )
             },
         );
-        let scale: T = cast(1.0 / total(weights, core::convert::identity));
+        let scale: T = cast(1.0 / total(isa, weights, core::convert::identity));
         for weight in weights {
             *weight *= scale;
         }
@@ -93,12 +107,14 @@ fn softmax_row<'a, I: Isa, T: Float>(_: I, out: Blank<'a, T>, row: &[T]) -> Writ
     } else {
         let scale: T::Work = cast(
             1.0 / total(
+                isa,
                 row,
                 #[inline(always)]
                 |x| exp::<I, _>(x - peak),
             ),
         );
         write(
+            isa,
             out,
             row,
             #[inline(always)]
@@ -108,41 +124,38 @@ fn softmax_row<'a, I: Isa, T: Float>(_: I, out: Blank<'a, T>, row: &[T]) -> Writ
 }
 
 pub(crate) fn log_softmax<'a, T: Float>(out: BlankPlane<'a, T>, src: Plane<'_, T>) -> Written<'a> {
-    if const { is_f16::<T>() } && src.cols() <= BLOCK_LEN {
-        return by_blocks(out, src, [BLOCK_LEN / src.cols(), src.cols()], log_softmax);
-    }
     each_row!(out, src, log_softmax_row)
 }
 
 #[inline(always)]
-fn log_softmax_row<'a, I: Isa, T: Float>(_: I, out: Blank<'a, T>, row: &[T]) -> Written<'a> {
-    let peak = choose_in_run((row, None), cast::<T, T::Work>, larger);
+fn log_softmax_row<'a, I: Isa, T: Float>(isa: I, out: Blank<'a, T>, row: &[T]) -> Written<'a> {
+    let peak = choose_in_run(
+        (row, None),
+        #[inline(always)]
+        |x| widened::<_, T, T::Work>(isa, x),
+        larger,
+    );
     let log_total: T::Work = cast(f64::ln_of::<false>(total(
+        isa,
         row,
         #[inline(always)]
         |x| exp::<I, _>(x - peak),
     )));
-    write(out, row, |x| x - peak - log_total)
+    write(isa, out, row, |x| x - peak - log_total)
 }
 
 pub(crate) fn softmax_columns<'a, T: Float>(out: BlankPlane<'a, T>, src: Plane<'_, T>) -> Written<'a> {
-    if const { is_f16::<T>() } && src.rows() <= BLOCK_LEN / 32 {
-        return by_blocks(out, src, [src.rows(), BLOCK_LEN / src.rows() / 32 * 32], softmax_columns);
-    }
     vectorized!(isa => exponential_columns::<_, T, false>(isa, out, src))
 }
 
 pub(crate) fn log_softmax_columns<'a, T: Float>(out: BlankPlane<'a, T>, src: Plane<'_, T>) -> Written<'a> {
-    if const { is_f16::<T>() } && src.rows() <= BLOCK_LEN / 32 {
-        return by_blocks(out, src, [src.rows(), BLOCK_LEN / src.rows() / 32 * 32], log_softmax_columns);
-    }
     vectorized!(isa => exponential_columns::<_, T, true>(isa, out, src))
 }
 
 /// The same steps as for a row, with one peak and one total for each column.
 #[inline(always)]
 fn exponential_columns<'a, I: Isa, T: Float, const LOG: bool>(
-    _: I,
+    isa: I,
     out: BlankPlane<'a, T>,
     src: Plane<'_, T>,
 ) -> Written<'a> {
@@ -152,7 +165,13 @@ fn exponential_columns<'a, I: Isa, T: Float, const LOG: bool>(
     let mut sums = PerColumn::new();
     let mut totals = PerColumn::new();
     let (peaks, sums, totals) = (peaks.filled(cols, zero), sums.filled(cols, zero), totals.filled(cols, 0.0f64));
-    fold_columns(src, peaks, |x, _| cast(x), larger);
+    fold_columns(
+        src,
+        peaks,
+        #[inline(always)]
+        |x, _| widened(isa, x),
+        larger,
+    );
 
     if const { !LOG && holds_weights::<T>() } {
         let (mut weights, written) = out.lend(
@@ -165,7 +184,7 @@ fn exponential_columns<'a, I: Isa, T: Float, const LOG: bool>(
                         let written = out.map(
                             columns,
                             #[inline(always)]
-                            |((&x, &peak), sum)| cast(weigh::<I, T>(x, peak, sum)),
+                            |((&x, &peak), sum)| cast(weigh(isa, x, peak, sum)),
                         );
                         end_row(row, src.rows(), sums, totals);
                         written
@@ -183,7 +202,7 @@ fn exponential_columns<'a, I: Isa, T: Float, const LOG: bool>(
     }
     for row in 0..src.rows() {
         for ((&x, &peak), sum) in src.row(row).iter().zip(&*peaks).zip(&mut *sums) {
-            weigh::<I, T>(x, peak, sum);
+            weigh(isa, x, peak, sum);
         }
         end_row(row, src.rows(), sums, totals);
     }
@@ -191,12 +210,15 @@ fn exponential_columns<'a, I: Isa, T: Float, const LOG: bool>(
     out.by_rows(
         #[inline(always)]
         |row, out| {
-            out.map(
-                src.row(row).iter().zip(&*peaks).zip(factors),
+            map_narrowed(
+                isa,
+                out,
+                #[inline(always)]
+                |part| src.row(row)[part.clone()].iter().zip(&peaks[part.clone()]).zip(&factors[part]),
                 #[inline(always)]
                 |((&x, &peak), &factor)| {
-                    let below_peak = cast::<T, T::Work>(x) - peak;
-                    cast(if LOG { below_peak - factor } else { exp::<I, _>(below_peak) * factor })
+                    let below_peak = widened::<_, T, T::Work>(isa, x) - peak;
+                    if LOG { below_peak - factor } else { exp::<I, _>(below_peak) * factor }
                 },
             )
         },
@@ -205,8 +227,8 @@ fn exponential_columns<'a, I: Isa, T: Float, const LOG: bool>(
 
 /// An element's exponential, which it also adds to `sum`.
 #[inline(always)]
-fn weigh<I: Isa, T: Float>(x: T, peak: T::Work, sum: &mut T::Work) -> T::Work {
-    let weight = exp::<I, _>(cast::<T, T::Work>(x) - peak);
+fn weigh<I: Isa, T: Float>(isa: I, x: T, peak: T::Work, sum: &mut T::Work) -> T::Work {
+    let weight = exp::<I, _>(widened::<_, T, T::Work>(isa, x) - peak);
     *sum += weight;
     weight
 }

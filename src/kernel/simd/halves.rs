@@ -5,9 +5,11 @@
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 use core::{arch::x86_64::*, mem::transmute_copy};
 
+use core::ops::Range;
+
 use super::Isa;
 use crate::element::{DType, Element, cast};
-use crate::storage::{Blank, Written};
+use crate::storage::{Blank, Scratch, Written, write_into};
 
 pub(crate) const fn is_f16<T: Element>() -> bool {
     matches!(T::DTYPE, DType::F16)
@@ -50,4 +52,45 @@ pub(crate) fn narrow<'a, I: Isa, T: Element>(_: I, out: Blank<'a, T>, wide: &[f3
         |&x| cast(x),
     );
     out.finish()
+}
+
+/// Writes the [`cast`] of `f` of each item. `items` gives those for a range of the result.
+#[inline(always)]
+pub(crate) fn map_narrowed<'a, I: Isa, T: Element, W: Element, Items: ExactSizeIterator>(
+    isa: I,
+    out: Blank<'a, T>,
+    items: impl Fn(Range<usize>) -> Items,
+    f: impl Fn(Items::Item) -> W,
+) -> Written<'a> {
+    /// Short, so that reading the operands and writing the result overlap.
+    const LEN: usize = 128;
+    if const { I::F16C && is_f16::<T>() } {
+        let mut room = Scratch::<f32, { 4 * LEN }>::new();
+        out.chunks(
+            LEN,
+            #[inline(always)]
+            |number, out| {
+                let items = items(number * LEN..number * LEN + out.len());
+                let wide = write_into(
+                    room.uninit(out.len()),
+                    #[inline(always)]
+                    |wide| {
+                        wide.map(
+                            items,
+                            #[inline(always)]
+                            |item| cast(f(item)),
+                        )
+                    },
+                );
+                narrow(isa, out, wide)
+            },
+        )
+    } else {
+        let items = items(0..out.len());
+        out.map(
+            items,
+            #[inline(always)]
+            |item| cast(f(item)),
+        )
+    }
 }
