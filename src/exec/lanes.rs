@@ -91,7 +91,12 @@ fn along_either<'a, T: Element, U: Element>(
     let most = if of_columns.is_some() { kernel::MOST_COLUMNS } else { usize::MAX };
     let group = (TILE_BYTES / lane_bytes).max(side_by_side).clamp(1, lanes.len.min(most));
 
-    let grid = Grid { outer, inner: [lanes, Loop { len: out_len, ..lane }], operand: 1, tile: [group, out_len] };
+    // A source lane of one element has no strides, yet its result may be longer.
+    let mut out_lane = Loop { len: out_len, ..lane };
+    if lane.len == 1 && out_len > 1 {
+        out_lane.strides[1] = out_strides[axis];
+    }
+    let grid = Grid { outer, inner: [lanes, out_lane], operand: 1, tile: [group, out_len] };
     grid.write(out, work, &|share| {
         with_buffer_if(stage_src, group * lane.len, |src_room| {
             with_buffer_if(stage_out, group * out_len, |out_room| {
@@ -121,17 +126,6 @@ fn with_buffer_if<T: Copy, R>(
     body: impl FnOnce(&mut [MaybeUninit<T>]) -> Result<R, NoMemory>,
 ) -> Result<R, NoMemory> {
     if needed { with_buffer(len, body) } else { body(&mut []) }
-}
-
-/// A job whose result has the lengths of `src`.
-pub(super) fn same_length<T: Element, U: Element>(
-    op: &'static str,
-    src: Strided<'_, T>,
-    axis: usize,
-    cost: usize,
-    kernel: for<'a> fn(BlankPlane<'a, U>, Plane<'_, T>) -> Written<'a>,
-) -> impl Job<U> {
-    try_job(op, per_axis(src.dims()), move |out| along(out, &src, (axis, src.dims()[axis]), cost, &kernel))
 }
 
 macro_rules! either_way {

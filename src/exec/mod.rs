@@ -10,6 +10,8 @@ pub(crate) mod elementwise;
 pub(crate) mod fourier;
 #[cfg(feature = "alloc")]
 pub(crate) mod grow;
+#[cfg(feature = "alloc")]
+pub(crate) mod histogram;
 pub(crate) mod index;
 mod job;
 pub(crate) mod join;
@@ -24,13 +26,17 @@ pub(crate) mod moments;
 pub(crate) mod parallel;
 pub(crate) mod pattern;
 mod positions;
+pub(crate) mod quantile;
 pub(crate) mod reduce;
+pub(crate) mod search;
 pub(crate) mod sequence;
 pub(crate) mod slices;
 pub(crate) mod sort;
 mod split;
 mod stage;
 mod tiles;
+#[cfg(feature = "alloc")]
+pub(crate) mod unique;
 pub(crate) mod vectors;
 pub(crate) mod window;
 

@@ -30,6 +30,13 @@ mod along;
 mod moments;
 mod sort;
 
+#[cfg(feature = "alloc")]
+mod histogram;
+mod quantile;
+mod search;
+#[cfg(feature = "alloc")]
+mod unique;
+
 mod index;
 #[cfg(feature = "alloc")]
 mod index_dynamic;

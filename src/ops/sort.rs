@@ -15,7 +15,7 @@ fn topk<T: Ordered, Values: Target<T>, Places: Target<usize>>(
     axis: usize,
     count: usize,
 ) -> Result<(Values, Places)> {
-    let positions = Places::build(exec::top_positions(src.strided(), axis, count)?)?;
+    let positions = Places::build(exec::top_positions(src.strided(), (axis, count), !Places::INLINE)?)?;
     let values = Values::build(index::gather(src.strided(), axis, &positions.strided())?)?;
     Ok((values, positions))
 }

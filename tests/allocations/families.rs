@@ -43,6 +43,7 @@ macro_rules! any_element {
             (a.sum_all(), a.argmax_all(), mask.any::<0>(), mask.all_all(), a.cumsum::<0>(), flat.cumsum::<0>());
             (a.sort::<0>(), a.sort::<1>(), row.argsort::<0>());
             flat.sort::<0>();
+            (a.isin(flat), flat.searchsorted(row));
             (a.topk::<0, 2>(), flat.topk::<0, 3>());
             (a.gather::<0>(positions), a.index_select::<1>(some), a.take(positions), a.embedding(some));
             a.spread::<0>(positions, a);
@@ -70,6 +71,7 @@ macro_rules! floats {
             (a.exp(), a.gelu(), a.sin(), a.sqrt(), a.is_nan());
             (a.mean::<0>(), a.var::<0>(), a.std::<1>(), a.norm_all(), a.logsumexp::<0>());
             (a.softmax::<0>(), a.log_softmax::<1>(), flat.softmax::<0>());
+            (a.median::<0>(), a.quantile::<1>(0.3), a.median_all());
             (a.layer_norm(row, row, 1e-5), flat.rms_norm(flat, 1e-5));
             a.reshape::<shape![1, 1, $N, $N]>().avg_pool2d::<3, 1, 1>();
             (a.det(), a.solve(row).unwrap(), a.solve(a).unwrap(), a.inverse().unwrap(), definite.cholesky().unwrap());

@@ -48,8 +48,9 @@ fn a_broadcast_view_may_be_larger_than_memory() {
     assert_eq!(signal.conv1d(tensor![[[1.0, 2.0]]], sparse).unwrap().to_vec(), [6.0, 6.0]);
 
     let lane = two.broadcast_to(&[1 << 58]).unwrap();
-    let error = lane.topk(0, 1).unwrap_err();
-    assert_eq!(error.to_string(), "topk: cannot allocate 1152921504606846976 bytes of working memory");
+    assert_eq!(lane.topk(0, 2).unwrap().1.to_vec(), [0, 1]);
+    let error = lane.median(0).unwrap_err();
+    assert_eq!(error.to_string(), "median: cannot allocate 1152921504606846976 bytes of working memory");
 }
 
 #[test]

@@ -59,6 +59,17 @@ fn half_floats_fit() {
 }
 
 #[test]
+fn what_rests_on_a_sort_fits() {
+    on_a_small_stack(|| {
+        let zigzag = DynTensor::from_fn(&[900, 3], |at| (at[0] % 450) as f64)?;
+        let x = zigzag.t()?;
+        assert_eq!((zigzag.argsort(0)?[[1, 0]], zigzag.median(0)?[[0]], x.quantile_all(1.0)?), (450, 224.5, 449.0));
+        assert_eq!((x.unique_all().3[[0]], x.histogram(450, None)?.0[[0]], x.isin(&x).all_all()), (6, 6, true));
+        Ok(())
+    });
+}
+
+#[test]
 fn linear_algebra_fits() {
     /// Its pivots are small, so each is weighed. The working copies of a fixed side are on the stack up to 32.
     fn check<const N: usize>() -> Result<()> {

@@ -10,6 +10,7 @@ mod errors;
 mod fixed;
 #[cfg(feature = "fft")]
 mod fourier;
+mod order;
 mod patterns;
 mod placement;
 mod properties;

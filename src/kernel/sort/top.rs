@@ -1,149 +1,172 @@
-//! The positions of a lane's largest elements.
+//! The positions of a lane's largest elements: a partial sort of packed words.
 //!
-//! Three passes find them whatever the order of the data: for a floor under the least of them, for that element itself
-//! among the few above the floor, and for the positions.
+//! Where few are wanted, two passes first leave out most of the lane, whatever the order of the data: one finds a floor
+//! under the least of them, and one the elements above it.
 
-use super::{key, order};
-use crate::element::Ordered;
+use super::keys::{key, sort_where};
+use super::packed::Packing;
+use super::{Sorter, Trend, backwards, ranks, trend};
+use crate::element::{Integer, Ordered};
 use crate::kernel::simd::vectorized;
-use crate::storage::{BlankPlane, Plane, Written, with_buffer, write_into};
-
-/// Whether a heap is faster than the passes, whose selections have a fixed cost: in a tiny lane, or a shallow heap in
-/// a short one.
-fn suits_heap(count: usize, len: usize) -> bool {
-    len < 32 || len < 512 && count <= 8
-}
+use crate::storage::{Alike, Blank, BlankPlane, INLINE_BYTES, Plane, Written, with_buffer, write_into};
 
 /// As many positions as `out` has columns, from that of the largest element down.
-pub(crate) fn top_positions<'a, T: Ordered>(out: BlankPlane<'a, usize>, src: Plane<'_, T>) -> Written<'a> {
-    let (count, len) = (out.cols(), src.cols());
-    let (mut out, written) = out.lend(|out| out.by_rows(|_, out| out.each(|at| at)));
-    if count < len {
-        let groups = groups(count, len);
-        let room_len = groups.map_or(len, |groups| groups.max(count * len.div_ceil(groups)));
-        let by_passes = |room: &mut _| {
-            let room = write_into(room, |room| room.fill(T::default()));
-            (0..src.rows()).for_each(|row| choose_in_passes(out.row(row), src.row(row), groups, room));
-            Ok(())
-        };
-        // A heap needs no memory.
-        if suits_heap(count, len) || with_buffer(room_len, by_passes).is_err() {
-            (0..src.rows()).for_each(|row| choose_by_heap(out.row(row), src.row(row)));
-        }
+pub(crate) fn top_positions<'a, T: Ordered, K: Integer>(
+    out: BlankPlane<'a, usize>,
+    src: Plane<'_, T>,
+    sorter: Sorter<i64>,
+    may_allocate: bool,
+) -> Written<'a> {
+    if ranks::suit(src) {
+        return ranks::write(out, src, |x| !key::<T, K>(x), |_, at| at);
     }
-    for row in 0..src.rows() {
-        let lane = src.row(row);
-        order(out.row(row), |at| !key(lane[at]));
+    let (count, len) = (out.cols(), src.cols());
+    let groups = groups(count, len);
+    let room_len = groups.map_or(len, |groups| groups.max(count * len.div_ceil(groups)));
+    let (mut out, written) = out.lend(|out| out.by_rows(|_, out| out.each(|at| at)));
+    let by_sorting = |room: &mut _| {
+        let room = write_into(room, |room| room.fill(0));
+        (0..src.rows()).for_each(|row| choose_by_sorting::<T, K>(out.row(row), src.row(row), groups, room, sorter));
+        Ok(())
+    };
+    // A heap needs no memory.
+    if !may_allocate && room_len > INLINE_BYTES / size_of::<i64>() || with_buffer(room_len, by_sorting).is_err() {
+        (0..src.rows()).for_each(|row| choose_by_heap::<T, K>(out.row(row), src.row(row)));
     }
     written
 }
 
-/// Whether `x` comes after `other` in the order. It has no branches, so that loops over it vectorise.
-#[inline(always)]
-#[allow(clippy::neg_cmp_op_on_partial_ord, reason = "a NaN must count as larger")]
-fn exceeds<T: Ordered>(x: T, other: T) -> bool {
-    !(x <= other) & !T::unordered(other)
-}
-
-/// How many groups to deal a lane into, if it is long enough. This many balance their own cost with that of the
-/// elements above the floor.
+/// How many groups to deal a lane into, if a floor is worth its passes. This many balance their own cost with that of
+/// the elements above the floor.
 fn groups(count: usize, len: usize) -> Option<usize> {
     let groups = (2 * count).max(count.saturating_mul(len).isqrt() / 2).next_multiple_of(16);
-    (groups <= len / 2).then_some(groups)
+    (groups <= len / 4).then_some(groups)
 }
 
-/// The least of the `count` largest values.
-fn least_of_largest<T: Ordered>(values: &mut [T], count: usize) -> T {
-    *values.select_nth_unstable_by_key(values.len() - count, |&x| key(x)).1
-}
-
-/// Writes the positions in rising order.
-fn choose_in_passes<T: Ordered>(best: &mut [usize], lane: &[T], groups: Option<usize>, room: &mut [T]) {
-    let count = best.len();
-    let (floor, candidates) = match groups {
-        None => {
-            room.copy_from_slice(lane);
-            (lane[0], room)
+/// `best` starts as the first positions.
+fn choose_by_sorting<T: Ordered, K: Integer>(
+    best: &mut [usize],
+    lane: &[T],
+    groups: Option<usize>,
+    room: &mut [i64],
+    sorter: Sorter<i64>,
+) {
+    let (count, falling_key) = (best.len(), |x| !key::<T, K>(x));
+    match trend::<T, K>(lane) {
+        Trend::Falling => return,
+        Trend::Rising if lane[0] == lane[lane.len() - 1] => return,
+        Trend::Rising => return Blank::overwrite(best, |out| backwards::<T, K>(out, lane)),
+        Trend::Unknown => {}
+    }
+    let mut choose = |packing: Packing<i64>, words: &mut [i64]| {
+        sorter(words, count);
+        // The rest of a key may yet put a later word before the last chosen one.
+        let mut chosen = count;
+        for at in count..if packing.is_exact() { count } else { words.len() } {
+            if packing.tie(words[at], words[count - 1]) {
+                words.swap(chosen, at);
+                chosen += 1;
+            }
         }
-        // `count` groups each hold an element of at least the floor, and fewer hold any above it.
-        Some(groups) => {
-            let floor = least_of_largest(peaks(lane, &mut room[..groups]), count);
-            let mut found = 0;
-            each_run_with(lane, |x| exceeds(x, floor), &mut |_, run| {
-                for &x in run {
-                    room[found] = x;
-                    found += usize::from(exceeds(x, floor));
-                }
-                true
-            });
-            (floor, &mut room[..found])
-        }
+        packing.unpack(&mut words[..chosen], &|at| falling_key(lane[at]));
+        best.iter_mut().zip(words).for_each(|(slot, at)| *slot = *at as usize);
     };
-    let least = if candidates.len() < count { floor } else { least_of_largest(candidates, count) };
-    let (mut ties, mut found) = (count - candidates.iter().filter(|&&x| exceeds(x, least)).count(), 0);
-    each_run_with(lane, |x| !exceeds(least, x), &mut |first, run| {
-        for (at, &x) in (first..).zip(run) {
-            let is_tie = !exceeds(x, least) & !exceeds(least, x) & (ties > 0);
-            best[found] = at;
-            (found, ties) = (found + usize::from(exceeds(x, least) | is_tie), ties - usize::from(is_tie));
-            if found == count {
-                return false;
-            }
-        }
-        true
+    let Some(groups) = groups else {
+        return Blank::overwrite(room, |room| {
+            let (packing, words, written) = Packing::of_lane(room, lane, falling_key);
+            choose(packing, words);
+            written
+        });
+    };
+    let floor = floor::<T, K>(lane, count, &mut room[..groups * size_of::<K>() / size_of::<i64>()]);
+    let above = find(lane, |x| key::<T, K>(x) > floor, room);
+    let words = &mut room[..above.max(count)];
+    find(lane, |x| key::<T, K>(x) == floor, &mut words[above..]);
+    let packing = Packing::new(lane.len(), words.iter().map(|&at| falling_key(lane[at as usize])));
+    words.iter_mut().for_each(|word| *word = packing.word(falling_key(lane[*word as usize]), *word as usize));
+    choose(packing, words);
+}
+
+/// Deals the lane into a group for each key that fits the room. At least `count` of them hold a key that reaches the
+/// result, and fewer hold one above it.
+fn floor<T: Ordered, K: Integer>(lane: &[T], count: usize, room: &mut [i64]) -> K {
+    let (as_keys, mut floor) = (Alike::<i64, K>::new().expect("integers"), K::zero());
+    Blank::overwrite(room, |room| {
+        as_keys.write(room, |room| {
+            let (peaks, written) = room.lend(|room| room.fill(K::min_value()));
+            let peaks = vectorized!(_ => {
+                for round in lane.chunks(peaks.len()) {
+                    let ((runs, rest), peaks) = (round.as_chunks::<16>(), peaks.as_chunks_mut::<16>().0);
+                    for (peaks, run) in peaks.iter_mut().zip(runs) {
+                        let mut raised = *peaks;
+                        for at in 0..16 {
+                            raised[at] = raised[at].max(key(run[at]));
+                        }
+                        *peaks = raised;
+                    }
+                    for (at, &x) in rest.iter().enumerate() {
+                        peaks[runs.len()][at] = peaks[runs.len()][at].max(key(x));
+                    }
+                }
+                peaks
+            });
+            let rank = peaks.len() - count;
+            sort_where(peaks, &|part| part.contains(&rank));
+            floor = peaks[rank];
+            written
+        })
     });
+    floor
 }
 
-/// The largest element of each group, where the lane is dealt into `peaks.len()` of them in turn.
-fn peaks<'p, T: Ordered>(lane: &[T], peaks: &'p mut [T]) -> &'p mut [T] {
-    let (first, rest) = lane.split_at(peaks.len());
-    peaks.copy_from_slice(first);
-    vectorized!(_ => {
-        for round in rest.chunks(peaks.len()) {
-            for (peak, &x) in peaks.iter_mut().zip(round) {
-                *peak = T::larger(*peak, x);
-            }
-        }
-        peaks
-    })
-}
-
-/// Gives `visit` the start and the elements of short runs, while it returns `true`. It skips runs with nothing `wanted`.
+/// Writes the positions of wanted elements until `room` is full, and counts them.
 #[inline(always)]
-fn each_run_with<T: Copy>(lane: &[T], wanted: impl Fn(T) -> bool, visit: &mut dyn FnMut(usize, &[T]) -> bool) {
-    const RUN: usize = 32;
+fn find<T: Copy>(lane: &[T], wanted: impl Fn(T) -> bool, room: &mut [i64]) -> usize {
+    const RUN: usize = u32::BITS as usize;
     vectorized!(_ => {
-        let (runs, rest) = lane.as_chunks::<RUN>();
+        let ((runs, rest), mut found) = (lane.as_chunks::<RUN>(), 0);
         for (number, run) in runs.iter().enumerate() {
-            let mut any = false;
-            for &x in run {
-                any |= wanted(x);
+            let mut hits = 0u32;
+            for (at, &x) in run.iter().enumerate() {
+                hits |= u32::from(wanted(x)) << at;
             }
-            if any && !visit(number * RUN, run) {
-                return;
+            while hits != 0 && found < room.len() {
+                room[found] = (number * RUN + hits.trailing_zeros() as usize) as i64;
+                (found, hits) = (found + 1, hits & (hits - 1));
+            }
+            if found == room.len() {
+                return found;
             }
         }
-        visit(runs.len() * RUN, rest);
+        for (at, &x) in (runs.len() * RUN..).zip(rest) {
+            if found < room.len() {
+                room[found] = at as i64;
+                found += usize::from(wanted(x));
+            }
+        }
+        found
     })
 }
 
-/// `best` starts as the first positions, and ends in no set order.
-fn choose_by_heap<T: Ordered>(best: &mut [usize], lane: &[T]) {
-    let rank = |at: usize| (!key(lane[at]), at);
+/// `best` starts as the first positions.
+fn choose_by_heap<T: Ordered, K: Integer>(best: &mut [usize], lane: &[T]) {
+    let rank = |at: usize| (!key::<T, K>(lane[at]), at);
     (0..best.len() / 2).rev().for_each(|node| sink(best, node, rank));
-    let mut worst = lane[best[0]];
-    for (at, &x) in lane.iter().enumerate().skip(best.len()) {
-        if exceeds(x, worst) {
+    for at in best.len()..lane.len() {
+        if rank(at) < rank(best[0]) {
             best[0] = at;
             sink(best, 0, rank);
-            worst = lane[best[0]];
         }
+    }
+    for end in (1..best.len()).rev() {
+        best.swap(0, end);
+        sink(&mut best[..end], 0, rank);
     }
 }
 
 /// Restores a heap whose root has the largest rank, after a change of `node`.
 #[inline]
-fn sink(heap: &mut [usize], mut node: usize, rank: impl Fn(usize) -> (u64, usize)) {
+fn sink<K: Ord>(heap: &mut [usize], mut node: usize, rank: impl Fn(usize) -> (K, usize)) {
     while let Some(child) = (2 * node + 1..heap.len().min(2 * node + 3)).max_by_key(|&child| rank(heap[child]))
         && rank(heap[child]) > rank(heap[node])
     {
