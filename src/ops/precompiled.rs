@@ -13,13 +13,13 @@ static INSTANCES: (fn(DynTensor<f32>), fn(DynTensor<f64>), fn(DynTensor<i32>), f
     (of_floats, of_floats, of_numbers, of_numbers);
 
 fn of_numbers<T: Real>(x: DynTensor<T>) {
-    black_box((&x + &x, &x - &x, &x * &x, x.clone() + &x, x.clone() - &x, x.clone() * &x));
-    black_box((x.sum(0).ok(), x.max(0).ok(), x.argmax(0).ok()));
+    _ = black_box((&x + &x, &x - &x, &x * &x, x.clone() + &x, x.clone() - &x, x.clone() * &x));
+    _ = black_box((x.sum(0).ok(), x.max(0).ok(), x.argmax(0).ok()));
 }
 
 fn of_floats<T: Float>(x: DynTensor<T>) {
-    black_box((&x / &x, x.clone() / &x, x.abs(), x.relu(), x.square(), x.sqrt()));
-    black_box((x.exp(), x.ln(), x.sin(), x.cos(), x.tanh(), x.sigmoid(), x.gelu()));
-    black_box((x.mean(0).ok(), x.softmax(0).ok(), x.log_softmax(0).ok(), x.layer_norm(&x, &x, 0.0).ok()));
+    _ = black_box((&x / &x, x.clone() / &x, x.abs(), x.relu(), x.square(), x.sqrt()));
+    _ = black_box((x.exp(), x.ln(), x.sin(), x.cos(), x.tanh(), x.sigmoid(), x.gelu()));
+    _ = black_box((x.mean(0).ok(), x.softmax(0).ok(), x.log_softmax(0).ok(), x.layer_norm(&x, &x, 0.0).ok()));
     of_numbers(x);
 }
