@@ -112,8 +112,11 @@ mod interop;
 #[cfg(any(feature = "npy", feature = "safetensors"))]
 pub mod io;
 
-pub use element::{Bits, CustomNumber, DType, Element, Float, Inexact, Integer, Number, Ordered, Real};
+pub use element::{Bits, CustomNumber, DType, Element, Float, Inexact, Integer, Number, Ordered, Real, RealOrComplex};
 pub use error::{Error, ErrorKind, Rejected, Result};
+pub use ops::ComplexNorm;
+#[cfg(feature = "alloc")]
+pub use ops::DynComplexNorm;
 #[cfg(feature = "alloc")]
 pub use ops::fuse::DynFused;
 pub use ops::fuse::Fused;
@@ -154,13 +157,18 @@ pub mod iter {
 
 /// Everything that most programs need: `use shapebound::prelude::*`.
 pub mod prelude {
+    #[doc(no_inline)]
+    pub use crate::ComplexNorm as _;
+    #[cfg(feature = "alloc")]
+    #[doc(no_inline)]
+    pub use crate::DynComplexNorm as _;
     #[cfg(feature = "alloc")]
     #[doc(no_inline)]
     pub use crate::JoinSlice;
     #[doc(no_inline)]
     pub use crate::{Axis, Dim, Dyn, Fixed, FixedShape, Inline, Scalar, Shape, Unit, View, ViewMut};
     #[doc(no_inline)]
-    pub use crate::{Bits, Element, Float, Inexact, Integer, Number, Ordered, Real};
+    pub use crate::{Bits, Element, Float, Inexact, Integer, Number, Ordered, Real, RealOrComplex};
     #[doc(no_inline)]
     pub use crate::{ByIndex, Concat, ConvOptions, Convolve, Join, PoolOptions};
     #[doc(no_inline)]

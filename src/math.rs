@@ -17,14 +17,17 @@
 //! ```
 //!
 //! Each has the rules and the error bound of the tensor method of its name. The last bits can differ from the method's:
-//! these use fused multiply-add only if the whole build may, as on AArch64 or with `-C target-cpu=native`.
+//! these use fused multiply-add only if the whole build may, as on AArch64 or with `-C target-cpu=native`. They cannot
+//! fail, so [`div_floor`] and [`mod_floor`] give zero for an integer divisor of zero.
 //!
 //! What stays one element at a time:
 //!
-//! - [`sin`] and [`cos`] of an `f32` beyond 2^15, which std computes. The other elements stay on vectors.
-//! - [`pow`] of integers, and `magnitude`.
+//! - [`sin`], [`cos`] and [`tan`] of an `f32` beyond 2^15, which std computes. The other elements stay on vectors.
+//! - [`pow`] of integers, and [`div_floor`] and [`mod_floor`] of floats and of 64-bit integers.
+//! - Of complex numbers: [`pow`], [`exp`], [`exp_m1`], and the trigonometric and hyperbolic functions.
 //! - [`cast`] between floats and 64-bit integers, on x86 without AVX-512.
-//! - Without the feature `std`, a loop that calls [`sqrt`], or [`sin`] or [`cos`] of an `f32`.
+//! - Without the feature `std`, a loop that takes a square root, as [`hypot`] and most inverse functions do too, or
+//!   [`sin`], [`cos`] or [`tan`] of an `f32`.
 //!
 //! A loop of your own has the vectors that your build allows, which on x86-64 are by default half as wide as a fused
 //! loop's. At that width `f64`'s [`sin`], [`cos`] and [`ln`] are no faster than std's, and [`pow`] is slower. The first two
@@ -43,13 +46,23 @@ fn apply<T: Copy, F: Unary<T>>(f: F, x: T) -> F::Out {
     if F::is_special(x) { f.apply_slowly(x) } else { f.apply::<BASELINE_FMA>(x) }
 }
 
-/// A row's kernel on one element. The slow paths of `Sin` and `Cos` would keep a loop from vectorising.
+/// A row's kernel on one element. The slow paths for large angles would keep a loop from vectorising.
 macro_rules! unary {
     (Sin {}, $x:ident) => {
-        cast(T::Work::sin_anywhere_of::<BASELINE_FMA>(cast($x)))
+        unary!(Sin, sin_anywhere_of, $x)
     };
     (Cos {}, $x:ident) => {
-        cast(T::Work::cos_anywhere_of::<BASELINE_FMA>(cast($x)))
+        unary!(Cos, cos_anywhere_of, $x)
+    };
+    (Tan {}, $x:ident) => {
+        unary!(Tan, tan_anywhere_of, $x)
+    };
+    ($kernel:ident, $anywhere:ident, $x:ident) => {
+        if const { is_complex::<T>() } {
+            apply(functions::$kernel, $x)
+        } else {
+            cast(Work::<T>::$anywhere::<BASELINE_FMA>(cast($x)))
+        }
     };
     ($kernel:ident $fields:tt, $x:ident) => {
         apply(functions::$kernel $fields, $x)

@@ -1,4 +1,4 @@
-"""Fits the approximations behind exp, ln, pow, erf, sin, cos and atan2, and writes src/element/math/tables.rs.
+"""Fits the approximations behind exp, ln, pow, erf, sin, cos, atan and asin, and writes src/element/math/tables.rs.
 
 Needs mpmath, and rustfmt on the path. Run it from anywhere: python tools/fit_polynomials.py
 """
@@ -30,15 +30,16 @@ class Format:
     sin: int
     cos: int
     atan: int
+    asin: int
     bias: int
     trig_limit_log2: int
     half_pi_parts: int
 
 
 FORMATS = [
-    Format("f32", 24, exp=5, exp_quick=4, ln=3, erf=6, tail=5, sin=3, cos=3, atan=5, bias=127,
+    Format("f32", 24, exp=5, exp_quick=4, ln=3, erf=6, tail=5, sin=3, cos=3, atan=5, asin=5, bias=127,
            trig_limit_log2=15, half_pi_parts=5),
-    Format("f64", 53, exp=10, exp_quick=10, ln=7, erf=11, tail=10, sin=6, cos=6, atan=12, bias=1023,
+    Format("f64", 53, exp=10, exp_quick=10, ln=7, erf=11, tail=10, sin=6, cos=6, atan=12, asin=12, bias=1023,
            trig_limit_log2=26, half_pi_parts=4),
 ]  # fmt: skip
 
@@ -102,6 +103,10 @@ def atan_rest(z: mpf) -> mpf:
     return (mp.atan(mp.sqrt(z)) / mp.sqrt(z) - 1) / z
 
 
+def asin_rest(z: mpf) -> mpf:
+    return (mp.asin(mp.sqrt(z)) / mp.sqrt(z) - 1) / z
+
+
 def split(value: mpf, widths: list[int]) -> list[mpf]:
     """Numbers with the given counts of significant bits, whose sum is nearest to the value."""
     parts: list[mpf] = []
@@ -132,6 +137,7 @@ def tables(form: Format) -> str:
     short = form.bits - form.trig_limit_log2
     lists = {
         "LN_2": split(mp.ln2, [form.bits * 2 // 3, form.bits]),
+        "LOG10_2": split(mp.log10(2), [form.bits * 2 // 3, form.bits]),
         "EXP": fit(exp_rest, lambda r: r * r / mp.exp(r), reduced, form.exp)[0],
         "EXP_QUICK": fit(exp_rest, lambda r: r * r / mp.exp(r), reduced, form.exp_quick)[0],
         "LN": fit(ln_rest, lambda z: z / 2, chebyshev(mpf(0), (3 - mp.sqrt(8)) ** 2), form.ln)[0],
@@ -144,6 +150,7 @@ def tables(form: Format) -> str:
         "COS": fit(cos_rest, lambda z: z * z, angles, form.cos)[0],
         "QUARTER_PI": split(mp.pi / 4, [form.bits - 2, form.bits]),
         "ATAN": fit(atan_rest, lambda z: z, chebyshev(mpf(0), mpf(0.25)), form.atan)[0],
+        "ASIN": fit(asin_rest, lambda z: z, chebyshev(mpf(0), mpf(0.25)), form.asin)[0],
     }
     lines = [
         f"const TAIL_END: Self = {literal(tail_end, form)};",

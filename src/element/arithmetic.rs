@@ -1,6 +1,6 @@
 //! Scalar rules. None of them panics, and none takes `self`, so that they never hide a user's methods.
 
-use super::math::{BASELINE_FMA, Math};
+use super::math::Math;
 use super::{Convert, Float, Number, Value};
 
 pub trait Arithmetic: Sized {
@@ -38,10 +38,12 @@ pub trait Arithmetic: Sized {
     }
 }
 
+/// A number that is not a user's.
+pub trait BuiltIn {}
+
 pub trait RealRules: Sized {
     fn remainder(a: Self, b: Self) -> Self;
     fn magnitude(a: Self) -> Self;
-    fn power(base: Self, exponent: Self) -> Self;
 }
 
 /// An order in which NaN wins both ways.
@@ -133,22 +135,6 @@ macro_rules! integers {
             fn magnitude(a: Self) -> Self {
                 if a < 0 { a.wrapping_neg() } else { a }
             }
-            #[inline]
-            fn power(base: Self, exponent: Self) -> Self {
-                // A reciprocal truncates to zero, except that of 1 or -1, which is itself.
-                if exponent < 0 && Self::magnitude(base) != 1 {
-                    return 0;
-                }
-                let (mut result, mut square, mut bits): (Self, _, _) = (1, base, exponent as u64);
-                while bits != 0 {
-                    if bits & 1 == 1 {
-                        result = result.wrapping_mul(square);
-                    }
-                    square = square.wrapping_mul(square);
-                    bits >>= 1;
-                }
-                result
-            }
         }
 
         // A negative count becomes a huge one, so one comparison covers both.
@@ -229,10 +215,6 @@ macro_rules! floats {
             #[inline(always)]
             fn magnitude(a: Self) -> Self {
                 num_traits::Float::abs(a)
-            }
-            #[inline(always)]
-            fn power(base: Self, exponent: Self) -> Self {
-                Self::pow_of::<BASELINE_FMA>(base, exponent)
             }
         }
     )+};

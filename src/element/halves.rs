@@ -108,7 +108,7 @@ macro_rules! rules {
         }
 
         impl RealRules for $type {
-            in_f32!(remainder, power);
+            in_f32!(remainder);
 
             #[inline(always)]
             fn magnitude(a: Self) -> Self {

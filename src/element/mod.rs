@@ -7,16 +7,20 @@ mod dtype;
 #[cfg(feature = "half")]
 mod halves;
 pub(crate) mod math;
+mod parts;
 
 use core::fmt::{Debug, Display, LowerExp};
 use core::iter::{Product, Sum};
 use core::ops::{BitAnd, BitOr, BitXor, Not};
 
-pub(crate) use arithmetic::{Arithmetic, Floating, Order, RealRules, Shift};
+pub(crate) use arithmetic::{Arithmetic, BuiltIn, Floating, Order, RealRules, Shift};
 pub(crate) use convert::{Convert, Value, cast};
 pub use custom::CustomNumber;
 pub use dtype::DType;
 pub(crate) use dtype::is_element;
+#[cfg(feature = "complex")]
+pub(crate) use parts::from_parts;
+pub(crate) use parts::{HasParts, Work, is_complex, parts};
 
 /// An element type that the kernels know: `bool`, the 8- to 64-bit integers, `usize`, `f32` and `f64`; `f16` and
 /// `bf16` with the feature `half`; `Complex<f32>` and `Complex<f64>` with `complex`; and your own [`CustomNumber`].
@@ -86,6 +90,22 @@ pub trait Number: Element + num_traits::NumAssign + Sum + Product + Arithmetic {
     }
 }
 
+/// An integer, a float or a complex number: what `pow` and `sign` need. It is every [`Number`] but your own.
+///
+/// ```
+/// # use shapebound::prelude::*;
+/// fn fourth<T: RealOrComplex, S: Shape>(x: &Tensor<T, S>) -> Tensor<T, S> {
+///     x.pow(T::lit(4.0))
+/// }
+/// assert_eq!(fourth(&tensor![1, -2]), tensor![1, 16]);
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` elements are not real or complex numbers",
+    label = "this needs integers, floats or complex numbers",
+    note = "a mask needs `cast`; `map` takes the methods of a number type of your own"
+)]
+pub trait RealOrComplex: Number + BuiltIn {}
+
 /// An integer or a float.
 ///
 /// ```
@@ -100,9 +120,9 @@ pub trait Number: Element + num_traits::NumAssign + Sum + Product + Arithmetic {
     label = "this needs integers or floats",
     note = "of complex numbers, `magnitude()` is the absolute value, and `re()` and `im()` are the parts; a mask needs `cast`"
 )]
-pub trait Real: Number + Ordered + RealRules {}
+pub trait Real: RealOrComplex + Ordered + RealRules {}
 
-/// A float or a complex number: what a mean needs.
+/// A float or a complex number: what a mean and most maths functions need.
 ///
 /// ```
 /// # use shapebound::prelude::*;
@@ -116,7 +136,7 @@ pub trait Real: Number + Ordered + RealRules {}
     label = "this needs floats or complex numbers",
     note = "convert with `cast::<f64>()`; `f32` would round integers beyond 2^24"
 )]
-pub trait Inexact: Number {}
+pub trait Inexact: RealOrComplex + HasParts {}
 
 /// `f32`, `f64`, `f16` or `bf16`. The last two compute in `f32`.
 ///
@@ -132,7 +152,7 @@ pub trait Inexact: Number {}
     label = "this needs `f32`, `f64`, `f16` or `bf16`",
     note = "convert integers with `cast::<f64>()`, but not complex numbers, which would lose their imaginary part: `map` takes their own methods"
 )]
-pub trait Float: Real + Inexact + num_traits::Float + LowerExp + Floating {}
+pub trait Float: Real + Inexact<Part = Self> + num_traits::Float + LowerExp + Floating {}
 
 /// An integer or `bool`: what `&`, `|`, `^` and `!` need.
 ///
@@ -173,9 +193,9 @@ macro_rules! classify {
     (@ $trait:ident [$($type:ty),+]) => { $(#[diagnostic::do_not_recommend] impl $trait for $type {})+ };
 }
 classify!(Ordered, Bits: [bool]);
-classify!(Ordered, Number, Real, Bits, Integer: [i8, i16, i32, i64, u8, u16, u32, u64, usize]);
-classify!(Ordered, Number, Real, Inexact, Float: [f32, f64]);
+classify!(BuiltIn, Ordered, Number, RealOrComplex, Real, Bits, Integer: [i8, i16, i32, i64, u8, u16, u32, u64, usize]);
+classify!(BuiltIn, Ordered, Number, RealOrComplex, Real, Inexact, Float: [f32, f64]);
 #[cfg(feature = "half")]
-classify!(Ordered, Number, Real, Inexact, Float: [half::f16, half::bf16]);
+classify!(BuiltIn, Ordered, Number, RealOrComplex, Real, Inexact, Float: [half::f16, half::bf16]);
 #[cfg(feature = "complex")]
-classify!(Number, Inexact: [num_complex::Complex<f32>, num_complex::Complex<f64>]);
+classify!(BuiltIn, Number, RealOrComplex, Inexact: [num_complex::Complex<f32>, num_complex::Complex<f64>]);

@@ -3,7 +3,8 @@
 use num_complex::Complex;
 
 use super::elementwise::Unary;
-use crate::element::Float;
+use crate::element::math::Math;
+use crate::element::{Float, cast};
 
 macro_rules! functions {
     ($($name:ident $cost:literal -> $out:ty, |$z:ident| $body:expr;)+) => {$(
@@ -13,7 +14,7 @@ macro_rules! functions {
         impl<F: Float> Unary<Complex<F>> for $name {
             type Out = $out;
             const COST: usize = $cost;
-            const SIMPLE: bool = true;
+            const SIMPLE: bool = $cost < 8;
 
             #[inline(always)]
             fn apply<const FMA: bool>(self, $z: Complex<F>) -> $out {
@@ -26,5 +27,6 @@ functions! {
     Conj 1 -> Complex<F>, |z| z.conj();
     Re 1 -> F, |z| z.re;
     Im 1 -> F, |z| z.im;
-    Magnitude 32 -> F, |z| z.re.hypot(z.im);
+    Magnitude 3 -> F, |z| cast(F::Work::hypot_of(cast(z.re), cast(z.im)));
+    Angle 8 -> F, |z| cast(F::Work::atan2_of::<FMA>(cast(z.im), cast(z.re)));
 }

@@ -58,8 +58,21 @@ pub trait Binary<A: Copy, B: Copy = A>: Copy + Sync {
     const DIVIDES_INTEGERS: bool = false;
     /// A faster way to the same results than a loop over `apply`.
     const ROW: Option<BinaryRow<A, B, Self::Out>> = None;
+    /// Whether it has one result on every instruction set, so that it may be inlined anywhere.
+    const SIMPLE: bool = true;
 
     fn apply(self, a: A, b: B) -> Self::Out;
+
+    /// As `apply` in a form that vectorises, unless the pair [`Self::is_special`].
+    #[inline(always)]
+    fn apply_quickly<const FMA: bool>(self, a: A, b: B) -> Self::Out {
+        self.apply(a, b)
+    }
+
+    #[inline(always)]
+    fn is_special(_: A, _: B) -> bool {
+        false
+    }
 }
 
 /// Applies a [`Unary::SIMPLE`] function, or a function of two elements.
@@ -212,7 +225,7 @@ fn map_row_by_shortcut<'a, I: Isa, T: Copy, F: Unary<T>>(
             out.map(
                 src,
                 #[inline(always)]
-                |&x| if I::FMA { f.apply_usual::<true>(x) } else { f.apply_usual::<false>(x) },
+                |&x| if const { I::FMA } { f.apply_usual::<true>(x) } else { f.apply_usual::<false>(x) },
             )
         },
     )
@@ -229,7 +242,7 @@ fn map_row<'a, I: Isa, T: Copy, F: Unary<T>>(_: I, f: F, out: Blank<'a, F::Out>,
                 #[inline(always)]
                 |&x| {
                     any_special |= F::is_special(x);
-                    if I::FMA { f.apply::<true>(x) } else { f.apply::<false>(x) }
+                    if const { I::FMA } { f.apply::<true>(x) } else { f.apply::<false>(x) }
                 },
             )
         },

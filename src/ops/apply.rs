@@ -5,7 +5,7 @@
 use core::marker::PhantomData;
 
 use super::zipped::{reading, updating};
-use crate::element::{Element, Real, cast};
+use crate::element::{Element, RealOrComplex, cast, is_complex};
 use crate::error::{Result, error};
 use crate::exec::elementwise::{self as exec, Applied, Binary, Each, Mapped, ScaleShift, Unary};
 use crate::kernel::functions;
@@ -58,7 +58,7 @@ pub(super) fn zip<T: Element, F: Binary<T>, A: Source<T>, B: Source<T>, Out: Tar
     a: &A,
     b: &B,
 ) -> Result<Out> {
-    if const { Out::TINY || (Out::INLINE && is_flat_zip::<T, A, B>(Out::FIXED.count())) } {
+    if const { F::SIMPLE && (Out::TINY || (Out::INLINE && is_flat_zip::<T, A, B>(Out::FIXED.count()))) } {
         let (left, right) = (tiny::elements(a), tiny::elements(b));
         if const { F::DIVIDES_INTEGERS && Out::FIXED.count() > 0 } {
             refuse_zero(op, b)?;
@@ -84,18 +84,22 @@ pub(super) fn zip<T: Element, F: Binary<T>, A: Source<T>, B: Source<T>, Out: Tar
     if F::DIVIDES_INTEGERS && !dims.contains(&0) {
         refuse_zero(op, b)?;
     }
-    Out::build(exec::each(op, (dims, false), (reading(a), reading(b)), Each(Applied(f))))
+    if const { F::SIMPLE } {
+        Out::build(exec::each(op, (dims, false), (reading(a), reading(b)), Each(Applied(f))))
+    } else {
+        Out::build(exec::each(op, (dims, false), (reading(a), reading(b)), functions::Paired(f)))
+    }
 }
 
 /// As [`zip`] with `Pow`, but a common scalar exponent takes a product, a quotient or a root. None rounds more than
 /// twice, which keeps the error under 1.5 ULP.
 #[inline(always)]
-pub(super) fn power<T: Real, B: Source<T>, Out: Target<T>>(
+pub(super) fn power<T: RealOrComplex, B: Source<T>, Out: Target<T>>(
     op: &'static str,
     base: &impl Source<T>,
     exponent: &B,
 ) -> Result<Out> {
-    if const { matches!(B::RANK, None | Some(0)) }
+    if const { matches!(B::RANK, None | Some(0)) && !is_complex::<T>() }
         && exponent.lengths().as_ref().is_empty()
         && let Some(&[scalar]) = exponent.dense()
     {
@@ -111,6 +115,7 @@ pub(super) fn power<T: Real, B: Source<T>, Out: Target<T>>(
                 0.5 => return map(op, functions::HalfPower, base),
                 -0.5 => return map(op, functions::MinusHalfPower, base),
                 -1.0 => return map(op, functions::Recip, base),
+                _ if functions::PowerOf::takes(scalar) => return map(op, functions::PowerOf(scalar), base),
                 _ => {}
             }
         }

@@ -26,7 +26,7 @@ use crate::{Operand, TensorBase};
 #[diagnostic::on_unimplemented(
     message = "expected `{T}` or a tensor of `{T}`, found `{Self}`",
     label = "element types must be equal: for floats write `2.0`, not `2`, or `T::lit(2.0)` where the type is generic",
-    note = "`cast` the narrower tensor to the wider type, since the other way drops fractions or imaginary parts; a comparison such as `greater` makes a mask",
+    note = "`cast` the narrower tensor to the wider type, since the other way drops fractions or imaginary parts; a comparison such as `greater` makes a mask; a real scalar after complex numbers is `Scalar(2.0)` or `Complex::from(2.0)`",
     note = "a `Result` needs its `?` first; an array is written `tensor![..]`, and a slice or `Vec` is lent with `View::from_slice`"
 )]
 pub trait Assignable<T>: Assign<T> {

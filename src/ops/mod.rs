@@ -15,6 +15,7 @@ mod arrange;
 mod assign;
 mod assign_operators;
 mod join;
+mod norm;
 mod operators;
 mod unary;
 
@@ -24,6 +25,8 @@ mod complex;
 pub(crate) mod fuse;
 mod map;
 mod mask;
+#[cfg(feature = "complex")]
+mod real_scalar;
 mod reduce;
 
 mod along;
@@ -69,6 +72,9 @@ pub use index_operand::IndexOperand;
 #[cfg(feature = "alloc")]
 pub use join::JoinSlice;
 pub use join::{Concat, Join, Meshgrid};
+pub use norm::ComplexNorm;
+#[cfg(feature = "alloc")]
+pub use norm::DynComplexNorm;
 pub use pool::PoolOptions;
 #[cfg(feature = "alloc")]
 pub use views::broadcast_dims;

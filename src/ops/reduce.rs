@@ -100,13 +100,13 @@ macro_rules! whole_dynamic {
 }
 
 macro_rules! reductions {
-    ($(#[$heading:meta])* impl<$($T:ident)?> $element:ty: $bound:tt {$(
+    ($(#[$heading:meta])* impl<$($T:ident $(: $only:ident)?)?> $element:ty: $bound:tt {$(
         $what:literal $rule:literal: $name:ident $keepdim:ident $all:ident $(, fallible $try:ident $try_all:ident)?
         $(, several $axes:ident $axes_keepdim:ident)? = $reducer:ident -> $out:ty,
         $input:literal => $rows:literal, $total:literal;
     )+}) => {
         $(#[$heading])*
-        impl<$($T,)? S: Shape, K: Storage<$element, S>> TensorBase<$element, S, K> {$(
+        impl<$($T $(: $only)?,)? S: Shape, K: Storage<$element, S>> TensorBase<$element, S, K> {$(
             #[doc = concat!($what, " along an axis, which the result lacks. ", $rule)]
             #[doc = if_empty!("Panics" $($try)?)]
             #[doc = example!($input, "a.", stringify!($name), "::<1>(), tensor!", $rows)]
@@ -175,7 +175,7 @@ macro_rules! reductions {
 
         $(#[$heading])*
         #[cfg(feature = "alloc")]
-        impl<$($T,)? K: DynStorage<$element>> DynBase<$element, K> {$(
+        impl<$($T $(: $only)?,)? K: DynStorage<$element>> DynBase<$element, K> {$(
             #[doc = concat!($what, " along an axis, which the result lacks. ", $rule)]
             #[doc = reductions!(@errors $($try)?)]
             #[doc = example!($input, "a.into_dyn().", stringify!($name), "(1)?.to_vec(), ", $rows)]
@@ -294,11 +294,18 @@ reductions! {
             var var_keepdim var_all = Var -> T, "[[1.0, 5.0], [1.0, 5.0]]" => "[4.0, 4.0]", "4.0";
         "The standard deviation" "It divides by `n`, as NumPy does and PyTorch does not.":
             std std_keepdim std_all = Std -> T, "[[1.0, 5.0], [1.0, 5.0]]" => "[2.0, 2.0]", "2.0";
-        "The Euclidean norm" "It overflows or vanishes only if the result does, whatever the squares do.":
-            norm norm_keepdim norm_all = Norm -> T, "[[3.0, 4.0], [0.0, 12.0]]" => "[5.0, 12.0]", "13.0";
         "`ln(sum(exp(x)))`" "It does not overflow, and no elements give minus infinity.":
             logsumexp logsumexp_keepdim logsumexp_all = LogSumExp -> T,
             "[[1000.0, 0.0], [0.0, 2000.0]]" => "[1000.0, 2000.0]", "2000.0";
+    }
+}
+
+// With the bound on the block, a call on complex numbers passes these by and finds `ComplexNorm`.
+reductions! {
+    impl<T: Float> T: Float {
+        "The Euclidean norm" "It overflows or vanishes only if the result does, whatever the squares do. \
+            Complex numbers have it through [`ComplexNorm`](crate::ComplexNorm).":
+            norm norm_keepdim norm_all = Norm -> T, "[[3.0, 4.0], [0.0, 12.0]]" => "[5.0, 12.0]", "13.0";
     }
 }
 

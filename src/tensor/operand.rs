@@ -28,7 +28,7 @@ use crate::storage::{Plane, PlaneMut, Strided, StridedMut};
 #[diagnostic::on_unimplemented(
     message = "expected `{T}` or a tensor of `{T}`, found `{Self}`",
     label = "element types must be equal: for floats write `2.0`, not `2`, or `T::lit(2.0)` where the type is generic",
-    note = "`cast` the narrower tensor to the wider type, since the other way drops fractions or imaginary parts; a comparison such as `greater` makes a mask",
+    note = "`cast` the narrower tensor to the wider type, since the other way drops fractions or imaginary parts; a comparison such as `greater` makes a mask; a real scalar after complex numbers is `Scalar(2.0)` or `Complex::from(2.0)`",
     note = "a `Result` needs its `?` first, and a `Fused` its `to_tensor()`; an array is written `tensor![..]`, and a slice or `Vec` is lent with `View::from_slice`"
 )]
 pub trait Operand<T>: Source<T> {
@@ -39,7 +39,8 @@ pub trait Operand<T>: Source<T> {
 }
 
 /// Puts a scalar on the left of an operator in code that is generic over the element type, where `T::one() - x` cannot
-/// compile.
+/// compile. A real one may also follow a tensor of complex numbers, in `+`, `-`, `*`, `/` and their assign forms:
+/// `&z * Scalar(0.5)`.
 ///
 /// ```
 /// # use shapebound::prelude::*;

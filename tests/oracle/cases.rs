@@ -100,7 +100,7 @@ fn run(case: &Value) -> Result<(), String> {
 
 fn own_files() -> Vec<PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/oracle");
-    ["cases.jsonl", "more_cases.jsonl"].map(|name| folder.join(name)).into()
+    ["cases.jsonl", "more_cases.jsonl", "function_cases.jsonl"].map(|name| folder.join(name)).into()
 }
 
 fn read(file: &Path) -> Vec<Value> {
@@ -117,7 +117,7 @@ fn every_row_of_the_table_has_a_case() {
         with_values.any(|case| row.forms.iter().any(|form| form.0 == head(&case["in"][0]).0))
     };
     let missing: Vec<_> = ROWS.iter().filter(|row| !has_case(row)).map(|row| row.name).collect();
-    assert!(missing.is_empty(), "add cases to make_more_cases.py for {missing:?}");
+    assert!(missing.is_empty(), "add cases to make_function_cases.py for {missing:?}");
 }
 
 #[test]

@@ -110,7 +110,7 @@ fn groups(dtype: DType) -> Vec<fn(&Call) -> Outcome> {
         bool: [ordered, bits, logical]
         i8, i16, i32, i64, u8, u16, u32, u64, usize: [ordered, bits, number, real, integer]
         f16, bf16, f32, f64: [ordered, number, real, inexact, float]
-        Complex<f32>, Complex<f64>: [number, inexact]
+        Complex<f32>, Complex<f64>: [number, inexact, complex_norm]
     }
     panic!("unknown type {dtype}")
 }
@@ -208,6 +208,11 @@ macro_rules! spread {
             _ => one(x.view().$copy(axis, index, source.view())?),
         })
     }};
+}
+
+fn complex_norm<T: Inexact<Part: Typed> + Typed>(call: &Call) -> Outcome {
+    let x = call.operand::<T>(0);
+    Ok(if call.op == "norm" { Some(reduction!(call, x.view(), norm norm_keepdim norm_all)) } else { None })
 }
 
 fn convolution<const AXES: usize>(call: &Call) -> ConvOptions<AXES> {

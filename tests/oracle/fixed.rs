@@ -58,6 +58,9 @@ macro_rules! sample {
     (Real) => {
         f32
     };
+    (RealOrComplex) => {
+        f32
+    };
     ($bound:ident) => {
         i32
     };

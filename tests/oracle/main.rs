@@ -5,6 +5,7 @@
 mod arranging;
 mod array;
 mod cases;
+mod complex;
 mod dispatch;
 mod errors;
 mod fixed;

@@ -22,6 +22,7 @@ macro_rules! forms {
     ($run:ident: Element) => { [forms!($run: Ordered), forms!($run: Complex)].concat() };
     ($run:ident: Ordered) => { [forms!($run: Bits), forms!($run: Float)].concat() };
     ($run:ident: Number) => { [forms!($run: Real), forms!($run: Complex)].concat() };
+    ($run:ident: RealOrComplex) => { forms!($run: Number) };
     ($run:ident: Real) => { [forms!($run: Integer), forms!($run: Float)].concat() };
     ($run:ident: Inexact) => { [forms!($run: Float), forms!($run: Complex)].concat() };
     ($run:ident: Bits) => { [forms!($run; bool), forms!($run: Integer)].concat() };

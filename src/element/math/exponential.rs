@@ -1,6 +1,6 @@
-//! exp, ln, and the functions that are a quotient of exponentials.
+//! exp, and the functions that are a quotient of exponentials.
 
-use core::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI, LN_2, LOG2_E, SQRT_2};
+use core::f64::consts::{FRAC_2_SQRT_PI, LN_2, LOG2_E, SQRT_2};
 
 use num_traits::{WrappingAdd, WrappingSub};
 
@@ -8,7 +8,7 @@ use super::format::{Format, at_least, at_most, flip_sign, mul_add, polynomial};
 
 /// Writes `x` as `n ln 2 + r` with `|r| <= ln(2) / 2`. Gives `r`, and bits whose low end holds `n + offset`.
 #[inline(always)]
-fn reduce<T: Format, const FMA: bool>(x: T, offset: f64) -> (T, T::Bits) {
+pub(super) fn reduce<T: Format, const FMA: bool>(x: T, offset: f64) -> (T, T::Bits) {
     let rounder = T::of(T::ROUNDER + offset);
     let rounded = mul_add::<T, FMA>(x, T::of(LOG2_E), rounder);
     let n = rounded - rounder;
@@ -105,50 +105,14 @@ pub(super) fn tanh<T: Format, const FMA: bool>(x: T) -> T {
     flip_sign(m / (m + T::of(2.0)), x.bits())
 }
 
-/// Writes `x / 2^shift` as `2^n (1 + f)`, with `1 + f` between sqrt(1/2) and sqrt(2), for a positive normal `x`.
+/// `e^x - 1`. It is computed halved, so that the power of two is finite in the last binade.
 #[inline(always)]
-pub(super) fn exponent_and_fraction<T: Format>(x: T, shift: T) -> (T, T) {
-    let (one, lowest) = (T::of(1.0), T::of(FRAC_1_SQRT_2).bits());
-    let moved = x.bits().wrapping_add(&(one.bits() - lowest));
-    let n = T::with_bits((moved >> T::FRACTION) | T::of(T::WHOLE).bits()) - (T::of(T::WHOLE + T::BIAS) + shift);
-    (n, T::with_bits((moved & !T::neg_infinity().bits()) + lowest) - one)
-}
-
-/// Writes a positive `x` as `normal / 2^shift`.
-#[inline(always)]
-pub(super) fn normal_and_shift<T: Format>(x: T) -> (T, T) {
-    if x < T::min_positive_value() { (x * T::of(T::WHOLE), T::of(T::FRACTION as f64)) } else { (x, T::of(0.0)) }
-}
-
-/// `ln(x / 2^shift)`, for a positive normal `x`.
-#[inline(always)]
-fn ln_shifted<T: Format, const FMA: bool>(x: T, shift: T) -> T {
-    let (n, f) = exponent_and_fraction(x, shift);
-    // ln(1 + f) = 2 atanh(s) = f - s (f - s^2 P(s^2)), in which the exact f carries most of the value.
-    let s = f / (f + T::of(2.0));
-    let z = s * s;
-    let rest = mul_add::<T, FMA>(z, polynomial::<T, FMA>(z, T::LN), -f);
-    mul_add::<T, FMA>(n, T::LN_2[0], f + mul_add::<T, FMA>(s, rest, n * T::LN_2[1]))
-}
-
-/// Whether `x` is positive and normal.
-#[inline(always)]
-pub(super) fn ln_is_usual<T: Format>(x: T) -> bool {
-    let least = T::min_positive_value().bits();
-    x.bits().wrapping_sub(&least) < T::infinity().bits() - least
-}
-
-#[inline(always)]
-pub(super) fn ln_usual<T: Format, const FMA: bool>(x: T) -> T {
-    ln_shifted::<T, FMA>(x, T::of(0.0))
-}
-
-#[inline(always)]
-pub(super) fn ln<T: Format, const FMA: bool>(x: T) -> T {
-    let (zero, (normal, shift)) = (T::of(0.0), normal_and_shift(x));
-    let finite = ln_shifted::<T, FMA>(normal, shift);
-
-    let not_positive = if x == zero { T::neg_infinity() } else { T::nan() };
-    let positive = if x < T::infinity() { finite } else { x };
-    if x <= zero { not_positive } else { positive }
+pub(super) fn exp_m1<T: Format, const FMA: bool>(x: T) -> T {
+    let clamped = at_most(at_least(x, T::of(-64.0)), T::of((T::BIAS + 1.25) * LN_2));
+    let (r, exponent) = reduce::<T, FMA>(clamped, T::BIAS - 1.0);
+    let scale = T::with_bits(exponent << T::FRACTION);
+    let reduced = mul_add::<T, FMA>(polynomial::<T, FMA>(r, T::EXP), r * r, r);
+    let half = mul_add::<T, FMA>(reduced, scale, scale - T::of(0.5));
+    // Halving would cost a subnormal number its last bit.
+    if x.abs() < T::epsilon() * T::of(0.25) { x } else { half + half }
 }

@@ -5,9 +5,11 @@ use core::hint::select_unpredictable;
 use num_traits::{Float, PrimInt, WrappingAdd, WrappingSub};
 
 /// Fitted constants. Polynomials are listed from the constant term up.
-pub(super) trait Tables: Sized + 'static {
+pub trait Tables: Sized + 'static {
     /// ln 2 in two parts. The first is short enough that its product with any exponent is exact.
     const LN_2: &[Self];
+    /// The decimal logarithm of 2, likewise.
+    const LOG10_2: &[Self];
     /// `(e^r - 1 - r) / r^2`, for `|r| <= ln(2) / 2`.
     const EXP: &[Self];
     /// The same, with the fewest terms that stay within 2 ULP.
@@ -36,10 +38,12 @@ pub(super) trait Tables: Sized + 'static {
     const QUARTER_PI: &[Self];
     /// `(atan(t) / t - 1) / t^2` in `t^2`, for `|t| <= 1/2`.
     const ATAN: &[Self];
+    /// `(asin(s) / s - 1) / s^2` in `s^2`, for `|s| <= 1/2`.
+    const ASIN: &[Self];
 }
 
 /// A binary floating-point format.
-pub(super) trait Format: Float + Tables {
+pub trait Format: Float + Tables + Into<f64> {
     type Bits: PrimInt + WrappingAdd + WrappingSub;
     const WIDTH: usize = 8 * size_of::<Self>();
     /// The number of stored fraction bits.
@@ -80,10 +84,14 @@ macro_rules! formats {
 }
 formats!(f32: u32, f64: u64);
 
+/// Whether [`mul_add`] rounds only once. Without std, that is a library call even where the instruction exists.
+pub(super) const fn is_fused(fma: bool) -> bool {
+    fma && cfg!(feature = "std")
+}
+
 #[inline(always)]
 pub(super) fn mul_add<T: Format, const FMA: bool>(a: T, b: T, c: T) -> T {
-    // Without std, `mul_add` is a library call even where the instruction exists.
-    if FMA && cfg!(feature = "std") { a.mul_add(b, c) } else { a * b + c }
+    if const { is_fused(FMA) } { a.mul_add(b, c) } else { a * b + c }
 }
 
 /// Horner's rule. The loops unroll, since the coefficients are constants.
@@ -126,4 +134,16 @@ pub(super) fn flip_sign<T: Format>(x: T, sign: T::Bits) -> T {
 #[inline(always)]
 pub(super) fn unless<T: Format>(condition: bool, x: T) -> T {
     select_unpredictable(condition, T::of(0.0), x)
+}
+
+/// The first `count` significant bits. Products of such numbers are exact while their counts add up to 53 at most.
+#[inline(always)]
+pub(super) fn leading(x: f64, count: u32) -> f64 {
+    f64::from_bits(x.to_bits() & (u64::MAX << (f64::MANTISSA_DIGITS - count)))
+}
+
+/// `1 / power`, for a power of two whose reciprocal is normal too.
+#[inline(always)]
+pub(super) fn inverse_power<T: Format>(power: T) -> T {
+    T::with_bits((T::of(1.0).bits() << 1).wrapping_sub(&power.bits()))
 }

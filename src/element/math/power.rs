@@ -2,8 +2,9 @@
 
 use core::f64::consts::{LN_2, LOG2_E};
 
-use super::exponential::{exp_reduced, exponent_and_fraction, normal_and_shift, scalable, scaled};
-use super::format::{Format, Tables, at_least, at_most, flip_sign, mul_add, polynomial};
+use super::exponential::{exp_reduced, scalable, scaled};
+use super::format::{Format, Tables, at_least, at_most, flip_sign, leading, mul_add, polynomial};
+use super::logarithm::{exponent_and_fraction, normal_and_shift};
 use super::tables::{EXP_FOR_F32, LN_FOR_F32, LN_TAIL};
 
 pub(super) trait Power: Format {
@@ -23,12 +24,6 @@ impl Power for f32 {
         let power = exp_reduced::<f64, FMA>(mul_add::<f64, FMA>(rounded - f64::ROUNDER, -LN_2, product), EXP_FOR_F32);
         f64::from_bits(power.to_bits().wrapping_add(rounded.to_bits() << f64::FRACTION)) as f32
     }
-}
-
-/// The first `count` significant bits. Products of such numbers are exact while their counts add up to 53 at most.
-#[inline(always)]
-fn leading(x: f64, count: u32) -> f64 {
-    f64::from_bits(x.to_bits() & (u64::MAX << (f64::MANTISSA_DIGITS - count)))
 }
 
 /// `ln(x)` to about 64 bits, as a head of 26 bits and the rest.

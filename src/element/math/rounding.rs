@@ -1,4 +1,6 @@
-//! Rounding by addition, for processors and builds in which the standard functions are library calls.
+//! Rounding by addition, for processors and builds in which the standard functions are library calls; and steps between floats.
+
+use num_traits::{One, WrappingAdd, WrappingSub};
 
 use super::format::{Format, unless};
 
@@ -18,4 +20,26 @@ pub(super) fn floor<T: Format>(x: T) -> T {
 #[inline(always)]
 pub(super) fn ceil<T: Format>(x: T) -> T {
     -floor(-x)
+}
+
+#[inline(always)]
+pub(super) fn trunc<T: Format>(x: T) -> T {
+    floor(x.abs()).copysign(x)
+}
+
+#[inline(always)]
+pub(super) fn neighbour<T: Format>(x: T, above: bool) -> T {
+    let (zero, one) = (T::of(0.0), T::Bits::one());
+    let from = if x != zero {
+        x
+    } else if above {
+        zero
+    } else {
+        -zero
+    };
+    T::with_bits(if above == from.is_sign_positive() {
+        from.bits().wrapping_add(&one)
+    } else {
+        from.bits().wrapping_sub(&one)
+    })
 }

@@ -7,14 +7,19 @@ use core::ops::{Add, Div, Mul, Neg, Sub};
 #[derive(Clone, Copy, Debug)]
 pub struct Wide(pub f64, pub f64);
 
-const ONE: Wide = Wide(1.0, 0.0);
-const LN_2: Wide = Wide(consts::LN_2, 2.3190468138462996e-17);
+pub const ONE: Wide = Wide(1.0, 0.0);
+pub const LN_2: Wide = Wide(consts::LN_2, 2.3190468138462996e-17);
 const TWO_OVER_ROOT_PI: Wide = Wide(consts::FRAC_2_SQRT_PI, 1.533545961316588e-17);
 const ROOT_HALF: Wide = Wide(consts::FRAC_1_SQRT_2, -4.833646656726457e-17);
 const HALF_PI: [f64; 3] = [consts::FRAC_PI_2, 6.123233995736766e-17, -1.4973849048591698e-33];
 
 pub fn wide(x: f64) -> Wide {
     Wide(x, 0.0)
+}
+
+/// `x 2^n`.
+pub fn scaled(x: Wide, n: i32) -> Wide {
+    Wide(libm::scalbn(x.0, n), libm::scalbn(x.1, n))
 }
 
 fn exact_sum(a: f64, b: f64) -> Wide {
@@ -73,21 +78,57 @@ fn series(first: Wide, ratio: impl Fn(f64) -> Wide) -> Wide {
     sum
 }
 
-fn exp_minus_one(x: Wide) -> Wide {
+pub fn exp_minus_one(x: Wide) -> Wide {
     if x.0.abs() < 0.5 { series(x, |k| x / wide(k + 1.0)) } else { exp(x) - ONE }
 }
 
 pub fn exp(x: Wide) -> Wide {
     let n = (x.0 / LN_2.0).round();
-    let reduced = ONE + exp_minus_one(x - LN_2 * wide(n));
-    Wide(libm::scalbn(reduced.0, n as i32), libm::scalbn(reduced.1, n as i32))
+    scaled(ONE + exp_minus_one(x - LN_2 * wide(n)), n as i32)
 }
 
 pub fn ln(x: Wide) -> Wide {
     let n = x.0.log2().round();
-    let m = wide(libm::scalbn(x.0, -n as i32));
+    let m = scaled(x, -n as i32);
     let s = (m - ONE) / (m + ONE);
     LN_2 * wide(n) + series(s + s, |k| s * s * wide(2.0 * k - 1.0) / wide(2.0 * k + 1.0))
+}
+
+pub fn ln_1p(x: Wide) -> Wide {
+    if x.0.abs() < 1e-20 { x - x * x * wide(0.5) } else { ln(ONE + x) }
+}
+
+pub fn sqrt(x: Wide) -> Wide {
+    let rough = wide(x.0.sqrt());
+    if x.0 == 0.0 { x } else { rough + (x - rough * rough) / (rough + rough) }
+}
+
+pub fn sinh(x: Wide) -> Wide {
+    if x.0.abs() < 1.0 {
+        series(x, |k| x * x / wide(2.0 * k * (2.0 * k + 1.0)))
+    } else {
+        exp(x - LN_2) - exp(-x - LN_2)
+    }
+}
+
+pub fn cosh(x: Wide) -> Wide {
+    exp(x - LN_2) + exp(-x - LN_2)
+}
+
+pub fn asinh(x: Wide) -> Wide {
+    match x.0 {
+        ..0.0 => -asinh(-x),
+        ..1e30 => ln_1p(x + x * x / (ONE + sqrt(ONE + x * x))),
+        _ => ln(x) + LN_2,
+    }
+}
+
+pub fn acosh(x: Wide) -> Wide {
+    if x.0 < 1e30 { ln(x + sqrt((x - ONE) * (x + ONE))) } else { ln(x) + LN_2 }
+}
+
+pub fn atanh(x: Wide) -> Wide {
+    (ln_1p(x) - ln_1p(-x)) * wide(0.5)
 }
 
 pub fn tanh(x: Wide) -> Wide {
@@ -136,10 +177,10 @@ pub fn turned_sine(x: Wide, extra: i64) -> Wide {
 }
 
 /// `libm`'s angle, plus the tangent of what is left once the point is turned back by it.
-pub fn atan2(y: f64, x: f64) -> Wide {
-    let (rough, scale) = (wide(libm::atan2(y, x)), -libm::ilogb(y.abs().max(x.abs())));
+pub fn atan2(y: Wide, x: Wide) -> Wide {
+    let (rough, scale) = (wide(libm::atan2(y.0, x.0)), -libm::ilogb(y.0.abs().max(x.0.abs())));
     // Far from both ends of the range, so that the smaller coordinate keeps its bits.
-    let (y, x) = (wide(libm::scalbn(y, scale + 500)), wide(libm::scalbn(x, scale + 500)));
+    let (y, x) = (scaled(y, scale + 500), scaled(x, scale + 500));
     let (sine, cosine) = (turned_sine(rough, 0), turned_sine(rough, 1));
     rough + (y * cosine - x * sine) / (x * cosine + y * sine)
 }

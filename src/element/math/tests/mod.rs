@@ -1,17 +1,19 @@
 //! Holds each function to the bound that it states. `SHAPEBOUND_SWEEP=N` takes `N` arguments a function.
 
+#[cfg(feature = "complex")]
+mod complex;
 mod exact;
 mod pairs;
 
 use core::f64::consts::{FRAC_PI_2, LN_2};
 use std::vec::Vec;
 
-use self::exact::{Wide, wide};
+use self::exact::{ONE, Wide, wide};
 use super::Math;
 use super::format::Format;
 use super::turns::window;
 
-trait Tested: Math + Format + Into<f64> + core::fmt::Debug {}
+trait Tested: Math + Format + core::fmt::Debug {}
 impl Tested for f32 {}
 impl Tested for f64 {}
 
@@ -90,6 +92,19 @@ fn bounds_hold<T: Tested>() {
     hold(both!(exp_of), &spanning(3.0 * underflow, overflow), exact::exp, |_| 1.5);
     hold(both!(exp_nonpositive_of), &spanning(underflow, 0.0), exact::exp, |_| 3.0);
     hold(both!(ln_of), &spanning(smallest * T::epsilon().into(), largest), exact::ln, |_| 1.5);
+    hold(both!(exp_m1_of), &spanning(underflow, overflow), exact::exp_minus_one, |_| 2.5);
+    let (positive, below_one) = (spanning(smallest * T::epsilon().into(), largest), 1.0 - T::epsilon().into() / 2.0);
+    hold(both!(log2_of), &positive, |x| exact::ln(x) / exact::LN_2, |_| 2.0);
+    hold(both!(log10_of), &positive, |x| exact::ln(x) / exact::ln(wide(10.0)), |_| 2.0);
+    hold(both!(ln_1p_of), &spanning(-below_one, largest), exact::ln_1p, |_| 2.0);
+    hold(both!(sinh_of), &spanning(-overflow - LN_2, overflow + LN_2), exact::sinh, |_| 2.5);
+    hold(both!(cosh_of), &spanning(-overflow - LN_2, overflow + LN_2), exact::cosh, |_| 2.0);
+    hold(both!(asinh_of), &spanning(-1e9, largest), exact::asinh, |_| 2.5);
+    hold(both!(acosh_of), &[spanning(1.0, 1.2), spanning(1.0, largest)].concat(), exact::acosh, |_| 3.0);
+    hold(both!(atanh_of), &spanning(-below_one, below_one), exact::atanh, |_| 3.0);
+    hold(both!(asin_of), &spanning(-1.0, 1.0), |x| exact::atan2(x, exact::sqrt(ONE - x * x)), |_| 2.5);
+    hold(both!(acos_of), &spanning(-1.0, 1.0), |x| exact::atan2(exact::sqrt(ONE - x * x), x), |_| 2.0);
+    hold(both!(atan_of), &spanning(-20.0, largest), |x| exact::atan2(x, ONE), |_| 2.0);
     hold(both!(tanh_of), &spanning(-25.0, 25.0), exact::tanh, |_| 3.0);
     hold(both!(erf_of), &spanning(-7.0, 7.0), exact::erf, |_| 2.5);
     hold(both!(sigmoid_of), &spanning(underflow, 100.0), exact::sigmoid, |_| 4.0);
@@ -106,11 +121,16 @@ fn bounds_hold<T: Tested>() {
     angles.extend(hardest);
     hold(both!(sin_of), &angles, |x| exact::turned_sine(x, 0), |_| 3.0);
     hold(both!(cos_of), &angles, |x| exact::turned_sine(x, 1), |_| 3.0);
+    let tangent = |x: Wide| {
+        if x.0.abs() > 1e11 { wide(libm::tan(x.0)) } else { exact::turned_sine(x, 0) / exact::turned_sine(x, 1) }
+    };
+    hold(both!(tan_of), &angles, tangent, |_| 4.5);
 
     angles.extend(spanning(-4.0 * limit, 4.0 * limit).into_iter().chain(spanning(-largest, largest)));
     angles.extend(nearest_to_quarter_turns::<T>());
     hold(both!(sin_anywhere_of), &angles, |x| exact::turned_sine(x, 0), |_| 3.0);
     hold(both!(cos_anywhere_of), &angles, |x| exact::turned_sine(x, 1), |_| 3.0);
+    hold(both!(tan_anywhere_of), &angles, tangent, |_| 4.5);
 }
 
 #[test]
@@ -158,6 +178,40 @@ fn special_values<T: Tested>() {
     gives(both!(cos_of), &[(0.0, 1.0), (-0.0, 1.0), (2.0 * FRAC_PI_2, -1.0)]);
     gives(both!(sin_anywhere_of), &[(0.0, 0.0), (-0.0, -0.0), (-tiny, -tiny), (inf, nan), (-inf, nan)]);
     gives(both!(cos_anywhere_of), &[(0.0, 1.0), (-0.0, 1.0), (inf, nan), (-inf, nan)]);
+    for through_zero in [
+        both!(exp_m1_of),
+        both!(ln_1p_of),
+        both!(sinh_of),
+        both!(asinh_of),
+        both!(atanh_of),
+        both!(tan_of),
+        both!(tan_anywhere_of),
+        both!(asin_of),
+        both!(atan_of),
+    ] {
+        gives(through_zero, &[(0.0, 0.0), (-0.0, -0.0), (tiny, tiny), (-3.0 * tiny, -3.0 * tiny)]);
+    }
+    let above_one = 1.0 + T::epsilon().into();
+    gives(both!(exp_m1_of), &[(overflow, inf), (max, inf), (inf, inf), (-40.0, -1.0), (-max, -1.0), (-inf, -1.0)]);
+    gives(both!(ln_1p_of), &[(-1.0, -inf), (-above_one, nan), (-max, nan), (-inf, nan), (inf, inf)]);
+    for logarithm in [both!(log2_of), both!(log10_of)] {
+        gives(logarithm, &[(1.0, 0.0), (0.0, -inf), (-0.0, -inf), (-tiny, nan), (-inf, nan), (inf, inf)]);
+    }
+    for power in libm::ilogb(tiny)..=T::BIAS as i32 {
+        gives(both!(log2_of), &[(libm::scalbn(1.0, power), power.into())]);
+    }
+    for power in 0..=max.log10() as i32 {
+        gives(both!(log10_of), &[(std::format!("1e{power}").parse().unwrap(), power.into())]);
+    }
+    gives(both!(sinh_of), &[(overflow + LN_2, inf), (max, inf), (inf, inf), (-inf, -inf)]);
+    gives(both!(cosh_of), &[(0.0, 1.0), (-tiny, 1.0), (overflow + LN_2, inf), (-max, inf), (-inf, inf)]);
+    gives(both!(asinh_of), &[(inf, inf), (-inf, -inf)]);
+    gives(both!(acosh_of), &[(1.0, 0.0), (inf, inf), (0.5, nan), (-1.0, nan), (-max, nan), (-inf, nan)]);
+    gives(both!(atanh_of), &[(1.0, inf), (-1.0, -inf), (above_one, nan), (max, nan), (-inf, nan)]);
+    gives(both!(asin_of), &[(1.0, FRAC_PI_2), (-1.0, -FRAC_PI_2), (above_one, nan), (-inf, nan)]);
+    gives(both!(acos_of), &[(1.0, 0.0), (0.0, FRAC_PI_2), (-1.0, 2.0 * FRAC_PI_2), (-above_one, nan), (inf, nan)]);
+    gives(both!(atan_of), &[(1.0, FRAC_PI_2 / 2.0), (max, FRAC_PI_2), (-inf, -FRAC_PI_2)]);
+    gives(both!(tan_anywhere_of), &[(inf, nan), (-inf, nan)]);
     gives(both!(sqrt_of), &[(9.0, 3.0), (-0.0, -0.0), (-1.0, nan), (inf, inf)]);
     assert!(T::sin_far_of(T::infinity()).is_nan() && T::cos_far_of(T::neg_infinity()).is_nan());
     let far = T::TRIG_LIMIT * T::of(1000.0);
@@ -178,8 +232,12 @@ fn shortcuts<T: Tested>() {
     values.push(T::min_positive_value() / T::of(2.0));
     // Halfway between two exponents, where both forms must round the same way.
     values.extend((-99..99).map(|n| T::of((f64::from(n) + 0.5) * LN_2)));
-    let pairs: [(_, _, fn(T) -> bool); 2] =
-        [(both!(exp_of), both!(exp_usual_of), T::exp_is_usual), (both!(ln_of), both!(ln_usual_of), T::ln_is_usual)];
+    let pairs: [(_, _, fn(T) -> bool); 4] = [
+        (both!(exp_of), both!(exp_usual_of), T::exp_is_usual),
+        (both!(ln_of), both!(ln_usual_of), T::ln_is_usual),
+        (both!(log2_of), both!(log2_usual_of), T::ln_is_usual),
+        (both!(log10_of), both!(log10_usual_of), T::ln_is_usual),
+    ];
     for ((name, full), (_, short), is_usual) in pairs {
         assert!(is_usual(edge));
         for &x in values.iter().filter(|&&x| is_usual(x)) {
@@ -200,6 +258,7 @@ fn rounding<T: Tested>() {
     for x in values.chain(edges).chain(edges.map(|x| -x)) {
         gives(both!(floor_of), &[(x, x.floor())]);
         gives(both!(ceil_of), &[(x, x.ceil())]);
+        gives(both!(trunc_of), &[(x, x.trunc())]);
         gives(both!(round_of), &[(x, x.round_ties_even())]);
     }
 }

@@ -11,12 +11,16 @@ fn atan2<T: Tested>() -> Both<T> {
     ("atan2", [T::atan2_of::<false>, T::atan2_of::<true>])
 }
 
+fn hypot<T: Tested>() -> Both<T> {
+    ("hypot", [T::hypot_of; 2])
+}
+
 fn pow<T: Tested>() -> Both<T> {
     ("pow", [T::pow_of::<false>, T::pow_of::<true>])
 }
 
 /// Each of `left` with one of `right`, taken in an order that has nothing to do with its own.
-fn paired<T: Tested>(left: &[T], right: &[T]) -> Vec<(T, T)> {
+pub(super) fn paired<T: Tested>(left: &[T], right: &[T]) -> Vec<(T, T)> {
     let scrambled = |at: usize| (at as u64 + 1).pow(2).wrapping_mul(0x2545_f491_4f6c_dd1d) >> 33;
     left.iter().enumerate().map(|(at, &a)| (a, right[scrambled(at) as usize % right.len()])).collect()
 }
@@ -44,7 +48,22 @@ fn bounds_hold<T: Tested>() {
     let mut points = paired(&anywhere, &anywhere);
     points.extend(paired(&anywhere, &spanning(-3.0, 3.0)).into_iter().map(|(x, slope)| (x * slope, x)));
     points.retain(|&(y, x)| y.is_finite() && !x.is_zero());
-    hold(atan2(), &points, exact::atan2, 2.0);
+    hold(atan2(), &points, |y, x| exact::atan2(wide(y), wide(x)), 2.0);
+    points.retain(|&(y, x)| y.hypot(x) < T::max_value());
+    let length = |y: f64, x: f64| {
+        let scale = libm::ilogb(y.abs().max(x.abs()));
+        let (y, x) = (exact::scaled(wide(y), -scale), exact::scaled(wide(x), -scale));
+        exact::scaled(exact::sqrt(x * x + y * y), scale)
+    };
+    hold(hypot(), &points, length, 1.5);
+
+    for (a, b) in paired(&spanning(-50.0, 50.0), &spanning(-50.0, 50.0)) {
+        let want = exact::ln(exact::exp(wide(a.into())) + exact::exp(wide(b.into())));
+        for got in [T::logaddexp_of::<false>(a, b), T::logaddexp_of::<true>(a, b)] {
+            let near_one = (wide(got.into()) - want).0.abs() / T::epsilon().into();
+            assert!(ulps(got, want).min(near_one) <= 2.0, "logaddexp({a:?}, {b:?}) is {got:?}, not {want:?}");
+        }
+    }
 
     // Exponents are chosen by the result's logarithm. The worst bases are near sqrt(2) and its reciprocal.
     let logarithms = spanning(tiny.ln() - 2.0, largest.ln() - 1e-3);
@@ -94,6 +113,8 @@ fn special_values<T: Tested>((name, forms): Both<T>, reference: fn(f64, f64) -> 
 fn special_values_are_those_of_c() {
     special_values(atan2::<f32>(), libm::atan2);
     special_values(atan2::<f64>(), libm::atan2);
+    special_values(hypot::<f32>(), libm::hypot);
+    special_values(hypot::<f64>(), libm::hypot);
     special_values(pow::<f32>(), libm::pow);
     special_values(pow::<f64>(), libm::pow);
 }
@@ -122,4 +143,28 @@ fn exact_powers<T: Tested>() {
 fn a_power_that_is_a_float_is_exact() {
     exact_powers::<f32>();
     exact_powers::<f64>();
+}
+
+fn floored_division<T: Tested>() {
+    let largest: f64 = T::max_value().into();
+    let divisors = arguments::<T>(-largest, largest);
+    let mut pairs = paired(&divisors, &divisors);
+    // Dividends at and beside a multiple of the divisor are the hard ones.
+    for (quotient, b) in paired(&[arguments::<T>(-7e7, 7e7), arguments(-3e6, 3e6)].concat(), &divisors) {
+        let multiple = quotient.round() * b;
+        pairs.extend([quotient * b, multiple, T::neighbour_of(multiple, true)].map(|a| (a, b)));
+    }
+    pairs.retain(|&(a, b)| T::quotient_is_short(a, b));
+    assert!(pairs.len() > divisors.len());
+    let bits = |(quotient, remainder): (T, T)| (quotient.into().to_bits(), remainder.into().to_bits());
+    for (a, b) in pairs {
+        let quick = [T::floored_of::<false>(a, b), T::floored_of::<true>(a, b)];
+        assert_eq!(quick.map(bits), [bits(T::floored_slowly_of(a, b)); 2], "{a:?} // {b:?}");
+    }
+}
+
+#[test]
+fn floored_division_has_the_bits_of_the_library_call() {
+    floored_division::<f32>();
+    floored_division::<f64>();
 }

@@ -7,7 +7,9 @@ use num_traits::Float as _;
 use super::elementwise::{Binary, BinaryRow, Unary, UnaryRow};
 use super::halves;
 use crate::element::math::{BASELINE_FMA, Math};
-use crate::element::{Arithmetic, Bits, Element, Float, Integer, Number, Ordered, Real, cast};
+use crate::element::{
+    Bits, Element, Float, Inexact, Integer, Number, Ordered, Real, RealOrComplex, Work, cast, is_complex, parts,
+};
 
 macro_rules! binary {
     ($($name:ident<T: $bound:ident> -> $out:ty, |$a:ident, $b:ident| $body:expr $(, $constant:item)*;)+) => {$(
@@ -32,8 +34,9 @@ binary! {
     Div<T: Number> -> T, |a, b| T::quotient(a, b), const ROW: Option<BinaryRow<T, T, T>> = halves::binary_row::<T, Self>();,
         const COST: usize = if T::IS_INTEGER { 32 } else { 1 };, const DIVIDES_INTEGERS: bool = T::IS_INTEGER;;
     Rem<T: Real> -> T, |a, b| T::remainder(a, b), const COST: usize = 32;, const DIVIDES_INTEGERS: bool = T::IS_INTEGER;;
-    Pow<T: Real> -> T, |a, b| T::power(a, b), const COST: usize = 32;;
-    Atan2<T: Float> -> T, |y, x| cast(T::Work::atan2_of::<BASELINE_FMA>(cast(y), cast(x))), const COST: usize = 8;;
+    Hypot<T: Float> -> T, |a, b| cast(T::Work::hypot_of(cast(a), cast(b))), const COST: usize = 3;;
+    Copysign<T: Float> -> T, |a, b| if a.is_sign_negative() == b.is_sign_negative() { a } else { -a };
+    NextAfter<T: Float> -> T, |a, b| next_after(a, b), const COST: usize = 2;;
     Right<T: Element> -> T, |_replaced, b| b;
     BitAnd<T: Bits> -> T, |a, b| a & b;
     BitOr<T: Bits> -> T, |a, b| a | b;
@@ -48,6 +51,33 @@ binary! {
     LessEqual<T: Ordered> -> bool, |a, b| T::precedes_or_ties(a, b);
     Greater<T: Ordered> -> bool, |a, b| T::precedes(b, a);
     GreaterEqual<T: Ordered> -> bool, |a, b| T::precedes_or_ties(b, a);
+}
+
+macro_rules! smooth_pairs {
+    ($($name:ident $cost:literal $function:ident;)+) => {$(
+        #[derive(Clone, Copy)]
+        pub(crate) struct $name;
+
+        impl<T: Float> Binary<T> for $name {
+            type Out = T;
+            const COST: usize = $cost;
+            const SIMPLE: bool = false;
+
+            #[inline(always)]
+            fn apply(self, a: T, b: T) -> T {
+                self.apply_quickly::<BASELINE_FMA>(a, b)
+            }
+
+            #[inline(always)]
+            fn apply_quickly<const FMA: bool>(self, a: T, b: T) -> T {
+                cast(T::Work::$function::<FMA>(cast(a), cast(b)))
+            }
+        }
+    )+};
+}
+smooth_pairs! {
+    Atan2 8 atan2_of;
+    LogAddExp 9 logaddexp_of;
 }
 
 /// Swaps the operands, so that the right one can be updated in place.
@@ -99,6 +129,18 @@ macro_rules! unary {
         }
     )+};
 }
+
+// These come after the macro, which they use.
+mod floored;
+mod paired;
+mod powers;
+mod smooth;
+
+pub(crate) use floored::{DivFloor, ModFloor};
+pub(crate) use paired::Paired;
+pub(crate) use powers::{Cube, HalfPower, MinusHalfPower, Pow, PowerOf};
+pub(crate) use smooth::*;
+
 unary! {
     Neg<T: Number> -> T, |x| T::negated(x);
     Not<T: Bits> -> T, |x| !x;
@@ -106,81 +148,66 @@ unary! {
     Relu<T: Real> -> T, |x| if T::precedes(x, T::zero()) { T::zero() } else { x };
     Square<T: Number> -> T, |x| T::times(x, x);
     Recip<T: Number> -> T, |x| T::quotient(T::one(), x);
-    Sqrt<T: Float> -> T, |x| cast(T::Work::sqrt_of::<false>(cast(x)));
-    IsNan<T: Float> -> bool, |x| x.is_nan();
-    IsFinite<T: Float> -> bool, |x| x.is_finite();
+    Sign<T: RealOrComplex> -> T, |x| sign(x);
+    Length<T: Inexact> -> T::Part, |x| length(x);
+    IsNan<T: Inexact> -> bool, |x| any_part(x, T::Part::is_nan);
+    IsInfinite<T: Inexact> -> bool, |x| any_part(x, T::Part::is_infinite);
+    IsFinite<T: Inexact> -> bool, |x| !T::left_the_range(x);
+    IsSignNegative<T: Float> -> bool, |x| x.is_sign_negative();
     IsNonNegative<T: Real> -> bool, |x| T::precedes_or_ties(T::zero(), x);
-    Cube<T: Real> -> T, |x| cast(T::Acc::times(T::Acc::times(cast(x), cast(x)), cast(x)));
-    HalfPower<T: Real> -> T, |x| cast(half_power::<T::Acc>(cast(x)));
-    MinusHalfPower<T: Real> -> T, |x| cast(T::Acc::quotient(cast(1u8), half_power(cast(x))));
 }
 
-/// A float's square root, except that -0 gives 0 and -∞ gives ∞, as in C's `pow`.
+/// -1, 0 or 1, NaN for NaN, and `z / |z|` of a complex number.
 #[inline(always)]
-fn half_power<T: Number>(x: T) -> T {
-    #[inline(always)]
-    fn of<F: Float + Math>(x: F) -> F {
-        F::sqrt_of::<false>(if x == F::neg_infinity() { F::infinity() } else { x + F::zero() })
+fn sign<T: RealOrComplex>(x: T) -> T {
+    #[cfg(feature = "complex")]
+    if const { is_complex::<T>() } {
+        return crate::element::from_parts(crate::element::math::complex::sign::<f64>(parts(x)));
     }
-    if const { size_of::<T>() == 4 } { cast(of::<f32>(cast(x))) } else { cast(of::<f64>(cast(x))) }
+    #[inline(always)]
+    fn of<R: Real>(x: R) -> R {
+        let negative = if x < R::zero() { R::negated(R::one()) } else { R::zero() };
+        R::nan_or(x, if x > R::zero() { R::one() } else { negative })
+    }
+    if const { T::IS_INTEGER } {
+        // Only an unsigned integer is positive after a negation of 1.
+        let is_unsigned = cast::<T, f64>(T::negated(T::one())) > 0.0;
+        if is_unsigned { cast(!x.is_zero()) } else { cast(of::<i64>(cast(x))) }
+    } else if const { size_of::<T>() <= 4 } {
+        cast(of::<f32>(cast(x)))
+    } else {
+        cast(of::<f64>(cast(x)))
+    }
 }
 
-macro_rules! maths {
-    ($($name:ident $cost:literal $near:ident $($far:ident)? $(, or $usual:ident if $is_usual:ident)?;)+) => {$(
-        #[derive(Clone, Copy, Default)]
-        pub(crate) struct $name;
-
-        impl<T: Float> Unary<T> for $name {
-            type Out = T;
-            const ROW: Option<UnaryRow<T, T>> = halves::unary_row::<T, Self>();
-            const COST: usize = $cost;
-
-            #[inline(always)]
-            fn apply<const FMA: bool>(self, x: T) -> T {
-                cast(T::Work::$near::<FMA>(cast(x)))
-            }
-
-            $(
-                const HAS_SHORTCUT: bool = true;
-
-                #[inline(always)]
-                fn apply_usual<const FMA: bool>(self, x: T) -> T {
-                    cast(T::Work::$usual::<FMA>(cast(x)))
-                }
-
-                #[inline(always)]
-                fn is_usual(x: T) -> bool {
-                    T::Work::$is_usual(cast(x))
-                }
-            )?
-
-            $(
-                #[inline(always)]
-                fn is_special(x: T) -> bool {
-                    cast::<T, T::Work>(x).abs() > T::Work::TRIG_LIMIT
-                }
-
-                fn apply_slowly(self, x: T) -> T {
-                    cast(T::Work::$far(cast(x)))
-                }
-            )?
-        }
-    )+};
+/// The distance from zero.
+#[inline(always)]
+fn length<T: Inexact>(x: T) -> T::Part {
+    let [re, im] = parts(x);
+    cast(if const { is_complex::<T>() } { Work::<T>::hypot_of(re, im) } else { re.abs() })
 }
-maths! {
-    Floor 1 floor_of;
-    Ceil 1 ceil_of;
-    Round 1 round_of;
-    Exp 3 exp_of, or exp_usual_of if exp_is_usual;
-    Ln 4 ln_of, or ln_usual_of if ln_is_usual;
-    Sin 4 sin_of sin_far_of;
-    Cos 4 cos_of cos_far_of;
-    Tanh 5 tanh_of;
-    Erf 6 erf_of;
-    Sigmoid 4 sigmoid_of;
-    Silu 4 silu_of;
-    Gelu 7 gelu_of;
-    GeluTanh 5 gelu_tanh_of;
+
+/// Whether `test` holds of a float, or of either part of a complex number.
+#[inline(always)]
+fn any_part<T: Inexact>(x: T, test: impl Fn(T::Part) -> bool) -> bool {
+    let [re, im] = parts(x);
+    test(re) | (const { is_complex::<T>() } && test(im))
+}
+
+#[inline(always)]
+fn next_after<T: Float>(x: T, toward: T) -> T {
+    let rises = T::precedes(x, toward);
+    let stepped = if const { size_of::<T>() == 2 } {
+        // Five eighths of an epsilon are between a half and five quarters of the last place, and so round to one.
+        let (x, epsilon) = (cast::<T, f32>(x), cast::<T, f32>(T::epsilon()));
+        let step = (x.abs() * (0.625 * epsilon)).max(cast::<T, f32>(T::min_positive_value()) * epsilon);
+        let moved = if rises { x + step } else { x - step };
+        let bounded = if x.is_infinite() { cast(T::max_value()) } else { moved };
+        cast(if x == 0.0 { moved } else { bounded.copysign(x) })
+    } else {
+        cast(T::Work::neighbour_of(cast(x), rises))
+    };
+    T::nan_or(x, T::nan_or(toward, if x == toward { toward } else { stepped }))
 }
 
 #[derive(Clone, Copy)]

@@ -1,0 +1,6 @@
+use shapebound::prelude::*;
+
+fn main() {
+    let mask = tensor![true, false];
+    let _ = mask.sign(); // fix: let _ = mask.cast::<i32>().sign();
+}
