@@ -25,6 +25,18 @@ def positive(draw: Draw) -> Workload:
     return Workload([draw.operand(draw.shape(), positive=True)])
 
 
+def within_one(draw: Draw) -> Workload:
+    workload = one(draw)
+    workload.operands[0].base *= 0.49
+    return workload
+
+
+def above_one(draw: Draw) -> Workload:
+    workload = positive(draw)
+    workload.operands[0].base += 1
+    return workload
+
+
 def power(draw: Draw) -> Workload:
     return Workload(positive(draw).operands, [draw.choice([2, 2, 0.5, -1, 3, 1.7, -2.5])])
 
