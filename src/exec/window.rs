@@ -9,7 +9,7 @@ use super::matmul::{divide, may_be_inline, threads};
 use super::split;
 use crate::element::{Float, Number, Real, cast};
 use crate::error::{Result, error};
-use crate::kernel::gemm::{self, Product};
+use crate::kernel::gemm::{self, Method, Product};
 use crate::kernel::window::{Largest, Mean, Padded, Patches, Slide, Weighted, WindowFold, fold_windows};
 use crate::layout::{PerAxis, per_axis};
 use crate::storage::{Blank, Plane, Planes, Strided, Written};
@@ -156,6 +156,10 @@ fn write_convolution<'o, T: Number>(
         let (image, group) = (index / groups, index % groups);
         let image = Planes::of(input, image, group * channels..(group + 1) * channels);
         let a = filters.block(group * outputs + rows.start..group * outputs + rows.end, 0..filters.cols());
+        if let Some(planes) = image.flattened().filter(|_| !stays_local && slides.iter().all(Slide::is_pointwise)) {
+            let b = planes.block(0..channels, windows);
+            return gemm::multiply(Method::Blocked, Product { a, b, bias: None, c });
+        }
         let b = Patches { image, slides: *slides, windows, stays_on_stack: stays_local };
         gemm::multiply_patches(Product { a, b, bias: None, c })
     })

@@ -55,6 +55,10 @@ impl Layer {
     /// What a product with [`Patches`](super::Patches) would cost, in the terms of [`Banded::cost`].
     pub(crate) fn cost_by_patches<T: Wide>(&self) -> f64 {
         let ([down, across], lanes) = (self.slides, T::lanes() as f64);
+        let products = self.outputs as f64 * (self.depth() as f64 + STORE_COST);
+        if self.is_dense && down.is_pointwise() && across.is_pointwise() {
+            return self.windows().div_ceil(T::lanes()) as f64 * (4.0 * self.depth() as f64 + products);
+        }
         let is_one_run = down.output == 1 || (down.stride == 1 && across.output == across.input);
         let crosses_rows = if is_one_run { 0.0 } else { (2.0 * lanes / across.output as f64).min(1.0) };
         // Elements are gathered one at a time unless their windows are evenly spaced in a dense image, and those in the
@@ -67,7 +71,6 @@ impl Layer {
             4.0 * across.stride.min(2) as f64 + lanes * (singly + 8.0 * (down.padded_share() + across.padded_share()));
         // Each vector of windows first finds where they lie, and which of its taps are in the padding.
         let start = lanes * (20.0 + 1.5 * down.taps as f64 * across.taps as f64);
-        let products = self.outputs as f64 * (self.depth() as f64 + STORE_COST);
         self.windows().div_ceil(T::lanes()) as f64 * (start + self.depth() as f64 * gather + products)
     }
 }

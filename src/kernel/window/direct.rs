@@ -152,7 +152,7 @@ impl<T: Wide> Banded<T> for Direct {
         // cache. With one output they take longer than it does.
         let is_far = band.padded_len * size_of::<T>() > 2 * FIRST_CACHE_BYTES && self.layer.depth() < 4 * phases;
         let kept = if self.skips_padding() { 1.0 - 0.6 * self.layer.slides[0].padded_share() } else { 1.0 };
-        let sums = kept * (if is_far { 1.25 } else { 1.08 }) * self.layer.depth() as f64 + STORE_COST;
+        let sums = kept * (if is_far { 1.25 } else { 1.08 }) * self.layer.depth() as f64 + 2.0 * STORE_COST;
         (band.run / lanes) as f64 * sums * outputs.max(2) as f64
             + phases as f64 * copy(band.rows, row_cost)
             + outputs as f64 * copy(rows, 2 * cols / lanes)
@@ -197,7 +197,18 @@ impl<T: Wide> Banded<T> for Direct {
                 let targets = if terms.end == depth { &targets[..] } else { &[] };
                 let (a, offsets) = (filters.block(first..end, terms.clone()), &self.offsets[terms.clone()]);
                 let ahead = filters.block(end..outputs.min(end + STRIP), terms);
-                T::run(Shifted { a, b: padded, offsets, c: results, cols: run, adds: k > 0, ahead, targets, skips });
+                T::run(Shifted {
+                    a,
+                    b: padded,
+                    offsets,
+                    c: results,
+                    cols: run,
+                    adds: k > 0,
+                    ahead,
+                    fetched: 0,
+                    targets,
+                    skips,
+                });
             }
             out.by_rows(|output, out| {
                 let kept = Plane::from_slice(&results[output * run..], rows, pitch).block(0..rows, 0..cols);

@@ -47,6 +47,12 @@ pub(crate) struct Slide {
 }
 
 impl Slide {
+    /// Whether each position is a window of its own.
+    #[inline]
+    pub(crate) fn is_pointwise(&self) -> bool {
+        [self.taps, self.stride, self.padding] == [1, 1, 0]
+    }
+
     /// The distance from a window's first tap to its last.
     #[inline]
     fn span(&self) -> usize {

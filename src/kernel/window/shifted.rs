@@ -1,5 +1,6 @@
 //! A product whose right operand has its rows at any offsets of one slice. They may overlap, as the taps of an image do.
 
+#![allow(unsafe_code)]
 #![allow(clippy::needless_range_loop, reason = "constant indices are what keeps arrays of vectors in registers")]
 
 use core::ops::Range;
@@ -8,12 +9,13 @@ use super::bands::{Kernel, read, write};
 use crate::element::Number;
 use crate::kernel::simd::{
     cache::{prefetch, prefetch_run},
-    vector::Vectors,
+    vector::{Vectors, opaque, opaque_index},
 };
 use crate::storage::Plane;
 
 /// The most rows whose sums are in registers together.
 pub(super) const STRIP: usize = 6;
+const UNROLL: usize = 4;
 
 /// `c = a * b`, or `c += a * b`. Each sum takes its terms in order, whatever the tile that it falls in.
 pub(super) struct Shifted<'a, T> {
@@ -25,8 +27,10 @@ pub(super) struct Shifted<'a, T> {
     pub(super) c: &'a mut [T],
     pub(super) cols: usize,
     pub(super) adds: bool,
-    /// Dense rows that will be needed later. Each tile prefetches one while it computes.
+    /// Dense rows that will be needed later. Each tile prefetches a piece while it computes.
     pub(super) ahead: Plane<'a, T>,
+    /// The elements of the first of those that need no more prefetching.
+    pub(super) fetched: usize,
     /// Where each row of `c` will be copied, if anywhere. Each tile prefetches its part.
     pub(super) targets: &'a [*const T],
     pub(super) skips: Option<Skips<'a>>,
@@ -45,84 +49,123 @@ impl<T: Number> Kernel<T> for Shifted<'_, T> {
 
     #[inline(always)]
     fn run<I: Vectors<T>>(mut self, isa: I) {
+        let last = self.b.len().checked_sub(self.cols).expect("room for a row");
+        assert!(self.offsets.iter().fold(true, |all, &offset| all & (offset <= last)));
         let mut row = 0;
         while row < self.a.rows() {
-            // Two middling strips are faster than a full one and a thin one.
-            row += match self.a.rows() - row {
-                1 => self.strip::<I, 1>(isa, row),
-                2 => self.strip::<I, 2>(isa, row),
-                3 | 5 => self.strip::<I, 3>(isa, row),
-                4 | 7 | 8 => self.strip::<I, 4>(isa, row),
-                _ => self.strip::<I, STRIP>(isa, row),
+            // SAFETY: as just checked.
+            row += unsafe {
+                // Two middling strips are faster than a full one and a thin one.
+                match self.a.rows() - row {
+                    1 => self.strip::<I, 1>(isa, row),
+                    2 => self.strip::<I, 2>(isa, row),
+                    3 | 5 => self.strip::<I, 3>(isa, row),
+                    4 | 7 | 8 => self.strip::<I, 4>(isa, row),
+                    _ => self.strip::<I, STRIP>(isa, row),
+                }
             };
         }
     }
 }
 
 impl<T: Number> Shifted<'_, T> {
+    /// # Safety
+    /// As for [`Self::tile`].
     #[inline(always)]
-    fn strip<I: Vectors<T>, const R: usize>(&mut self, isa: I, row: usize) -> usize {
+    unsafe fn strip<I: Vectors<T>, const R: usize>(&mut self, isa: I, row: usize) -> usize {
+        // What a tile skips must not depend on its rows, which depend on the threads.
+        let may_be_wide = I::REGISTERS >= 32 || self.skips.is_none();
         let mut col = 0;
         while col < self.cols {
             let vectors = (self.cols - col) / I::LANES;
-            // What a tile skips must not depend on its rows, which depend on the threads.
-            let may_be_wide = I::REGISTERS >= 32 || self.skips.is_none();
-            col += if const { R <= 2 || I::REGISTERS >= 32 } && may_be_wide && vectors >= 4 {
-                self.tile::<I, R, 4>(isa, row, col)
-            } else if vectors >= 2 {
-                self.tile::<I, R, 2>(isa, row, col)
-            } else {
-                self.tile::<I, R, 1>(isa, row, col)
+            // SAFETY: the caller vouches for `b`.
+            col += unsafe {
+                if const { R <= 2 || I::REGISTERS >= 32 } && may_be_wide && vectors >= 4 {
+                    self.tile::<I, R, 4>(isa, row, col)
+                } else if vectors >= 2 {
+                    self.tile::<I, R, 2>(isa, row, col)
+                } else {
+                    self.tile::<I, R, 1>(isa, row, col)
+                }
             };
         }
         R
     }
 
+    /// Takes the next piece of `ahead`, as so many addresses: the first, and the elements between them.
+    #[inline(always)]
+    fn next_ahead(&mut self, count: usize) -> (*const T, usize) {
+        let [rows, cols] = self.ahead.dims();
+        if rows == 0 || count == 0 {
+            return (self.b.as_ptr(), 0);
+        }
+        let (first, len) =
+            (self.ahead.address(0, self.fetched), (cols - self.fetched).min(count * 64 / size_of::<T>()));
+        self.fetched += len;
+        if self.fetched == cols {
+            (self.ahead, self.fetched) = (self.ahead.block(1..rows, 0..cols), 0);
+        }
+        (first, len.div_ceil(count))
+    }
+
     /// `R` rows by `V` vectors. Gives its columns.
+    ///
+    /// # Safety
+    /// `b` must have `cols` elements from each offset.
     #[inline]
-    fn tile<I: Vectors<T>, const R: usize, const V: usize>(&mut self, isa: I, row: usize, col: usize) -> usize {
+    unsafe fn tile<I: Vectors<T>, const R: usize, const V: usize>(&mut self, isa: I, row: usize, col: usize) -> usize {
         isa.outlined(
             #[inline(always)]
             move || {
-                let (offsets, b, width) = (self.offsets, &self.b[col..], V * I::LANES);
-                let mut a = [&self.a.row(row)[..offsets.len()]; R];
+                let (offsets, b, width) = (self.offsets, self.b.as_ptr().wrapping_add(col), V * I::LANES);
+                assert!(col + width <= self.cols && row + R <= self.a.rows());
+                assert!(self.a.has_dense_rows() && self.a.cols() == offsets.len());
+                let mut a = [self.a.address(row, 0); R];
                 for r in 1..R {
-                    a[r] = &self.a.row(row + r)[..offsets.len()];
+                    a[r] = opaque(self.a.address(row + r, 0));
                 }
-                let (mut ahead, mut step) = (b.as_ptr(), 0);
-                let [rows, cols] = self.ahead.dims();
-                if rows > 0 {
-                    (ahead, step) = (self.ahead.address(0, 0), cols.div_ceil(offsets.len()));
-                    self.ahead = self.ahead.block(1..rows, 0..cols);
-                }
-
-                for target in self.targets.iter().skip(row).take(R) {
-                    prefetch_run(target.wrapping_add(col), width * size_of::<T>());
+                if let Some(targets) = self.targets.get(row..row + R) {
+                    for target in targets {
+                        prefetch_run(target.wrapping_add(col), width * size_of::<T>());
+                    }
                 }
                 let (period, kept) = match self.skips {
                     Some(Skips { period, kept }) => (period, kept(col..col + width)),
                     None => (offsets.len(), 0..offsets.len()),
                 };
+                let (mut ahead, step) = self.next_ahead(offsets.len() / UNROLL);
 
-                let last = b.len().checked_sub(width).expect("room for a row");
-                let mut sums = [[isa.splat(T::zero()); V]; R];
-                let mut first = 0;
-                while first < offsets.len() {
-                    for k in first + kept.start..offsets.len().min(first + kept.end) {
-                        assert!(offsets[k] <= last);
-                        let b = &b[offsets[k]..][..width];
-                        let mut right = [read(isa, b, 0); V];
-                        for v in 1..V {
-                            right[v] = read(isa, b, v * I::LANES);
-                        }
-                        prefetch(ahead);
-                        ahead = ahead.wrapping_add(step);
-                        for r in 0..R {
-                            let left = isa.splat(a[r][k]);
-                            for v in 0..V {
-                                sums[r][v] = isa.in_register(isa.mul_add(left, right[v], sums[r][v]));
+                let (mut sums, mut first) = ([[isa.splat(T::zero()); V]; R], 0);
+                macro_rules! add_term {
+                    ($k:expr) => {
+                        // SAFETY: each use is below the count of offsets, which is that of the columns of `a`. The
+                        // assertions keep the tile within its rows and `cols`, and the caller vouches for those in `b`.
+                        unsafe {
+                            let b = b.add(*offsets.get_unchecked($k));
+                            let mut right = [isa.load(b); V];
+                            for v in 1..V {
+                                right[v] = isa.load(b.add(v * I::LANES));
+                            }
+                            for r in 0..R {
+                                let left = isa.splat(a[r].add($k).read());
+                                for v in 0..V {
+                                    sums[r][v] = isa.in_register(isa.mul_add(left, right[v], sums[r][v]));
+                                }
                             }
                         }
+                    };
+                }
+                while first < offsets.len() {
+                    let [mut k, end] = [kept.start, kept.end].map(|term| first + term.min(offsets.len() - first));
+                    while k + UNROLL <= end {
+                        prefetch(ahead);
+                        ahead = ahead.wrapping_add(step);
+                        let _: [(); UNROLL] = [add_term!(k), add_term!(k + 1), add_term!(k + 2), add_term!(k + 3)];
+                        k = opaque_index(k + UNROLL);
+                    }
+                    while k < end {
+                        add_term!(k);
+                        k = opaque_index(k + 1);
                     }
                     first += period;
                 }

@@ -159,6 +159,7 @@ impl<T: Wide> Banded<T> for Winograd {
                         c: &mut sums[point * sums_len..],
                         cols,
                         adds: channels.start > 0,
+                        fetched: 0,
                         targets: &[],
                         skips: None,
                         ahead: next
