@@ -2,12 +2,14 @@
 
 use super::elementwise::{self, Applied, Each};
 use super::job::{Job, job};
-use super::{copy, join};
-use crate::element::Number;
+use super::{copy, join, split};
+use crate::element::{Element, Number, is_element};
 use crate::error::{Result, error};
-use crate::kernel::functions::Sub;
+use crate::kernel::{copy::write_plane, functions::Sub};
 use crate::layout::{PerAxis, per_axis, per_axis_with, rules};
-use crate::storage::{Blank, Strided, Written};
+use crate::storage::{Alike, Blank, Plane, Strided, TILE_BYTES, Written};
+#[cfg(feature = "alloc")]
+use crate::storage::{INLINE_BYTES, fresh, with_buffer, write_into};
 
 /// `len` positions from `start`, which must be inside the axis.
 fn part<'a, T>(src: &Strided<'a, T>, axis: usize, start: usize, len: usize) -> Strided<'a, T> {
@@ -57,8 +59,33 @@ fn lengthened(op: &'static str, dims: &[usize], axis: usize, len: Option<usize>)
     Ok(longer)
 }
 
-/// Puts a broadcast axis after the repeated one, which makes repeating a plain copy.
 fn write_repeats<'o, T: Clone>(out: Blank<'o, T>, mut src: Strided<'_, T>, axis: usize, count: usize) -> Written<'o> {
+    /// The copies of one block are worth a tile of their own from this many, or if it has [`LONG_BLOCK`] bytes.
+    const MANY: usize = 33;
+    const LONG_BLOCK: usize = 4096;
+
+    if is_element::<T>() && count > 1 {
+        #[cfg(feature = "alloc")]
+        if is_worth_gathering(&src)
+            && let Some(mut room) = fresh::with_capacity(src.layout().len())
+        {
+            let len = src.layout().len();
+            let dense = write_into(&mut room.spare_capacity_mut()[..len], |out| copy::write_clones(out, &src));
+            let written = write_repeats(out, Strided::from_slice(dense, src.dims()), axis, count);
+            fresh::release(room);
+            return written;
+        }
+        let block: usize = src.dims()[axis + 1..].iter().product();
+        if let Some(dense) = src.as_slice().filter(|_| count < MANY && block > 1 && block * size_of::<T>() < LONG_BLOCK)
+        {
+            return if const { size_of::<T>() == 1 } && Alike::<T, bool>::new().is_some() {
+                write_blocks::<T, bool>(out, dense, block, count)
+            } else {
+                write_blocks::<T, u8>(out, dense, block, count)
+            };
+        }
+    }
+    // A broadcast axis after the repeated one makes repeating a plain copy.
     let mut dims = per_axis(src.dims());
     dims.insert(axis + 1, count);
     src.relayout().insert_axis(axis + 1);
@@ -66,9 +93,35 @@ fn write_repeats<'o, T: Clone>(out: Blank<'o, T>, mut src: Strided<'_, T>, axis:
     copy::write_clones(out, &src)
 }
 
+/// Whether a view's rows are so scattered or short that it should be read only once. Inline tensors allocate nothing.
+#[cfg(feature = "alloc")]
+fn is_worth_gathering<T>(src: &Strided<'_, T>) -> bool {
+    let last = src.dims().iter().zip(src.layout().strides()).rfind(|&(&len, _)| len > 1);
+    src.layout().len().saturating_mul(size_of::<T>()) > INLINE_BYTES
+        && src.as_slice().is_none()
+        && last.is_some_and(|(&len, stride)| len < 64 || stride.unsigned_abs() > 1)
+}
+
+/// Writes each `block` elements `count` times: one copy of many blocks, then the next, while those stay in the cache.
+fn write_blocks<'o, T, Byte: Element>(out: Blank<'o, T>, src: &[T], block: usize, count: usize) -> Written<'o> {
+    fn of_bytes<'o, Byte: Element>(out: Blank<'o, Byte>, src: &[Byte], block: usize, count: usize) -> Written<'o> {
+        let (row, work) = (block * count, out.len().saturating_mul(2));
+        split::chunks(out, row, work, &|first, out| {
+            let rows = out.len() / row;
+            let src = Plane::from_slice(&src[first * block..][..rows * block], rows, block);
+            out.plane(rows, row).by_tiles([TILE_BYTES.div_ceil(row), block], |[top, _], out| {
+                let src = src.block(top..top + out.rows(), 0..block);
+                write_plane(out, src, false)
+            })
+        })
+    }
+    let alike = Alike::<T, Byte>::new().expect("an element type");
+    alike.write(out, |out| of_bytes(out, alike.slice(src), block * size_of::<T>(), count))
+}
+
 /// As [`repeat_interleave`], with one count, or a vector of one for each position.
 #[cfg(feature = "alloc")]
-pub(crate) fn repeat_interleave_by<'a, T: crate::element::Element>(
+pub(crate) fn repeat_interleave_by<'a, T: Element>(
     src: Strided<'a, T>,
     axis: isize,
     counts: &Strided<'_, usize>,
@@ -84,7 +137,7 @@ pub(crate) fn repeat_interleave_by<'a, T: crate::element::Element>(
         Some(&[count]) => (dims[axis].checked_mul(count), Counts::Same(count)),
         _ => {
             let (mut total, mut ends) = (Some(0usize), counts.iter());
-            let ends = crate::storage::fresh::written_vec(OP, given, |out| {
+            let ends = fresh::written_vec(OP, given, |out| {
                 Ok(out.map(&mut ends, |&count| {
                     total = total.and_then(|total| total.checked_add(count));
                     total.unwrap_or(0)
@@ -96,7 +149,17 @@ pub(crate) fn repeat_interleave_by<'a, T: crate::element::Element>(
     let is_last = dims[axis + 1..].iter().all(|&len| len == 1);
     Ok(super::job::try_job(OP, lengthened(OP, dims, axis, len)?, move |out| match counts {
         Counts::Same(count) => Ok(write_repeats(out, src, axis, count)),
-        Counts::Each(repeats) if is_last && repeats.are_long() => {
+        // Where many rows have short runs, listing the positions once is the least work.
+        Counts::Each(repeats)
+            if out.len() / repeats.len[0] >= 8 && is_last && repeats.len[0] / 8 < repeats.ends.len() =>
+        {
+            with_buffer(repeats.len[0], |room| {
+                let positions = write_into(room, |out| out.fill(0));
+                super::positions::Listed::read(&repeats, 0, positions);
+                super::index::select_slices(out, &src, axis, &Strided::from_slice(positions, &repeats.len))
+            })
+        }
+        Counts::Each(repeats) if is_last && repeats.suit_runs() => {
             copy::with_slice(&src, |dense| Ok(repeats.write_runs(out, dense)))
         }
         Counts::Each(repeats) => super::index::select_slices(out, &src, axis, &repeats),
@@ -119,24 +182,42 @@ struct Repeats {
 
 #[cfg(feature = "alloc")]
 impl Repeats {
-    /// Whether filling a run saves more than the mispredicted branch at its end costs.
-    fn are_long(&self) -> bool {
-        self.len[0] / 12 >= self.ends.len()
+    /// Whether rows are written faster as runs. Few positions are listed once for all rows, and empty runs write nothing.
+    fn suit_runs(&self) -> bool {
+        self.len[0] > super::positions::BLOCK.max(self.ends.len())
     }
 
     /// Repeats the elements of each row, which has one for each count.
-    fn write_runs<'o, T: crate::element::Element>(&self, out: Blank<'o, T>, rows: &[T]) -> Written<'o> {
-        let ([len], work) = (self.len, out.len().saturating_mul(4 * size_of::<T>()));
-        super::split::chunks(out, 1, work, &|first, out| {
-            let (mut done, mut out) = (first % len, out.writer());
-            let (mut row, mut position) = (first / len, self.ends.partition_point(|&end| end <= done));
-            while out.room() > 0 {
-                let (end, element) = (self.ends[position], rows[row * self.ends.len() + position]);
-                out.part((end - done).min(out.room()), |out| out.fill(element));
-                (row, position, done) = if end == len { (row + 1, 0, 0) } else { (row, position + 1, end) };
+    fn write_runs<'o, T: Element>(&self, out: Blank<'o, T>, rows: &[T]) -> Written<'o> {
+        /// A piece is written twice, while it is in the cache.
+        const PIECE: usize = 2048;
+        let work = out.len().saturating_mul(4 * size_of::<T>());
+        split::chunks(out, 1, work, &|start, out| {
+            let (end, mut out) = (start + out.len(), out.writer());
+            for first in (start..end).step_by(PIECE) {
+                self.overwrite(out.part(PIECE.min(end - first), |out| out.fill(rows[0])), first, rows);
             }
             out.finish()
         })
+    }
+
+    /// Replaces `piece` by the results from row-major place `first` on.
+    fn overwrite<T: Copy>(&self, mut piece: &mut [T], first: usize, rows: &[T]) {
+        /// Shorter runs are written this long and then partly overwritten, so that no branch depends on their counts.
+        const SHORT_RUN: usize = 16;
+        let ([len], ends) = (self.len, &self.ends[..]);
+        let (mut row, mut done) = (first / len, first % len);
+        let mut position = ends.partition_point(|&end| end <= done);
+        while !piece.is_empty() {
+            let (end, element) = (ends[position], rows[row * ends.len() + position]);
+            let count = (end - done).min(piece.len());
+            match piece.first_chunk_mut() {
+                Some(run) if count <= SHORT_RUN => *run = [element; SHORT_RUN],
+                _ => piece[..count].fill(element),
+            }
+            piece = &mut piece[count..];
+            (row, position, done) = if end == len { (row + 1, 0, 0) } else { (row, position + 1, end) };
+        }
     }
 }
 

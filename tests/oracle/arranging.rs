@@ -265,9 +265,19 @@ fn bad_input_gives_an_error_that_names_its_cause() {
     assert!(std::panic::catch_unwind(|| broadcast_shapes(one.shape(), two.shape())).is_err());
 }
 
+/// The cases sample long results, and runs are written in pieces that overlap.
 #[test]
-fn elements_need_only_be_clone() {
+fn every_element_of_uneven_repeats_is_right() {
+    let a = Tensor::<i32, shape![3, 500]>::from_fn(|[i, j]| (500 * i + j) as i32);
+    let counts = Tensor::<usize, shape![500]>::from_fn(|[j]| j * j * j % 499 % 20);
+    let runs = a.iter().zip(counts.to_vec().repeat(3)).flat_map(|(&x, count)| std::iter::repeat_n(x, count));
+    assert_eq!(a.repeat_interleave_by::<1, Picked>(&counts).unwrap().to_vec(), runs.collect::<Vec<_>>());
+}
+
+#[test]
+fn elements_need_not_be_numbers() {
     let words = tensor!["a", "b", "c"].map(|word| word.to_string());
+    assert_eq!(tensor![[true, false]].repeat_interleave::<0, 2>(), tensor![[true, false], [true, false]]);
     assert_eq!(words.roll::<0>(1).repeat_interleave::<0, 2>().to_vec(), ["c", "c", "a", "a", "b", "b"]);
 }
 

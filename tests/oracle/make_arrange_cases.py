@@ -114,8 +114,11 @@ def arranging() -> None:
         case("cumprod", [axis], "f32", shape, fill=[1, 1 / 64, -5])
     case("roll", [0, -(2**63)], "i32", [5])
     case("repeat_interleave_by", [0, 0, 700, 0, 0, 1, 300, 0], "i32", [7])
-    for counts in [0, 40, 0, 25, 0], [13, 12, 1, 30, 9], [0, 50000, 1, 70001, 0]:
+    for counts in [0, 400, 0, 2, 0], [16, 17, 1, 300, 9], [0, 50000, 1, 70001, 0]:
         case("repeat_interleave_by", [1, *counts], "i32", [3, 5])
+    case("repeat_interleave_by", [-1, *(at * at % 11 for at in range(150))], "i32", [9, 150])
+    for axis, count in (0, 2), (1, 3), (2, 5), (1, 40):
+        case("repeat_interleave", [axis, count], "i32", [300, 5, 3])
     case("cumprod", [1], "f32", [9, 2])
     case("cumprod", [1], "complex64", [2, 5])
     for op in "meshgrid", "meshgrid_ij":
