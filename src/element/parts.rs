@@ -42,6 +42,7 @@ pub(crate) fn parts<T: Convert, Part: Convert>(number: T) -> [Part; 2] {
 }
 
 /// A real number drops the imaginary part.
+#[cfg(feature = "complex")]
 #[inline(always)]
 pub(crate) fn from_parts<Part: Convert, T: Convert>([re, im]: [Part; 2]) -> T {
     T::from_value(Value::Complex(cast(re), cast(im)))
