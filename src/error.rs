@@ -56,6 +56,8 @@ pub enum ErrorKind {
     NotPositiveDefinite,
     /// A matrix holds NaN or infinity, or a solution would.
     NotFinite,
+    /// The iteration for eigenvalues or singular values did not settle.
+    NoConvergence,
 }
 
 /// Why an operation failed. It prints as one line with the operation, the rule, and the shapes or the index.

@@ -49,7 +49,7 @@
 //! | fuse a loop | [`fuse!`], [`fuse_mut!`], [`math`], [`add_assign` and its kin](TensorBase#assign-operators-as-methods) |
 //! | reduce | [reductions](TensorBase#reductions), [`reduce!`], [`nansum`](TensorBase#reductions-that-skip-nan), [`cov`](TensorBase#covariance-and-correlation), [`softmax` and `cumsum`](TensorBase#along-an-axis), [sorting](TensorBase#sorting) |
 //! | choose | [masks](TensorBase#masks), [`assign_where` and `filter_rows`](TensorBase#masks-as-subscripts), [`gather` and `index_select`](ByIndex), [`take` and `embedding`](TensorBase#reading-by-an-index) |
-//! | multiply and solve | [matrices](TensorBase#matrix-products), [`einsum!`], [`tensordot` and `vecdot`](Contract), [vectors](TensorBase#products-of-vectors), [linear algebra](TensorBase#linear-algebra) |
+//! | multiply and solve | [matrices](TensorBase#matrix-products), [`einsum!`], [`tensordot` and `vecdot`](Contract), [vectors](TensorBase#products-of-vectors), [linear algebra](TensorBase#linear-algebra), [decompositions](TensorBase#decompositions), [least squares](TensorBase#least-squares) |
 //! | run a network | [convolution](Convolve), [pooling](TensorBase#pooling), [norms](TensorBase#normalising-layers) |
 //!
 //! In a signature, read `Owned` and `Joint` as a new tensor, and `Lent` as a view; [`kinds`] has the details. A bound
@@ -72,6 +72,7 @@
 //! | `alloc` | the heap types, without `std` |
 //! | `half`, `complex`, `rand` | `f16` and `bf16`; complex numbers; random tensors |
 //! | `fft` | Fourier transforms, on rustfft and realfft |
+//! | `linalg` | faer, for the linear algebra of large matrices |
 //! | `npy`, `npz`, `safetensors` | files, in the module `io` |
 //! | `ndarray`, `nalgebra`, `faer`, `serde`, `approx`, `bytemuck` | conversions and traits |
 //!
@@ -112,11 +113,14 @@ mod interop;
 #[cfg(any(feature = "npy", feature = "safetensors"))]
 pub mod io;
 
-pub use element::{Bits, CustomNumber, DType, Element, Float, Inexact, Integer, Number, Ordered, Real, RealOrComplex};
+pub use element::{
+    Bits, CustomNumber, DType, Element, Float, Inexact, Integer, Number, Ordered, Real, RealOrComplex, Solvable,
+};
 pub use error::{Error, ErrorKind, Rejected, Result};
 pub use ops::ComplexNorm;
 #[cfg(feature = "alloc")]
 pub use ops::DynComplexNorm;
+pub use ops::MatrixNorm;
 #[cfg(feature = "alloc")]
 pub use ops::fuse::DynFused;
 pub use ops::fuse::Fused;
@@ -236,3 +240,7 @@ mod other_crates_page {}
 #[cfg(all(doctest, feature = "std"))]
 #[doc = include_str!("../docs/small-tensors.md")]
 mod small_tensors_page {}
+
+#[cfg(all(doctest, feature = "std"))]
+#[doc = include_str!("../docs/linear-algebra.md")]
+mod linear_algebra_page {}

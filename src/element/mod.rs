@@ -4,10 +4,12 @@ mod arithmetic;
 mod convert;
 mod custom;
 mod dtype;
+mod field;
 #[cfg(feature = "half")]
 mod halves;
 pub(crate) mod math;
 mod parts;
+mod solvable;
 
 use core::fmt::{Debug, Display, LowerExp};
 use core::iter::{Product, Sum};
@@ -18,9 +20,12 @@ pub(crate) use convert::{Convert, Value, cast};
 pub use custom::CustomNumber;
 pub use dtype::DType;
 pub(crate) use dtype::is_element;
+pub(crate) use field::{Factorable, Field, Re};
 #[cfg(feature = "complex")]
 pub(crate) use parts::from_parts;
 pub(crate) use parts::{HasParts, Work, is_complex, parts};
+pub use solvable::Solvable;
+pub(crate) use solvable::{Division, Solver};
 
 /// An element type that the kernels know: `bool`, the 8- to 64-bit integers, `usize`, `f32` and `f64`; `f16` and
 /// `bf16` with the feature `half`; `Complex<f32>` and `Complex<f64>` with `complex`; and your own [`CustomNumber`].
@@ -76,7 +81,7 @@ pub trait Ordered: Element + PartialOrd + Order {}
     note = "combine masks with `&`, `|` and `!`; to count or weigh with one, `cast::<usize>()` makes it ones and zeros",
     note = "a number type of your own needs `impl shapebound::CustomNumber`"
 )]
-pub trait Number: Element + num_traits::NumAssign + Sum + Product + Arithmetic {
+pub trait Number: Element + num_traits::NumAssign + Sum + Product + Arithmetic + Division {
     /// A literal in code that is generic over the element type. It converts as `as` does, or by a
     /// [`CustomNumber`]'s `from_f64`, and panics if that gives `None`.
     ///
@@ -136,7 +141,7 @@ pub trait Real: RealOrComplex + Ordered + RealRules {}
     label = "this needs floats or complex numbers",
     note = "convert with `cast::<f64>()`; `f32` would round integers beyond 2^24"
 )]
-pub trait Inexact: RealOrComplex + HasParts {}
+pub trait Inexact: RealOrComplex + HasParts + Solvable + Factorable {}
 
 /// `f32`, `f64`, `f16` or `bf16`. The last two compute in `f32`.
 ///

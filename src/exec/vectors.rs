@@ -5,7 +5,8 @@ use super::make;
 use crate::element::{Arithmetic, Number, cast};
 use crate::error::{Result, error};
 use crate::kernel::dot as kernel;
-use crate::storage::Plane;
+use crate::layout::rules;
+use crate::storage::{Plane, Strided};
 
 /// The lengths of two vectors, if they satisfy `rule`, which `needs` puts into words.
 #[inline(always)]
@@ -57,4 +58,27 @@ pub(crate) fn cross<T: Number>(a: Plane<'_, T>, b: Plane<'_, T>) -> impl Job<T> 
         #[inline(always)]
         move |at| product[at],
     )
+}
+
+/// The cross products along the last axis. The axes before it broadcast.
+pub(crate) fn crosses<'a, T: Number>(mut a: Strided<'a, T>, mut b: Strided<'a, T>) -> Result<impl Job<T> + use<'a, T>> {
+    let (op, left, right) = ("cross", a.dims(), b.dims());
+    if left.last() != Some(&3) || right.last() != Some(&3) {
+        return Err(error!(Shape, op, "shapes {left:?} and {right:?} are not two vectors of length 3"));
+    }
+    let dims = rules::broadcast(op, left, right)?;
+    for operand in [&mut a, &mut b] {
+        operand.broadcast_to(op, &dims)?;
+        operand.relayout().insert_axis(0);
+    }
+    Ok(make::marked(op, dims, T::zero(), move |out| {
+        let rows = a.dims()[a.dims().len() - 2];
+        for (position, out) in out.as_chunks_mut::<3>().0.chunks_mut(rows).enumerate() {
+            let (a, b) = (a.plane(position), b.plane(position));
+            for (row, out) in out.iter_mut().enumerate() {
+                let vector = |of: Plane<'_, T>| [*of.at(row, 0), *of.at(row, 1), *of.at(row, 2)];
+                *out = kernel::cross(vector(a), vector(b));
+            }
+        }
+    }))
 }

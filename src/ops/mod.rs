@@ -72,6 +72,7 @@ pub use index_operand::IndexOperand;
 #[cfg(feature = "alloc")]
 pub use join::JoinSlice;
 pub use join::{Concat, Join, Meshgrid};
+pub use linalg::MatrixNorm;
 pub use norm::ComplexNorm;
 #[cfg(feature = "alloc")]
 pub use norm::DynComplexNorm;

@@ -8,7 +8,7 @@ use crate::kernel::functions::Mul;
 use crate::kinds::{Joint, Storage};
 use crate::shape::{Cross, Dot, Outer, Shape};
 use crate::storage::Plane;
-use crate::tensor::{Source, TINY_LEN, Target, tiny};
+use crate::tensor::{Source, TINY_LEN, Target, same_named_lengths, tiny};
 #[cfg(feature = "alloc")]
 use crate::{DynBase, DynTensor, kinds::DynStorage};
 use crate::{Inline, Operand, TensorBase};
@@ -51,7 +51,10 @@ impl<T: Number, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
         outer(self, &rhs).or_panic()
     }
 
-    /// The cross product of two vectors of length 3.
+    /// The cross product of two vectors of length 3, or of each pair along the last axis. `rhs` broadcasts to this shape.
+    ///
+    /// # Panics
+    /// If two lengths of one `Dyn` name differ, or there is no memory for the result.
     ///
     /// ```
     /// # use shapebound::prelude::*;
@@ -98,10 +101,10 @@ impl<T: Number, K: DynStorage<T>> DynBase<T, K> {
         outer(self, &rhs)
     }
 
-    /// The cross product.
+    /// The cross product along the last axis.
     ///
     /// # Errors
-    /// Unless both are vectors of length 3.
+    /// Unless both last axes have the length 3, and those before them broadcast.
     ///
     /// ```
     /// # use shapebound::prelude::*;
@@ -153,8 +156,12 @@ fn outer<T: Number, Out: Target<T>>(a: &impl Source<T>, b: &impl Source<T>) -> R
 }
 
 #[inline(always)]
-fn cross<T: Number, Out: Target<T>>(a: &impl Source<T>, b: &impl Source<T>) -> Result<Out> {
+fn cross<T: Number, A: Source<T>, B: Source<T>, Out: Target<T>>(a: &A, b: &B) -> Result<Out> {
     let (left, right) = (a.lengths(), b.lengths());
+    if const { A::LENS.len() != 1 } {
+        same_named_lengths("cross", (A::LENS, left.as_ref()), (B::LENS, right.as_ref()))?;
+        return Out::build(exec::crosses(a.strided(), b.strided())?);
+    }
     exec::lengths("cross", (left.as_ref(), right.as_ref()), "two vectors of length 3", |left, right| {
         left == 3 && right == 3
     })?;

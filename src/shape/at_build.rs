@@ -290,3 +290,16 @@ pub(crate) const fn pool(input: KnownLengths, settings: [usize; 3], out: KnownLe
         axis += 1;
     }
 }
+
+/// `named` is the lesser of the last two of `lens`. If a side is `Dyn`, it is at most the other.
+#[track_caller]
+pub(crate) const fn lesser_side(lens: KnownLengths, named: Option<usize>) {
+    let is_wrong = match (lens[lens.len() - 2], lens[lens.len() - 1], named) {
+        (Some(rows), Some(cols), Some(named)) => named != if rows < cols { rows } else { cols },
+        (Some(side), None, Some(named)) | (None, Some(side), Some(named)) => named > side,
+        _ => false,
+    };
+    if is_wrong {
+        ConstText::new("the shorter of the last two axes of ").shape(lens).str(" is not ").dim(named).fail()
+    }
+}

@@ -20,6 +20,7 @@ mod dim;
 pub(crate) mod fourier;
 mod index;
 mod join;
+mod matrices;
 mod number;
 #[doc(hidden)]
 pub mod pattern;
@@ -46,6 +47,7 @@ pub use dim::{Dim, Dyn, Fixed, Unit};
 pub use fourier::{Bins, Fftn, Irfft, Irfftn, Rfft, Rfftn, RfftnAs};
 pub use index::{Append, DynDim, Ids, IndexList};
 pub use join::{Cat, CatAll, CatAllAs, Pad, Repeat, RepeatAs, Stack};
+pub use matrices::{LeastSquares, Matrices, Squares, Thin, ThinAs};
 pub use pattern::{Per, Product, Quotient, Times};
 pub use product::{Cross, Dot, Linear, MatMul, Outer, Solve, Square};
 pub use reshape::{Fit, Flatten, Reshape, Resize, Squeeze};

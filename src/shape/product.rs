@@ -4,9 +4,10 @@ use super::any_rank::{Checked, NotDynamic, OrElse};
 use super::axis::{Axis, AxisOf, HasAxis};
 use super::broadcast::{EachAxis, Init2, Init3, Init4, Init5, Met, NotOne, Tuple, stretch_requirements};
 use super::dim::{Dim, Dyn, Fixed, Unit};
+use super::matrices::{Answered, AreSquare, BatchFits, BatchWithin, EachSquare, Matrices, Squares, Stretches};
 use super::number::{NotU1, Tabled};
-use super::require::{After, Claim, Done, Never, SameDim, SameDims, requirements, terms};
-use super::tuple::{Awaiting, Last, Push, Shape, ShapeParts};
+use super::require::{After, Claim, Never, SameDim, SameDims, requirements, terms};
+use super::tuple::{Awaiting, Init, Last, Push, Shape, ShapeParts};
 use crate::sealed::Sealed;
 
 /// Shapes that multiply as matrices, by NumPy's rule. This trait is sealed.
@@ -49,7 +50,7 @@ pub trait Linear<Weight, Bias>: Shape {
 /// use shapebound::shape::{Dim, Square};
 /// assert_eq!(<shape![3, 3] as Square>::Side::LEN, Some(3));
 /// ```
-pub trait Square: Shape {
+pub trait Square: Shape + Squares {
     /// The dimension of both axes.
     type Side: Dim;
 }
@@ -81,7 +82,7 @@ pub trait Outer<Rhs>: Shape {
     type Out: Shape;
 }
 
-/// Two vectors of length 3: the rule of `cross`. This trait is sealed.
+/// Two shapes `[.., 3]`, of which `Rhs` broadcasts to this one: the rule of `cross`. This trait is sealed.
 ///
 /// ```
 /// use shapebound::shape;
@@ -94,7 +95,7 @@ pub trait Cross<Rhs>: Shape {
 }
 
 /// A square matrix, and a vector or matrix with as many rows: the rule of `solve`, whose result has the shape `Rhs`.
-/// This trait is sealed.
+/// A batch of matrices must broadcast to the batch of `Rhs`. This trait is sealed.
 ///
 /// ```
 /// use shapebound::shape;
@@ -147,6 +148,12 @@ requirements! {
         label = "this needs two vectors of length 3"
     )]
     SpaceVectors<S, R>;
+    #[diagnostic::on_unimplemented(
+        message = "cannot take the cross product of shapes `{S}` and `{R}`",
+        label = "the result has the left's shape, so the right must broadcast to it",
+        note = "stretch the left with `broadcast_to`, or write `-b.cross(a)` for `a.cross(b)`"
+    )]
+    VectorsFit<S, R>;
     #[diagnostic::on_unimplemented(
         message = "cannot solve a system of shape `{S}` for a right-hand side of shape `{R}`",
         label = "an `[N, N]` matrix needs a right-hand side of `[N]` or `[N, K]`"
@@ -203,8 +210,6 @@ terms! {
     Sides<S>;
     /// The claim that both shapes are vectors. It gives the pair of their dimensions.
     Vectors<L, R>;
-    /// The claim that `S` is a vector or matrix with `N` rows.
-    HasRows<S, N>;
     /// The claim that `S` is a matrix with `N` columns. It gives the rows.
     HasColumns<S, N>;
 }
@@ -240,20 +245,6 @@ where
 
 impl<M, N> Claim for Vectors<(M,), (N,)> {
     type Out = (M, N);
-}
-
-impl<M, N> Claim for HasRows<(M,), N>
-where
-    SameDim<M, N>: Claim,
-{
-    type Out = Done;
-}
-
-impl<M, K, N> Claim for HasRows<(M, K), N>
-where
-    SameDim<M, N>: Claim,
-{
-    type Out = Done;
 }
 
 /// Each row is a batch axis, from the last: what is left of `L` and `R` there, the output that it waits for, and its
@@ -301,6 +292,7 @@ where
 impl<S: Shape, Side: Dim> Square for S
 where
     Sides<S>: IsSquare<S, Out = Side>,
+    After<Side, S>: Squares,
 {
     type Side = Side;
 }
@@ -324,23 +316,26 @@ where
     type Out = Out;
 }
 
-type Space = (Fixed<3>,);
+type InSpace<S> = SameDim<Last<S>, Fixed<3>>;
 
 #[doc(hidden)]
-impl<L: Shape, Operand, R: Shape> Cross<Operand> for L
+impl<L: Shape, Operand, R: Shape, Proved> Cross<Operand> for L
 where
     Checked<Operand>: NotDynamic<L, Out = R>,
-    (SameDims<L, Space>, SameDims<R, Space>): SpaceVectors<L, R>,
+    After<R, (InSpace<L>, InSpace<R>)>: SpaceVectors<L, R, Out = Proved>,
+    After<Proved, Stretches<Init<R>, Init<L>>>: VectorsFit<L, R>,
 {
     const SEALED: Sealed = Sealed;
 }
 
 #[doc(hidden)]
-impl<L: Shape, Operand, R: Shape, Side> Solve<Operand> for L
+impl<L: Shape, Operand, R: Shape, Found, Side, Solution> Solve<Operand> for L
 where
     Operand: OrElse<L, Shape = R>,
-    Sides<L>: IsSquare<L, Out = Side>,
-    After<Side, After<R, HasRows<R, Side>>>: RightHandSide<L, R>,
+    EachSquare<L>: AreSquare<L, Out = Found>,
+    Found: Matrices<Rows = Side>,
+    After<Side, After<R, Answered<R, Side, Side>>>: RightHandSide<L, R, Out = Solution>,
+    After<Solution, BatchWithin<L, R>>: BatchFits<L, R>,
 {
     const SEALED: Sealed = Sealed;
 }

@@ -39,6 +39,12 @@ impl<T, E: Element> Alike<T, E> {
     }
 
     #[inline(always)]
+    pub(crate) fn slice_mut<'s>(&self, values: &'s mut [T]) -> &'s mut [E] {
+        // SAFETY: as above, with the same exclusive claim.
+        unsafe { slice::from_raw_parts_mut(values.as_mut_ptr().cast(), Self::count(values.len())) }
+    }
+
+    #[inline(always)]
     pub(crate) fn plane<'s>(&self, plane: Plane<'s, T>) -> Plane<'s, E> {
         Self::assert_one_to_one();
         // SAFETY: the same positions, which `self` vouches for.

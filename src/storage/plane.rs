@@ -107,6 +107,26 @@ impl<'a, T> Plane<'a, T> {
         Self { origin: self.address(rows.start, cols.start), rows: rows.len(), cols: cols.len(), ..self }
     }
 
+    /// The same elements, as faer takes them.
+    #[cfg(feature = "linalg")]
+    pub(crate) fn for_faer(self) -> faer::MatRef<'a, T> {
+        let is_empty = self.rows == 0 || self.cols == 0;
+        // faer moves its pointer along strides that mean nothing to us.
+        let stride = |len: usize, stride: isize| {
+            if is_empty {
+                0
+            } else if len == 1 {
+                1
+            } else {
+                stride
+            }
+        };
+        let origin = if is_empty { core::ptr::dangling() } else { self.origin };
+        let (down, across) = (stride(self.rows, self.row_stride), stride(self.cols, self.col_stride));
+        // SAFETY: the same elements with the same claim, at an address that is aligned even if there are none.
+        unsafe { faer::MatRef::from_raw_parts(origin, self.rows, self.cols, down, across) }
+    }
+
     /// So many rows and columns, at these steps from the first.
     #[inline]
     pub(crate) fn stepped(self, [rows, cols]: [usize; 2], [down, across]: [usize; 2]) -> Self {

@@ -81,6 +81,16 @@ macro_rules! floats {
     }};
 }
 
+/// Their working room must fit 40 KiB.
+macro_rules! decompositions {
+    ($T:ty, $N:literal) => {{
+        let a = scattered::<$T, shape![$N, $N]>();
+        that_allocate! {
+            (a.qr(), a.svd().unwrap(), a.eigh().unwrap(), a.slogdet(), a.matrix_power(3).unwrap());
+        }
+    }};
+}
+
 /// One test, because the pool's absence can be asked about only once.
 #[test]
 fn no_family_allocates_or_starts_the_pool() {
@@ -90,6 +100,8 @@ fn no_family_allocates_or_starts_the_pool() {
         || any_element!(u8, 128),
         || floats!(f64, 4),
         || floats!(f32, 64),
+        || decompositions!(f64, 4),
+        || decompositions!(f32, 64),
         #[cfg(feature = "half")]
         || floats!(half::f16, 88),
     ];

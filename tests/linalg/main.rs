@@ -1,6 +1,13 @@
 //! Linear algebra: against NumPy, and on matrices that have no answer.
 
+mod batches;
+#[cfg(feature = "complex")]
+mod matrices;
 mod numpy;
+#[cfg(feature = "complex")]
+mod oracle;
+#[cfg(feature = "complex")]
+mod residuals;
 
 use shapebound::prelude::*;
 use shapebound::{ErrorKind, Result};

@@ -33,6 +33,18 @@ fn counts_and_dot_products_start_from_zero_and_not_from_the_default() {
 }
 
 #[test]
+fn a_solution_carries_its_derivative() -> Result<()> {
+    // [[t, 1], [2, 0]] x = [4, 2] gives x = [1, 4 - t]. At t = 0 the first pivot is zero, but its derivative is not.
+    let a = inline![[Dual(0.0, 1.0), Dual(1.0, 0.0)], [Dual(2.0, 0.0), Dual(0.0, 0.0)]];
+    let (b, x) = (inline![Dual(4.0, 0.0), Dual(2.0, 0.0)], inline![Dual(1.0, 0.0), Dual(4.0, -1.0)]);
+    assert_eq!((a.solve(b)?, a.inverse()?.matmul(b)), (x, x));
+    assert_eq!(a.into_dyn().solve(b)?.to_vec(), x.to_vec());
+    let around_zero = inline![[Interval(-1.0, 2.0)]];
+    assert_eq!(around_zero.inverse().unwrap_err().kind(), shapebound::ErrorKind::Singular);
+    Ok(())
+}
+
+#[test]
 fn intervals_enclose_the_exact_result() {
     let tenths = Tensor::<_, shape![40, 50]>::full(Interval(0.1f64.next_down(), 0.1));
     let (sum, product) = (tenths.sum_all(), tenths.matmul(tenths.t())[[39, 7]]);
