@@ -6,7 +6,7 @@ pub(super) const MOST_ROWS: usize = 16;
 const BATCH: usize = MOST_ROWS / 2;
 
 /// Vectors of the keys `K`. Holding a value proves that the processor has them.
-pub(super) trait Lanes<K>: Copy {
+pub(super) trait Network<K>: Copy {
     type Vector: Copy;
     /// How many lanes a vector has: a power of two.
     const COUNT: usize;
@@ -21,14 +21,6 @@ pub(super) trait Lanes<K>: Copy {
     /// `count` is at most `COUNT`, and so many keys can be written.
     unsafe fn store(self, to: *mut K, count: usize, keys: Self::Vector);
 
-    /// Of the first `count` lanes, writes those below the pivot from `front` on, and the others just before `back`.
-    /// Returns the number of the others.
-    ///
-    /// # Safety
-    /// `count` is at most `COUNT`. A whole vector may be overwritten at each place, and the two are one or do not overlap.
-    unsafe fn split(self, keys: Self::Vector, count: usize, pivot: Self::Vector, front: *mut K, back: *mut K) -> usize;
-
-    fn splat(self, key: K) -> Self::Vector;
     fn min_max(self, a: Self::Vector, b: Self::Vector) -> (Self::Vector, Self::Vector);
     /// Lane `i` gets lane `i ^ bits`.
     fn exchanged(self, keys: Self::Vector, bits: usize) -> Self::Vector;
@@ -38,9 +30,21 @@ pub(super) trait Lanes<K>: Copy {
     fn zip(self, a: Self::Vector, b: Self::Vector) -> (Self::Vector, Self::Vector);
 }
 
+/// What a partition needs besides.
+pub(super) trait Partition<K>: Network<K> {
+    /// Of the first `count` lanes, writes those below the pivot from `front` on, and the others just before `back`.
+    /// Returns the number of the others.
+    ///
+    /// # Safety
+    /// `count` is at most `COUNT`. A whole vector may be overwritten at each place, and the two are one or do not overlap.
+    unsafe fn split(self, keys: Self::Vector, count: usize, pivot: Self::Vector, front: *mut K, back: *mut K) -> usize;
+
+    fn splat(self, key: K) -> Self::Vector;
+}
+
 /// Panics if the keys fill more than [`MOST_ROWS`] vectors.
 #[inline(always)]
-pub(super) fn sort_short<K, L: Lanes<K>>(isa: L, keys: &mut [K]) {
+pub(super) fn sort_short<K, L: Network<K>>(isa: L, keys: &mut [K]) {
     match keys.len().div_ceil(L::COUNT) {
         0..=1 => network::<K, L, 1>(isa, keys),
         2 => network::<K, L, 2>(isa, keys),
@@ -55,7 +59,7 @@ pub(super) fn sort_short<K, L: Lanes<K>>(isa: L, keys: &mut [K]) {
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[cfg_attr(debug_assertions, inline)]
 #[allow(clippy::needless_range_loop, reason = "constant indices keep the rows in registers")]
-fn network<K, L: Lanes<K>, const ROWS: usize>(isa: L, keys: &mut [K]) {
+fn network<K, L: Network<K>, const ROWS: usize>(isa: L, keys: &mut [K]) {
     let (start, len) = (keys.as_mut_ptr(), keys.len());
     assert!(ROWS / 2 * L::COUNT <= len && len <= ROWS * L::COUNT);
     let count = |row: usize| if row < ROWS / 2 { L::COUNT } else { len.saturating_sub(row * L::COUNT).min(L::COUNT) };
@@ -115,7 +119,7 @@ fn network<K, L: Lanes<K>, const ROWS: usize>(isa: L, keys: &mut [K]) {
 
 /// Orders each pair of rows whose numbers differ in just these bits.
 #[inline(always)]
-fn compare_rows<K, L: Lanes<K>, const ROWS: usize>(isa: L, rows: &mut [L::Vector; ROWS], bits: usize) {
+fn compare_rows<K, L: Network<K>, const ROWS: usize>(isa: L, rows: &mut [L::Vector; ROWS], bits: usize) {
     for row in 0..if bits < ROWS { ROWS } else { 0 } {
         if row < row ^ bits {
             (rows[row], rows[row ^ bits]) = isa.min_max(rows[row], rows[row ^ bits]);
@@ -128,7 +132,7 @@ fn compare_rows<K, L: Lanes<K>, const ROWS: usize>(isa: L, rows: &mut [L::Vector
 /// A batch from each end is held back, which makes room to write at both. Each further batch is read from the end with
 /// less room, so that both then have room for all of it.
 #[inline(always)]
-pub(super) fn partition<K, L: Lanes<K>>(isa: L, keys: &mut [K], pivot: K) -> usize {
+pub(super) fn partition<K, L: Partition<K>>(isa: L, keys: &mut [K], pivot: K) -> usize {
     let (start, len, batch_len) = (keys.as_mut_ptr(), keys.len(), BATCH * L::COUNT);
     assert!(len >= 2 * batch_len);
     let pivot = isa.splat(pivot);

@@ -159,7 +159,13 @@ mod tests {
                 let noise = |at: usize| ((at + len) as u64).pow(3).wrapping_mul(0x9E37_79B9_7F4A_7C15) as i64;
                 let extreme = |at| [K::max_value(), K::min_value(), K::max_value()][noise(at) as usize % 3];
                 let any = |at| cast::<i64, K>(noise(at) >> (64 - 8 * size_of::<K>()));
-                for (key, tries) in [(&any as &dyn Fn(usize) -> K, if len == 257 { 1 } else { 64 }), (&extreme, 64)] {
+                // Of 64-bit keys, the ends of those that floats have, and their neighbours.
+                let infinity = f64::INFINITY.to_bits() as i64 + i64::from(len % 3 == 0);
+                let floats =
+                    |at| cast::<i64, K>([-infinity, -2, -1, 0, 1, noise(at) / 2, infinity][noise(at) as usize % 7]);
+                let kinds: [&dyn Fn(usize) -> K; 3] = [&any, &extreme, &floats];
+                for key in kinds {
+                    let tries = if len == 257 { 1 } else { 64 };
                     // The keys at the ends are not the sort's to touch.
                     let mut keys: Vec<K> = (0..len + 2).map(key).collect();
                     let mut sorted = keys.clone();

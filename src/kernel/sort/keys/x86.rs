@@ -2,7 +2,7 @@
 
 use core::arch::x86_64::*;
 
-use super::lanes::{self, Lanes, MOST_ROWS};
+use super::lanes::{self, MOST_ROWS, Network, Partition};
 use super::quick::Steps;
 use crate::element::{Integer, cast};
 use crate::kernel::simd::{Level, level};
@@ -27,7 +27,7 @@ pub(super) fn narrower_steps<K: Integer>() -> Option<Steps<K>> {
 }
 
 macro_rules! instruction_sets {
-    ($($name:ident $features:literal;)+) => {$(
+    ($($name:ident $features:literal $sort_short:path;)+) => {$(
         /// Made only in functions that have these instructions.
         #[derive(Clone, Copy)]
         struct $name;
@@ -37,20 +37,20 @@ macro_rules! instruction_sets {
             fn steps<K: Integer>() -> Steps<K> {
                 #[target_feature(enable = $features)]
                 fn sort_short<K: Integer>(keys: &mut [K]) {
-                    lanes::sort_short($name, keys);
+                    $sort_short($name, keys);
                 }
                 #[target_feature(enable = $features)]
                 fn partition<K: Integer>(keys: &mut [K], pivot: K) -> usize {
                     lanes::partition($name, keys, pivot)
                 }
-                Steps { short_len: MOST_ROWS * <Self as Lanes<K>>::COUNT, sort_short, partition }
+                Steps { short_len: MOST_ROWS * <Self as Network<K>>::COUNT, sort_short, partition }
             }
         }
     )+};
 }
 instruction_sets! {
-    Ymm "avx2,popcnt";
-    Zmm "avx512f,avx512bw,avx512dq,avx512vl,popcnt";
+    Ymm "avx2,popcnt" Doubles::sort_short;
+    Zmm "avx512f,avx512bw,avx512dq,avx512vl,popcnt" lanes::sort_short;
 }
 
 /// For each mask of eight lanes, the numbers of the clear lanes and then of the set ones.
@@ -74,7 +74,7 @@ fn first(count: usize) -> u16 {
     ((1u32 << count) - 1) as u16
 }
 
-/// Declares the methods of [`Lanes`], whose bodies are intrinsics.
+/// Declares methods whose bodies are intrinsics.
 macro_rules! methods {
     ($($($word:ident)+ ($self:ident, $($argument:ident: $type:ty),*) $(-> $result:ty)? $body:block)+) => {$(
         #[cfg_attr(not(debug_assertions), inline(always))]
@@ -93,7 +93,7 @@ macro_rules! by_size {
     };
 }
 
-impl<K: Integer> Lanes<K> for Zmm {
+impl<K: Integer> Network<K> for Zmm {
     type Vector = __m512i;
     const COUNT: usize = if size_of::<K>() == 8 { 8 } else { 16 };
 
@@ -115,31 +115,6 @@ impl<K: Integer> Lanes<K> for Zmm {
                 4 => _mm512_mask_storeu_epi32(to.cast(), first(count), keys),
                 _ => _mm512_mask_storeu_epi64(to.cast(), first(count) as u8, keys),
             }
-        }
-
-        unsafe fn split(self, keys: __m512i, count: usize, pivot: __m512i, front: *mut K, back: *mut K) -> usize {
-            by_size! {
-                8 => {
-                    let mask = _mm512_mask_cmpge_epi64_mask(first(count) as u8, keys, pivot);
-                    let order = _mm512_cvtepu8_epi64(_mm_loadu_si64(CLEAR_FIRST[usize::from(mask)].as_ptr()));
-                    let keys = _mm512_permutexvar_epi64(order, keys);
-                    self.store(front, 8, keys);
-                    self.store(back.sub(8), 8, keys);
-                    mask.count_ones() as usize
-                },
-                _ => {
-                    // Compressing straight to memory is very slow on Zen 4.
-                    let mask = _mm512_mask_cmpge_epi32_mask(first(count), keys, pivot);
-                    let others = mask.count_ones() as usize;
-                    self.store(front, 16, _mm512_mask_compress_epi32(keys, !mask, keys));
-                    self.store(back.sub(others), others, _mm512_mask_compress_epi32(keys, mask, keys));
-                    others
-                },
-            }
-        }
-
-        fn splat(self, key: K) -> __m512i {
-            by_size!(8 => _mm512_set1_epi64(cast(key)), _ => _mm512_set1_epi32(cast(key)))
         }
 
         fn min_max(self, a: __m512i, b: __m512i) -> (__m512i, __m512i) {
@@ -174,14 +149,43 @@ impl<K: Integer> Lanes<K> for Zmm {
     }
 }
 
-impl<K: Integer> Lanes<K> for Ymm {
+impl<K: Integer> Partition<K> for Zmm {
+    methods! {
+        unsafe fn split(self, keys: __m512i, count: usize, pivot: __m512i, front: *mut K, back: *mut K) -> usize {
+            by_size! {
+                8 => {
+                    let mask = _mm512_mask_cmpge_epi64_mask(first(count) as u8, keys, pivot);
+                    let order = _mm512_cvtepu8_epi64(_mm_loadu_si64(CLEAR_FIRST[usize::from(mask)].as_ptr()));
+                    let keys = _mm512_permutexvar_epi64(order, keys);
+                    self.store(front, 8, keys);
+                    self.store(back.sub(8), 8, keys);
+                    mask.count_ones() as usize
+                },
+                _ => {
+                    // Compressing straight to memory is very slow on Zen 4.
+                    let mask = _mm512_mask_cmpge_epi32_mask(first(count), keys, pivot);
+                    let others = mask.count_ones() as usize;
+                    self.store(front, 16, _mm512_mask_compress_epi32(keys, !mask, keys));
+                    self.store(back.sub(others), others, _mm512_mask_compress_epi32(keys, mask, keys));
+                    others
+                },
+            }
+        }
+
+        fn splat(self, key: K) -> __m512i {
+            by_size!(8 => _mm512_set1_epi64(cast(key)), _ => _mm512_set1_epi32(cast(key)))
+        }
+    }
+}
+
+impl<K: Integer> Network<K> for Ymm {
     type Vector = __m256i;
     const COUNT: usize = if size_of::<K>() == 8 { 4 } else { 8 };
 
     methods! {
         unsafe fn load(self, from: *const K, count: usize) -> __m256i {
             let rest = self.splat(K::max_value());
-            if count == <Self as Lanes<K>>::COUNT {
+            if count == <Self as Network<K>>::COUNT {
                 self.load_whole(from)
             } else if count == 0 {
                 rest
@@ -196,7 +200,7 @@ impl<K: Integer> Lanes<K> for Ymm {
         }
 
         unsafe fn store(self, to: *mut K, count: usize, keys: __m256i) {
-            if count == <Self as Lanes<K>>::COUNT {
+            if count == <Self as Network<K>>::COUNT {
                 self.store_whole(to, keys);
             } else if count == 0 {
             } else if const { size_of::<K>() >= 4 } {
@@ -206,21 +210,6 @@ impl<K: Integer> Lanes<K> for Ymm {
                 self.store_whole(padded.as_mut_ptr(), keys);
                 to.copy_from_nonoverlapping(padded.as_ptr(), count);
             }
-        }
-
-        unsafe fn split(self, keys: __m256i, count: usize, pivot: __m256i, front: *mut K, back: *mut K) -> usize {
-            let below = by_size!(8 => _mm256_cmpgt_epi64(pivot, keys), _ => _mm256_cmpgt_epi32(pivot, keys));
-            let words = size_of::<K>().div_ceil(4);
-            let mask = !_mm256_movemask_ps(_mm256_castsi256_ps(below)) as usize & usize::from(first(count * words));
-            let order = _mm256_cvtepu8_epi32(_mm_loadu_si64(CLEAR_FIRST[mask & 0xFF].as_ptr()));
-            let keys = _mm256_permutevar8x32_epi32(keys, order);
-            self.store_whole(front, keys);
-            self.store_whole(back.sub(8 / words), keys);
-            mask.count_ones() as usize / words
-        }
-
-        fn splat(self, key: K) -> __m256i {
-            by_size!(8 => _mm256_set1_epi64x(cast(key)), _ => _mm256_set1_epi32(cast(key)))
         }
 
         fn min_max(self, a: __m256i, b: __m256i) -> (__m256i, __m256i) {
@@ -250,6 +239,93 @@ impl<K: Integer> Lanes<K> for Ymm {
             };
             (_mm256_permute2x128_si256::<0x20>(low, high), _mm256_permute2x128_si256::<0x31>(low, high))
         }
+    }
+}
+
+impl<K: Integer> Partition<K> for Ymm {
+    methods! {
+        unsafe fn split(self, keys: __m256i, count: usize, pivot: __m256i, front: *mut K, back: *mut K) -> usize {
+            let below = by_size!(8 => _mm256_cmpgt_epi64(pivot, keys), _ => _mm256_cmpgt_epi32(pivot, keys));
+            let words = size_of::<K>().div_ceil(4);
+            let mask = !_mm256_movemask_ps(_mm256_castsi256_ps(below)) as usize & usize::from(first(count * words));
+            let order = _mm256_cvtepu8_epi32(_mm_loadu_si64(CLEAR_FIRST[mask & 0xFF].as_ptr()));
+            let keys = _mm256_permutevar8x32_epi32(keys, order);
+            self.store_whole(front, keys);
+            self.store_whole(back.sub(8 / words), keys);
+            mask.count_ones() as usize / words
+        }
+
+        fn splat(self, key: K) -> __m256i {
+            by_size!(8 => _mm256_set1_epi64x(cast(key)), _ => _mm256_set1_epi32(cast(key)))
+        }
+    }
+}
+
+/// AVX2 has a minimum of floats but none of 64-bit integers. So while such keys are in a register, they are the floats
+/// that have those keys.
+#[derive(Clone, Copy)]
+struct Doubles(Ymm);
+
+impl Doubles {
+    /// The key of infinity. Those further from zero have no float.
+    const LARGEST: i64 = f64::INFINITY.to_bits() as i64;
+
+    #[inline(always)]
+    fn sort_short<K: Integer>(isa: Ymm, keys: &mut [K]) {
+        // It is negative for a key that has no float.
+        let margin = |key: i64| Self::LARGEST.wrapping_sub(key.wrapping_abs());
+        if const { size_of::<K>() == 8 } && keys.iter().fold(0, |any, &key| any | margin(cast(key))) >= 0 {
+            lanes::sort_short(Self(isa), keys);
+        } else {
+            lanes::sort_short(isa, keys);
+        }
+    }
+
+    /// From two's complement to a sign and a magnitude, or back.
+    #[inline(always)]
+    fn recoded(self, bits: __m256i) -> __m256i {
+        // SAFETY: `self` proves the instructions.
+        unsafe {
+            let negative = _mm256_castsi256_pd(_mm256_sub_epi64(_mm256_set1_epi64x(i64::MIN), bits));
+            _mm256_castpd_si256(_mm256_blendv_pd(_mm256_castsi256_pd(bits), negative, _mm256_castsi256_pd(bits)))
+        }
+    }
+}
+
+impl<K: Integer> Network<K> for Doubles {
+    type Vector = __m256i;
+    const COUNT: usize = 4;
+
+    methods! {
+        unsafe fn load(self, from: *const K, count: usize) -> __m256i {
+            let floats = _mm256_castsi256_pd(self.recoded(self.0.load(from, count)));
+            // The lanes that were not read hold a NaN, for which a minimum gives its second operand.
+            _mm256_castpd_si256(if count == 4 { floats } else { _mm256_min_pd(floats, _mm256_set1_pd(f64::INFINITY)) })
+        }
+
+        unsafe fn store(self, to: *mut K, count: usize, keys: __m256i) {
+            self.0.store(to, count, self.recoded(keys));
+        }
+
+        fn min_max(self, a: __m256i, b: __m256i) -> (__m256i, __m256i) {
+            let (a, b) = (_mm256_castsi256_pd(a), _mm256_castsi256_pd(b));
+            (_mm256_castpd_si256(_mm256_min_pd(a, b)), _mm256_castpd_si256(_mm256_max_pd(a, b)))
+        }
+    }
+
+    #[inline(always)]
+    fn exchanged(self, keys: __m256i, bits: usize) -> __m256i {
+        Network::<K>::exchanged(self.0, keys, bits)
+    }
+
+    #[inline(always)]
+    fn blend(self, clear: __m256i, set: __m256i, bit: usize) -> __m256i {
+        Network::<K>::blend(self.0, clear, set, bit)
+    }
+
+    #[inline(always)]
+    fn zip(self, a: __m256i, b: __m256i) -> (__m256i, __m256i) {
+        Network::<K>::zip(self.0, a, b)
     }
 }
 
