@@ -142,6 +142,23 @@ FAMILIES = {
             w.along, partial(np.argsort, stable=True), lambda x, axis: x.argsort(dim=axis, stable=True)
         ),
         "topk": Operation(w.top, topk, lambda x, axis, count: x.topk(count, axis).values),
+        "searchsorted": Operation(w.searched, np.searchsorted, lambda a, x: torch.searchsorted(a, x.contiguous())),
+        "isin": Operation(w.with_members, np.isin, torch.isin),
+        "unique": Operation(w.one, np.unique, torch.unique),
+        "unique_inverse": Operation(
+            w.one, lambda x: np.unique_inverse(x)[1], lambda x: x.unique(return_inverse=True)[1]
+        ),
+        # PyTorch's `median` is the lower of the middle two.
+        "median": Operation(w.along, np.median, lambda x, axis: x.quantile(0.5, axis), "rounding"),
+        "quantile": Operation(
+            w.fraction, lambda x, axis, q: np.quantile(x, q, axis), lambda x, axis, q: x.quantile(q, axis), "rounding"
+        ),
+        "histogram": Operation(
+            w.binned,
+            lambda x, bins: np.histogram(x, bins, (-2, 2))[0],
+            lambda x, bins: torch.histogram(x, bins, range=(-2, 2)).hist,
+        ),
+        "bincount": Operation(w.labels, lambda x: np.bincount(x.ravel("K")), lambda x: x.flatten().bincount()),
     },
     "copies": {
         "copy": Operation(w.view, lambda x: x.copy("C"), lambda x: x.clone(memory_format=torch.contiguous_format)),

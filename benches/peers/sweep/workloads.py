@@ -85,6 +85,33 @@ def top(draw: Draw) -> Workload:
     return Workload([draw.operand(dims)], [axis, draw.between(1, dims[axis])])
 
 
+def searched(draw: Draw) -> Workload:
+    boundaries = draw.operand([draw.between(2, draw.size)], ["dense"])
+    boundaries.base = boundaries.base.sort().values
+    return Workload([boundaries, draw.operand(draw.shape())])
+
+
+def with_members(draw: Draw) -> Workload:
+    return Workload([draw.operand(draw.shape()), draw.operand([draw.between(2, draw.size)], ["dense"])])
+
+
+def fraction(draw: Draw) -> Workload:
+    workload = along(draw)
+    workload.arguments.append(draw.choice([0.01, 0.25, 0.9]))
+    return workload
+
+
+def binned(draw: Draw) -> Workload:
+    """NumPy and PyTorch round edges differently, so these are exact."""
+    return Workload(one(draw).operands, [1 << draw.randint(2, 12)])
+
+
+def labels(draw: Draw) -> Workload:
+    workload = one(draw)
+    workload.operands[0].base.add_(1 << 20).floor_divide_(draw.between(2, 1 << 20))
+    return workload
+
+
 def joined(draw: Draw) -> Workload:
     dims = draw.shape()
     axis = draw.randrange(len(dims))

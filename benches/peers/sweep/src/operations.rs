@@ -97,8 +97,16 @@ operations! {
     layer_norm: f32 => v[0].layer_norm(&v[1], &v[2], 1e-5);
 
     sort: f32 f64 i32 => v[0].sort(x.axis());
-    argsort: f32 i64 => v[0].argsort(x.axis());
+    argsort: f32 i64 u8 => v[0].argsort(x.axis());
     topk: f32 => v[0].topk(x.axis(), x.count(1)).map(|(values, _)| values);
+    searchsorted: f32 => v[0].searchsorted(&v[1]);
+    isin: f32 i32 => Ok(v[0].isin(&v[1]));
+    unique: f32 i32 => Ok(v[0].unique());
+    unique_inverse: i64 => Ok(v[0].unique_inverse().1);
+    median: f32 => v[0].median(x.axis());
+    quantile: f64 => v[0].quantile(x.axis(), x.arguments[1]);
+    histogram: f32 => v[0].histogram(x.count(0), Some((-2.0, 2.0))).map(|(counts, _)| counts);
+    bincount: i64 => v[0].bincount(0);
 
     copy: f32 f64 f16 u8 => Ok(v[0].to_tensor());
     cat: f32 u8 => v[0].cat(x.axis(), &v[1]);
