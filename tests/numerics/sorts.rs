@@ -74,3 +74,15 @@ fn a_broadcast_lane_stays_as_it_is() -> Result<()> {
     assert_eq!((x.sort(1)?, x.argsort(1)?, x.topk(1, 3)?), (dense.sort(1)?, dense.argsort(1)?, dense.topk(1, 3)?));
     Ok(())
 }
+
+#[test]
+fn a_lane_that_threads_share_is_stable() -> Result<()> {
+    let x = DynTensor::from_fn(&[40_000], |at| noise(at[0]) as i32)?;
+    let (lane, mut positions) = (x.to_vec(), Vec::from_iter(0..x.len()));
+    positions.sort_by_key(|&at| lane[at]);
+    assert_eq!(x.argsort(0)?.to_vec(), positions);
+    assert_eq!(x.sort(0)?.to_vec(), Vec::from_iter(positions.iter().map(|&at| lane[at])));
+    positions.sort_by_key(|&at| -lane[at]);
+    assert_eq!(x.topk(0, 25_000)?.1.to_vec(), positions[..25_000]);
+    Ok(())
+}

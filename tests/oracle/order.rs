@@ -237,7 +237,7 @@ fn bad_input_is_refused_by_its_cause() {
         (x.histogram_weighted(tensor![0.0, 1.0], tensor![1.0, 2.0, 3.0]).err(), ErrorKind::Shape),
         (ids.bincount(0).err(), ErrorKind::Limit),
         (ids.cast::<i64>().bincount(0).err(), ErrorKind::Index),
-        (ids.cast::<u8>().bincount(usize::MAX / 8).err(), ErrorKind::OutOfMemory),
+        (ids.cast::<u8>().bincount(usize::MAX / 4).err(), ErrorKind::OutOfMemory),
     ];
     for (number, (error, kind)) in errors.into_iter().enumerate() {
         assert_eq!(error.map(|error| error.kind()), Some(kind), "{number}");
