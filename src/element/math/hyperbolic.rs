@@ -32,7 +32,7 @@ pub(super) fn sinh_cosh<T: Format, const FMA: bool>(x: T) -> (T, T) {
     let (sinh_r, cosh_r_m1) =
         (mul_add(r * z, every_other_term::<T, FMA>(z, 1), r), z * every_other_term::<T, FMA>(z, 0));
     let sinh = mul_add(odd, cosh_r_m1, mul_add(even, sinh_r, odd));
-    let cosh = even + mul_add(odd, sinh_r, even * cosh_r_m1);
+    let cosh = rising + mul_add(odd, sinh_r, mul_add(even, cosh_r_m1, falling));
     // Halving would cost a subnormal number its last bit.
     (if x.abs() < T::epsilon() { x } else { flip_sign(sinh + sinh, x.bits()) }, cosh + cosh)
 }

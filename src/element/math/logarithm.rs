@@ -35,11 +35,12 @@ fn beyond_linear<T: Format, const FMA: bool>(f: T) -> (T, T) {
 #[inline(always)]
 fn of_parts<T: Format, const FMA: bool, const BASE: u8>((n, f): (T, T)) -> T {
     let (mul_add, (s, rest)) = (mul_add::<T, FMA>, beyond_linear::<T, FMA>(f));
+    // The nearest power of two in each factor multiplies `f` exactly, so that only a small product is rounded.
     match BASE {
-        2 => mul_add(f, T::of(LOG2_E), s * T::of(LOG2_E) * rest) + n,
+        2 => f + mul_add(f, T::of(LOG2_E - 1.0), s * T::of(LOG2_E) * rest) + n,
         10 => {
             let small = mul_add(s * T::of(LOG10_E), rest, n * T::LOG10_2[1]);
-            mul_add(n, T::LOG10_2[0], mul_add(f, T::of(LOG10_E), small))
+            mul_add(n, T::LOG10_2[0], mul_add(f, T::of(0.5), mul_add(f, T::of(LOG10_E - 0.5), small)))
         }
         _ => mul_add(n, T::LN_2[0], f + mul_add(s, rest, n * T::LN_2[1])),
     }

@@ -94,11 +94,14 @@ fn bounds_hold<T: Tested>() {
     hold(both!(ln_of), &spanning(smallest * T::epsilon().into(), largest), exact::ln, |_| 1.5);
     hold(both!(exp_m1_of), &spanning(underflow, overflow), exact::exp_minus_one, |_| 2.5);
     let (positive, below_one) = (spanning(smallest * T::epsilon().into(), largest), 1.0 - T::epsilon().into() / 2.0);
+    // A search of every `f32` found these hardest for the plainer formulas.
+    let hard = [1.3296655, 1.3660661, 7.98829].map(T::of).to_vec();
+    let positive = [positive, hard.clone()].concat();
     hold(both!(log2_of), &positive, |x| exact::ln(x) / exact::LN_2, |_| 2.0);
     hold(both!(log10_of), &positive, |x| exact::ln(x) / exact::ln(wide(10.0)), |_| 2.0);
     hold(both!(ln_1p_of), &spanning(-below_one, largest), exact::ln_1p, |_| 2.0);
     hold(both!(sinh_of), &spanning(-overflow - LN_2, overflow + LN_2), exact::sinh, |_| 2.5);
-    hold(both!(cosh_of), &spanning(-overflow - LN_2, overflow + LN_2), exact::cosh, |_| 2.0);
+    hold(both!(cosh_of), &[spanning(-overflow - LN_2, overflow + LN_2), hard].concat(), exact::cosh, |_| 2.0);
     hold(both!(asinh_of), &spanning(-1e9, largest), exact::asinh, |_| 2.5);
     hold(both!(acosh_of), &[spanning(1.0, 1.2), spanning(1.0, largest)].concat(), exact::acosh, |_| 3.0);
     hold(both!(atanh_of), &spanning(-below_one, below_one), exact::atanh, |_| 3.0);
