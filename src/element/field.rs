@@ -154,19 +154,6 @@ factorable! {
     f32: f32, f32;
     f64: f64, f64;
 }
-// These are refused for not being `Inexact`. Without the rows, method lookup would refuse them first, in its own words.
-factorable! {
-    bool: f64, f64;
-    i8: f64, f64;
-    i16: f64, f64;
-    i32: f64, f64;
-    i64: f64, f64;
-    u8: f64, f64;
-    u16: f64, f64;
-    u32: f64, f64;
-    u64: f64, f64;
-    usize: f64, f64;
-}
 #[cfg(feature = "half")]
 factorable! {
     half::f16: f32, f32;

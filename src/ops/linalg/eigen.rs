@@ -30,11 +30,11 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// assert!((v.magnitude() - 0.5f64.sqrt()).norm_all() < 1e-15);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn eig<Values: Shape>(&self) -> Result<(Owned<T::Eigenvalue, Values, K>, Owned<T::Eigenvalue, S, K>)>
+    pub fn eig<Value: Inexact, Values: Shape>(&self) -> Result<(Owned<Value, Values, K>, Owned<Value, S, K>)>
     where
-        T: Inexact,
+        T: Inexact<Eigenvalue = Value>,
         S: Squares<PerRow = Values>,
-        K: Keep<T::Eigenvalue>,
+        K: Keep<Value>,
     {
         eig(self)
     }
@@ -49,11 +49,11 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// assert_eq!(inline![[1.0f64, 5.0], [0.0, 2.0]].eigvals()?.re(), inline![1.0, 2.0]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn eigvals<Values: Shape>(&self) -> Result<Owned<T::Eigenvalue, Values, K>>
+    pub fn eigvals<Value: Inexact, Values: Shape>(&self) -> Result<Owned<Value, Values, K>>
     where
-        T: Inexact,
+        T: Inexact<Eigenvalue = Value>,
         S: Squares<PerRow = Values>,
-        K: Keep<T::Eigenvalue>,
+        K: Keep<Value>,
     {
         eigvals(self)
     }
@@ -73,9 +73,9 @@ impl<T, K: DynStorage<T>> DynBase<T, K> {
     /// assert_eq!((w[[0]].re, v[[0, 0]].re), (3.0, 1.0));
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn eig(&self) -> Result<(DynTensor<T::Eigenvalue>, DynTensor<T::Eigenvalue>)>
+    pub fn eig<Value: Inexact>(&self) -> Result<(DynTensor<Value>, DynTensor<Value>)>
     where
-        T: Inexact,
+        T: Inexact<Eigenvalue = Value>,
     {
         eig(self)
     }
@@ -90,9 +90,9 @@ impl<T, K: DynStorage<T>> DynBase<T, K> {
     /// assert_eq!(tensor![[0.0f64, -1.0], [1.0, 0.0]].into_dyn().eigvals()?.im().to_vec(), [1.0, -1.0]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn eigvals(&self) -> Result<DynTensor<T::Eigenvalue>>
+    pub fn eigvals<Value: Inexact>(&self) -> Result<DynTensor<Value>>
     where
-        T: Inexact,
+        T: Inexact<Eigenvalue = Value>,
     {
         eigvals(self)
     }

@@ -2,7 +2,7 @@
 
 use super::run::{self, Output, square};
 use crate::TensorBase;
-use crate::element::Inexact;
+use crate::element::{Float, Inexact};
 use crate::error::{OrPanic, Result, error};
 use crate::exec::linalg as exec;
 use crate::exec::linalg::factors::{Eigh, Qr, Svd};
@@ -73,13 +73,13 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// # Ok::<(), shapebound::Error>(())
     /// ```
     #[inline]
-    pub fn svd<Left: Shape, Values: Shape, Right: Shape>(
+    pub fn svd<Part: Float, Left: Shape, Values: Shape, Right: Shape>(
         &self,
-    ) -> Result<(Owned<T, Left, K>, Owned<T::Part, Values, K>, Owned<T, Right, K>)>
+    ) -> Result<(Owned<T, Left, K>, Owned<Part, Values, K>, Owned<T, Right, K>)>
     where
-        T: Inexact,
+        T: Inexact<Part = Part>,
         S: Thin<Left = Left, Values = Values, Right = Right>,
-        K: Keep<T::Part>,
+        K: Keep<Part>,
     {
         svd(self)
     }
@@ -121,11 +121,11 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// ```
     #[inline]
     #[doc(alias = "singular_values")]
-    pub fn svdvals<Values: Shape>(&self) -> Result<Owned<T::Part, Values, K>>
+    pub fn svdvals<Part: Float, Values: Shape>(&self) -> Result<Owned<Part, Values, K>>
     where
-        T: Inexact,
+        T: Inexact<Part = Part>,
         S: Thin<Values = Values>,
-        K: Keep<T::Part>,
+        K: Keep<Part>,
     {
         svdvals(self)
     }
@@ -168,11 +168,11 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// ```
     #[inline]
     #[doc(alias = "symmetric_eigen")]
-    pub fn eigh<Values: Shape>(&self) -> Result<(Owned<T::Part, Values, K>, Owned<T, S, K>)>
+    pub fn eigh<Part: Float, Values: Shape>(&self) -> Result<(Owned<Part, Values, K>, Owned<T, S, K>)>
     where
-        T: Inexact,
+        T: Inexact<Part = Part>,
         S: Squares<PerRow = Values>,
-        K: Keep<T::Part>,
+        K: Keep<Part>,
     {
         eigh(self)
     }
@@ -188,11 +188,11 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// # Ok::<(), shapebound::Error>(())
     /// ```
     #[inline]
-    pub fn eigvalsh<Values: Shape>(&self) -> Result<Owned<T::Part, Values, K>>
+    pub fn eigvalsh<Part: Float, Values: Shape>(&self) -> Result<Owned<Part, Values, K>>
     where
-        T: Inexact,
+        T: Inexact<Part = Part>,
         S: Squares<PerRow = Values>,
-        K: Keep<T::Part>,
+        K: Keep<Part>,
     {
         eigvalsh(self)
     }
@@ -230,9 +230,9 @@ impl<T, K: DynStorage<T>> DynBase<T, K> {
     /// assert_eq!((u * s).matmul(vt)?.to_vec(), [0.0, 2.0]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn svd(&self) -> Result<(DynTensor<T>, DynTensor<T::Part>, DynTensor<T>)>
+    pub fn svd<Part: Float>(&self) -> Result<(DynTensor<T>, DynTensor<Part>, DynTensor<T>)>
     where
-        T: Inexact,
+        T: Inexact<Part = Part>,
     {
         svd(self)
     }
@@ -247,9 +247,9 @@ impl<T, K: DynStorage<T>> DynBase<T, K> {
     /// assert_eq!(tensor![[3.0, 4.0]].into_dyn().svdvals()?.to_vec(), [5.0]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn svdvals(&self) -> Result<DynTensor<T::Part>>
+    pub fn svdvals<Part: Float>(&self) -> Result<DynTensor<Part>>
     where
-        T: Inexact,
+        T: Inexact<Part = Part>,
     {
         svdvals(self)
     }
@@ -265,9 +265,9 @@ impl<T, K: DynStorage<T>> DynBase<T, K> {
     /// assert_eq!((w.to_vec(), v.to_vec()), (vec![1.0, 2.0], vec![0.0, 1.0, 1.0, 0.0]));
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn eigh(&self) -> Result<(DynTensor<T::Part>, DynTensor<T>)>
+    pub fn eigh<Part: Float>(&self) -> Result<(DynTensor<Part>, DynTensor<T>)>
     where
-        T: Inexact,
+        T: Inexact<Part = Part>,
     {
         eigh(self)
     }
@@ -282,9 +282,9 @@ impl<T, K: DynStorage<T>> DynBase<T, K> {
     /// assert_eq!(tensor![[2.0, 1.0], [1.0, 2.0]].into_dyn().eigvalsh()?.to_vec(), [1.0, 3.0]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn eigvalsh(&self) -> Result<DynTensor<T::Part>>
+    pub fn eigvalsh<Part: Float>(&self) -> Result<DynTensor<Part>>
     where
-        T: Inexact,
+        T: Inexact<Part = Part>,
     {
         eigvalsh(self)
     }

@@ -2,7 +2,7 @@
 
 use super::run::{self, Output};
 use crate::TensorBase;
-use crate::element::Inexact;
+use crate::element::{Float, Inexact};
 use crate::error::Result;
 use crate::exec::linalg::norms::{ColumnNorms, MatrixNorm, Norm};
 use crate::kinds::{Keep, Owned, Storage};
@@ -25,11 +25,11 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// assert_eq!(inline![[3.0, 0.0], [0.0, -4.0]].matrix_norm(MatrixNorm::Nuclear)?.item(), 7.0);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn matrix_norm<Batch: Shape>(&self, norm: MatrixNorm) -> Result<Owned<T::Part, Batch, K>>
+    pub fn matrix_norm<Part: Float, Batch: Shape>(&self, norm: MatrixNorm) -> Result<Owned<Part, Batch, K>>
     where
-        T: Inexact,
+        T: Inexact<Part = Part>,
         S: Matrices<Batch = Batch>,
-        K: Keep<T::Part>,
+        K: Keep<Part>,
     {
         run::result(&Norm(norm), self, |_| [])
     }
@@ -71,9 +71,9 @@ impl<T, K: DynStorage<T>> DynBase<T, K> {
     /// assert_eq!(tensor![[3.0, 4.0]].into_dyn().matrix_norm(MatrixNorm::Frobenius)?.to_vec(), [5.0]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn matrix_norm(&self, norm: MatrixNorm) -> Result<DynTensor<T::Part>>
+    pub fn matrix_norm<Part: Float>(&self, norm: MatrixNorm) -> Result<DynTensor<Part>>
     where
-        T: Inexact,
+        T: Inexact<Part = Part>,
     {
         run::result(&Norm(norm), self, |_| [])
     }
@@ -88,9 +88,9 @@ impl<T, K: DynStorage<T>> DynBase<T, K> {
     /// assert_eq!(tensor![[3.0, -4.0]].into_dyn().vector_norm(-1, 1.0)?.to_vec(), [7.0]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn vector_norm(&self, axis: isize, order: f64) -> Result<DynTensor<T::Part>>
+    pub fn vector_norm<Part: Float>(&self, axis: isize, order: f64) -> Result<DynTensor<Part>>
     where
-        T: Inexact,
+        T: Inexact<Part = Part>,
     {
         vector_norm(self, rules::axis("vector_norm", self.dims(), axis)?, order)
     }

@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use super::run::{self, Output, square};
 use super::single::{self, Room};
-use crate::element::{CustomNumber, Inexact, Number, Solvable, Solver};
+use crate::element::{CustomNumber, Float, Inexact, Number, Solvable, Solver};
 use crate::error::{Error, OrPanic, Result, error};
 use crate::exec::linalg::systems::{Cholesky, Det, Solution, Triangular};
 use crate::exec::linalg::{self as exec, batch::Routine, custom};
@@ -189,11 +189,11 @@ impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// ```
     #[inline]
     #[track_caller]
-    pub fn slogdet<Batch: Shape>(&self) -> (Owned<T, Batch, K>, Owned<T::Part, Batch, K>)
+    pub fn slogdet<Part: Float, Batch: Shape>(&self) -> (Owned<T, Batch, K>, Owned<Part, Batch, K>)
     where
-        T: Inexact,
+        T: Inexact<Part = Part>,
         S: Squares<PerMatrix = Batch>,
-        K: Keep<T::Part>,
+        K: Keep<Part>,
     {
         slogdet(self).or_panic()
     }
@@ -354,9 +354,9 @@ impl<T, K: DynStorage<T>> DynBase<T, K> {
     /// assert_eq!((sign.to_vec(), logarithm.to_vec()), (vec![-1.0], vec![0.0]));
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn slogdet(&self) -> Result<(DynTensor<T>, DynTensor<T::Part>)>
+    pub fn slogdet<Part: Float>(&self) -> Result<(DynTensor<T>, DynTensor<Part>)>
     where
-        T: Inexact,
+        T: Inexact<Part = Part>,
     {
         slogdet(self)
     }
