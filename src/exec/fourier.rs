@@ -11,7 +11,7 @@ use super::sequence;
 use super::split::Grid;
 use crate::element::{Float, cast};
 use crate::error::{Result, error};
-use crate::kernel::fourier::{self as kernel, Room, with_room};
+use crate::kernel::fourier::{self as kernel, Room, matrix, with_room};
 use crate::layout::{Loop, per_axis, per_axis_with, row_major_strides};
 use crate::storage::{Blank, BlankPlane, Blocks, NoMemory, Outcome, Plane, Strided, TILE_BYTES, Written, fresh};
 
@@ -151,8 +151,15 @@ fn write_complex<'a, F: Float + FftNum>(
         (&[axis], Signal::Complex(src)) => {
             let plan = kernel::complex_plan::<F>(dims[axis], how.is_inverse);
             let (plan, factor) = (&**plan, how.factor(dims[axis]));
-            let room = |[_, staged]: [usize; 2]| [0, staged, plan.get_inplace_scratch_len()];
+            let room = |[_, staged]: [usize; 2]| [0, staged, kernel::complex_scratch(plan)];
             pass(out, (dims, axis), src, room, &|out, src, room| kernel::complex((plan, factor), out, src, room))
+        }
+        (&[axis], Signal::Real(src)) if matrix::suits::<F>(out.len() / dims[axis], src.dims()[axis]) => {
+            let points = src.dims()[axis];
+            let plan = matrix::from_real_plan::<F>(points, how.is_inverse);
+            let settings = (&*plan, how.factor(points));
+            let room = |[read, staged]: [usize; 2]| [read + 2 * (read / points) * dims[axis], staged, 0];
+            pass(out, (dims, axis), src, room, &|out, src, room| matrix::from_real(settings, out, src, room))
         }
         (&[axis], Signal::Real(src)) => {
             let plan = kernel::from_real_plan::<F>(src.dims()[axis]);
@@ -182,6 +189,12 @@ fn write_real<'a, F: Float + FftNum>(
 ) -> Outcome<'a> {
     let (others, last) = how.axes.split_at(how.axes.len() - 1);
     if let (Signal::Complex(src), []) = (src, others) {
+        if matrix::suits::<F>(out.len() / dims[last[0]], dims[last[0]]) {
+            let plan = matrix::to_real_plan::<F>(dims[last[0]], how.is_inverse);
+            let settings = (&*plan, how.factor(dims[last[0]]));
+            let room = |[read, staged]: [usize; 2]| [2 * read + staged, read, 0];
+            return pass(out, (dims, last[0]), src, room, &|out, src, room| matrix::to_real(settings, out, src, room));
+        }
         let plan = kernel::to_real_plan::<F>(dims[last[0]]);
         let settings = (&**plan, how.factor(dims[last[0]]), if how.is_inverse { F::one() } else { -F::one() });
         let room = |[read, staged]: [usize; 2]| [staged, read, settings.0.get_scratch_len()];

@@ -185,17 +185,32 @@ fn nan_spoils_only_its_own_lane() -> Result<()> {
     Ok(())
 }
 
+#[test]
+fn an_inverse_ignores_the_imaginary_parts_that_no_real_signal_has() -> Result<()> {
+    for (lanes, points, axis) in [(1, 8, 0), (20, 8, 0), (20, 8, 1), (20, 7, 1), (20, 64, 0)] {
+        let x = signal::<f64>(&if axis == 0 { [points, lanes] } else { [lanes, points] });
+        let mut bins = x.rfft(axis)?;
+        for bin in [0, if points % 2 == 0 { points / 2 } else { 0 }] {
+            (0..lanes).for_each(|lane| bins[if axis == 0 { [bin, lane] } else { [lane, bin] }].im = f64::NAN);
+        }
+        assert!((bins.irfft(axis, points)? - x).iter().all(|error| error.abs() < 1e-13));
+    }
+    Ok(())
+}
+
 #[cfg(feature = "rayon")]
 #[test]
 fn large_results_invert_and_have_the_same_bits_on_any_threads() {
-    let x = signal::<f32>(&[301, 250]);
+    let x = signal::<f32>(&[93, 4, 250]);
     let on = |threads: usize| {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
-            let bins = x.rfftn(&[0, 1]).unwrap();
-            (bins.irfftn(&[0, 1], 250).unwrap(), bins)
+            [([0, 2], 250), ([2, 0], 93)].map(|(axes, points)| {
+                let bins = x.rfftn(&axes).unwrap();
+                (bins.irfftn(&axes, points).unwrap(), bins)
+            })
         })
     };
     let (alone, shared) = (on(1), on(3));
     assert!(alone == shared);
-    assert!((alone.0 - &x).abs().max_all().unwrap() < 1e-4);
+    assert!(alone.iter().all(|(back, _)| (back - &x).iter().all(|error| error.abs() < 1e-4)));
 }

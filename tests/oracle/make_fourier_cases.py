@@ -19,6 +19,8 @@ import numpy as np
 rng = random.Random(int(sys.argv[1]) if len(sys.argv) > 1 else 1)
 # Each of rustfft's algorithms, with odd and even halves. The primes take Rader's or Bluestein's.
 LONG = [16, 30, 37, 64, 97, 121, 166, 400, 719, 1024]
+# Lengths whose real transforms are matrix products.
+BY_MATRIX = [1, 2, 7, 12, 26, 93]
 
 
 def operand(shape: list[int], is_complex: bool) -> np.ndarray:
@@ -58,6 +60,11 @@ def transform(op: str, number: int) -> list[object]:
     elif number == len(LONG):
         # Several groups of lanes, and a short last one.
         shape, axes = [70, 2, 37], [2, 0] if op.endswith("n") else [0]
+    elif number - len(LONG) <= 2 * len(BY_MATRIX):
+        # Many lanes, side by side and one after another.
+        choice, axis = divmod(number - len(LONG) - 1, 2)
+        shape, axes = [19, 19], [axis]
+        shape[axis] = BY_MATRIX[choice]
     points = 0
     if op in ("irfft", "irfftn", "hfft"):
         points = shape[axes[-1]]
@@ -68,7 +75,7 @@ def transform(op: str, number: int) -> list[object]:
 
 
 TRANSFORMS = ["fft", "ifft", "fftn", "ifftn", "rfft", "irfft", "rfftn", "irfftn", "hfft", "ihfft"]
-cases = [transform(op, number) for op in TRANSFORMS for number in range(32)]
+cases = [transform(op, number) for op in TRANSFORMS for number in range(42)]
 cases += [case(op, "backward", False, [3], [1], 4) for op in TRANSFORMS]
 cases += [case(op, "backward", False, [], [], points) for op in ("fftfreq", "rfftfreq") for points in (0, 1, 2, 5, 6)]
 for op in ("fftshift", "ifftshift"):

@@ -31,7 +31,7 @@ std::thread_local! {
 }
 
 /// The kept plan, or a new one. A thread that is shutting down keeps none.
-fn plan<P: Any>(key: Key, make: impl FnOnce() -> P) -> Rc<P> {
+pub(super) fn plan<P: Any>(key: Key, make: impl FnOnce() -> P) -> Rc<P> {
     let found = PLANS.try_with(|plans| {
         let mut plans = plans.borrow_mut();
         let at = plans.iter().position(|(own, plan)| *own == key && plan.is::<P>())?;

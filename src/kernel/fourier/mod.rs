@@ -1,6 +1,7 @@
 //! Fourier transforms of the rows of a plane, on rustfft and realfft. None is normalised but by its `factor`.
 
 mod kept;
+pub(crate) mod matrix;
 
 use num_complex::Complex;
 use realfft::{ComplexToReal, RealToComplex};
@@ -11,7 +12,7 @@ pub(crate) use kept::{Room, complex_plan, from_real_plan, to_real_plan, with_roo
 use super::copy::write_plane;
 use super::simd::vectorized;
 use crate::element::Float;
-use crate::storage::{Blank, BlankPlane, Plane, Written};
+use crate::storage::{Blank, BlankPlane, Plane, TILE_BYTES, Written};
 
 /// Has `out` written as one run: in its place if it is one, and else in `staging`, which is then scattered.
 fn as_run<'a, T: Copy>(
@@ -51,6 +52,24 @@ fn scale_parts<F: Float>(run: &mut [Complex<F>], [re, im]: [F; 2]) {
     }
 }
 
+/// The bins that are real in the spectrum of any real signal. NumPy ignores their imaginary parts, and realfft refuses
+/// them.
+#[inline]
+fn real_bins(points: usize) -> [usize; 2] {
+    [0, if points.is_multiple_of(2) { points / 2 } else { 0 }]
+}
+
+/// Whether a dense source is read where it lies, since zeros cost less than a copy. Long rows are better transformed in
+/// place, in half the cache.
+fn reads_source<F: FftNum>(plan: &dyn Fft<F>) -> bool {
+    plan.len() <= TILE_BYTES / 2 / size_of::<Complex<F>>()
+}
+
+/// The scratch that [`complex`] needs.
+pub(crate) fn complex_scratch<F: FftNum>(plan: &dyn Fft<F>) -> usize {
+    plan.get_inplace_scratch_len().max(if reads_source(plan) { plan.get_immutable_scratch_len() } else { 0 })
+}
+
 /// The room must stage `out`, unless that is one run.
 pub(crate) fn complex<'a, F: Float + FftNum>(
     (plan, factor): (&dyn Fft<F>, F),
@@ -58,6 +77,20 @@ pub(crate) fn complex<'a, F: Float + FftNum>(
     src: Plane<'_, Complex<F>>,
     room: &mut Room<'_, F>,
 ) -> Written<'a> {
+    if src.is_dense() && reads_source(plan) {
+        let signals = src.as_slice();
+        return as_run(
+            out,
+            room.points,
+            (
+                |run| run.fill(Complex::default()),
+                |run| {
+                    plan.process_immutable_with_scratch(signals, run, room.scratch);
+                    scale_parts(run, [factor; 2]);
+                },
+            ),
+        );
+    }
     as_run(
         out,
         room.points,
@@ -113,9 +146,7 @@ pub(crate) fn to_real<'a, F: Float + FftNum>(
             |run| run.fill(F::zero()),
             |run| {
                 for (bins, row) in spectra.chunks_exact_mut(src.cols()).zip(run.chunks_exact_mut(len)) {
-                    // These two are real in the spectrum of any real signal. NumPy ignores the rest, and realfft refuses it.
-                    bins[0].im = F::zero();
-                    bins[if len % 2 == 0 { len / 2 } else { 0 }].im = F::zero();
+                    real_bins(len).into_iter().for_each(|bin| bins[bin].im = F::zero());
                     plan.process_with_scratch(bins, row, room.scratch).expect("the plan's lengths");
                 }
                 if factor != F::one() {
