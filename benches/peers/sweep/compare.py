@@ -51,7 +51,7 @@ def check(title: str, operation: Operation, workload: Workload, ours: np.ndarray
     expected = peers["torch"]()
     dtype, relative, margin = expected.dtype, 0.0, 0.0
     if operation.error != "none" and dtype.is_floating_point:
-        wide = [x.double() for x in tensors(workload)]
+        wide = [x.real.double() for x in tensors(workload)]
         expected = operation.torch(*wide, *workload.arguments)
         scale, roundings = expected.abs().max().item(), 4
         if operation.error == "summing":

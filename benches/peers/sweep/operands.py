@@ -9,7 +9,7 @@ import torch
 
 DTYPES = {
     "f32": torch.float32, "f64": torch.float64, "f16": torch.float16, "bf16": torch.bfloat16,
-    "i32": torch.int32, "i64": torch.int64, "u8": torch.uint8,
+    "i32": torch.int32, "i64": torch.int64, "u8": torch.uint8, "c32": torch.complex64, "c64": torch.complex128,
 }  # fmt: skip
 VIEWS = ["dense", "dense", "dense", "permuted", "permuted", "cropped", "stepped", "broadcast"]
 DATA = ["random", "random", "random", "rising", "falling", "constant"]
@@ -70,7 +70,7 @@ class Draw(Random):
             values = np.sort(values) * (1 if self.data == "rising" else -1)
         if self.dtype == torch.uint8:
             values = 127.5 * (values + 1)
-        elif not self.dtype.is_floating_point:
+        elif not (self.dtype.is_floating_point or self.dtype.is_complex):
             values = values * (1 << 20)
         else:
             values = 2 * values + (2.125 if positive else 0)

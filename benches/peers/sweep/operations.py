@@ -67,6 +67,20 @@ def cast(numpy_type: type, torch_type: torch.dtype) -> Operation:
     )
 
 
+def spectrum(draw: Callable[[Draw], w.Workload], in_numpy: Callable[..., Any], in_torch: Callable[..., Any]) -> Operation:
+    """Views each dense complex result as pairs of reals, which copies nothing."""
+
+    def pairs(z: Array) -> Array:
+        return np.asarray(z, order="C")[..., None].view(z.real.dtype)
+
+    return Operation(
+        draw,
+        lambda *arguments: pairs(in_numpy(*arguments)),
+        lambda *arguments: torch.view_as_real(in_torch(*arguments).contiguous()),
+        "summing",
+    )
+
+
 FAMILIES = {
     "elementwise": {
         "add": Operation(w.pair, dense(np.add), torch.add, "rounding"),
@@ -195,6 +209,21 @@ FAMILIES = {
         ),
         "cov": Operation(w.observations, lambda x: np.cov(x, dtype=x.dtype), torch.cov, "summing"),
         "solve": Operation(w.system, np.linalg.solve, torch.linalg.solve, "summing"),
+    },
+    "transforms": {
+        "fft": spectrum(w.along, lambda x, axis: np.fft.fft(x, None, axis), lambda x, axis: torch.fft.fft(x, dim=axis)),
+        "rfft": spectrum(
+            w.along, lambda x, axis: np.fft.rfft(x, None, axis), lambda x, axis: torch.fft.rfft(x, dim=axis)
+        ),
+        "irfft": Operation(
+            w.bins,
+            lambda x, axis, points: np.fft.irfft(x, points, axis),
+            lambda x, axis, points: torch.fft.irfft(x, points, axis),
+            "summing",
+        ),
+        "rfftn": spectrum(
+            w.two_axes, lambda x, *axes: np.fft.rfftn(x, None, axes), lambda x, *axes: torch.fft.rfftn(x, dim=axes)
+        ),
     },
     "windows": {
         "conv2d": Operation(

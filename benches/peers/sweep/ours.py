@@ -33,7 +33,7 @@ class Ours:
     def send_tensor(self, tensor: torch.Tensor | None) -> None:
         tensor = torch.empty(0) if tensor is None else tensor
         self.send(tensor.shape)
-        self.requests.write(tensor.double().numpy().tobytes())
+        self.requests.write(tensor.real.double().numpy().tobytes())
 
     def start(self, name: str, dtype: str, workload: Workload) -> np.ndarray:
         """Gives our result. Any number of `turn`s may follow, and then `finish` must."""

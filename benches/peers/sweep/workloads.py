@@ -73,6 +73,21 @@ def over_axes(draw: Draw) -> Workload:
     return Workload([draw.operand(dims)], [*sorted(axes)])
 
 
+def two_axes(draw: Draw) -> Workload:
+    dims = draw.shape()
+    while len(dims) < 2:
+        dims = draw.shape()
+    return Workload([draw.operand(dims)], [*sorted(draw.sample(range(len(dims)), 2))])
+
+
+def bins(draw: Draw) -> Workload:
+    """The arguments are the axis, and the length of the real signal whose bins lie along it."""
+    dims = draw.shape()
+    axis = draw.axis(dims)
+    points, dims[axis] = dims[axis], dims[axis] // 2 + 1
+    return Workload([draw.operand(dims)], [axis, points])
+
+
 def normalised(draw: Draw) -> Workload:
     dims = draw.shape()
     dims[-1] = max(dims[-1], 8)

@@ -2,6 +2,7 @@
 //! all operations, and each other type a few of each kind.
 
 use half::{bf16, f16};
+use num_complex::{Complex32 as c32, Complex64 as c64};
 use shapebound::prelude::*;
 
 use crate::{Outcome, serve};
@@ -123,6 +124,11 @@ operations! {
     tensordot: f32 => v[0].tensordot(&[x.axis()], &[x.count(1) as isize], &v[1]);
     cov: f32 => v[0].cov();
     solve: f64 => v[0].solve(&v[1]);
+
+    fft: c32 c64 f32 => v[0].fft(x.axis());
+    rfft: f32 f64 => v[0].rfft(x.axis());
+    irfft: c32 => v[0].irfft(x.axis(), x.count(1));
+    rfftn: f32 => v[0].rfftn(&x.axes());
 
     conv2d: f32 => {
         v[0].conv2d(&v[1], ConvOptions::new().stride([x.count(0); 2]).padding([x.count(1); 2]).groups(x.count(2)))

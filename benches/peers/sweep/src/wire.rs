@@ -1,10 +1,12 @@
 //! What travels between compare.py and us. A list of numbers is a line; a tensor is its lengths, then its elements as `f64`.
+//! A complex operand has no imaginary part, and a complex result has a last axis for its two parts.
 
 use std::io::{self, Read, Write};
 use std::str::FromStr;
 
-use shapebound::math;
+use num_complex::Complex64;
 use shapebound::prelude::*;
+use shapebound::{DType, math};
 
 use crate::Outcome;
 
@@ -25,8 +27,11 @@ pub fn tensor<T: Element>() -> Outcome<DynTensor<T>> {
 }
 
 pub fn send<T: Element>(tensor: DynTensor<T>, out: &mut impl Write) -> io::Result<()> {
-    writeln!(out, "{:?}", tensor.dims())?;
-    let bytes: Vec<u8> = tensor.into_vec().into_iter().flat_map(|x| f64::to_ne_bytes(math::cast(x))).collect();
+    let is_complex = matches!(T::DTYPE, DType::ComplexF32 | DType::ComplexF64);
+    writeln!(out, "{:?}", [tensor.dims(), if is_complex { &[2] } else { &[] }].concat())?;
+    let parts = |z: Complex64| [z.re, z.im].into_iter().take(1 + usize::from(is_complex));
+    let bytes: Vec<u8> =
+        tensor.into_vec().into_iter().map(math::cast).flat_map(parts).flat_map(f64::to_ne_bytes).collect();
     out.write_all(&bytes)?;
     out.flush()
 }
