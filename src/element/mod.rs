@@ -78,8 +78,7 @@ pub trait Ordered: Element + PartialOrd + Order {}
 #[diagnostic::on_unimplemented(
     message = "`{Self}` elements have no arithmetic",
     label = "this needs numbers",
-    note = "combine masks with `&`, `|` and `!`; to count or weigh with one, `cast::<usize>()` makes it ones and zeros",
-    note = "a number type of your own needs `impl shapebound::CustomNumber`"
+    note = "combine masks with `&`, `|` and `!`, or count one by `cast::<usize>()`; a number type of your own needs `impl shapebound::CustomNumber`"
 )]
 pub trait Number: Element + num_traits::NumAssign + Sum + Product + Arithmetic + Division {
     /// A literal in code that is generic over the element type. It converts as `as` does, or by a
