@@ -9,7 +9,7 @@ use super::split::{self, Grid};
 use crate::element::{DType, Number};
 use crate::error::{Result, error};
 pub(crate) use crate::kernel::gemm::ProductDims;
-use crate::kernel::gemm::{self, Method, Product, SmallKernel, one_by_one, side_by_side};
+use crate::kernel::gemm::{self, Method, Product, SmallKernel, one_by_one, side_by_side, turned};
 use crate::layout::{Loop, Nest, PerAxis, per_axis, rules};
 use crate::storage::{Blank, BlankPlane, INLINE_BYTES, Plane, Planes, Scratch, Strided, Written, write_into};
 
@@ -240,16 +240,25 @@ fn multiply_each<'a, 'o, T: Number>(
         }
     }
 
+    let turned = turned::method(first[0], first[1]);
     let threads = if stays_local { [1, 1] } else { threads::<T>(count, lens) };
     if count == 1 && threads[0] == 1 {
         let c = out.plane(lens[0], lens[2]);
-        return gemm::multiply(method, Product { a: first[0], b: first[1], bias, c });
+        return multiply_by(method, turned, Product { a: first[0], b: first[1], bias, c });
     }
     divide(threads, lens, out, &|index, rows, cols, c| {
         let [a, b] = if index == 0 { first } else { orient(operands(index)) };
         let bias = bias.map(|bias| bias.block(rows.clone(), cols.clone()));
-        gemm::multiply(method, Product { a: a.block(rows, 0..depth), b: b.block(0..depth, cols), bias, c })
+        multiply_by(method, turned, Product { a: a.block(rows, 0..depth), b: b.block(0..depth, cols), bias, c })
     })
+}
+
+#[inline]
+fn multiply_by<'c, T: Number>(method: Method, turned: Option<Method>, product: Product<'_, 'c, T>) -> Written<'c> {
+    match turned {
+        Some(method) => turned::multiply(method, product),
+        None => gemm::multiply(method, product),
+    }
 }
 
 /// From this depth on, a small result is summed in parts.

@@ -75,8 +75,26 @@ fn rows_a_whole_number_of_pages_apart_are_right() {
 }
 
 #[test]
+fn few_columns_from_a_transposed_left_operand_are_right() {
+    fn check<T: Number>(lens @ [rows, depth, cols]: [usize; 3]) {
+        let (a, b) = (numbers::<T>(&[depth, rows], 1), numbers::<T>(&[depth, cols], 2));
+        let (a, bias) = (a.t().unwrap(), numbers::<T>(&[cols], 3) + T::one());
+        let expected = DynTensor::from_vec(naive(&a.to_vec(), &b.to_vec(), lens), &[rows, cols]).unwrap();
+        in_each_layout(&b, |b| assert!(a.matmul(b).unwrap() == expected, "{lens:?} of {}", T::DTYPE));
+        assert!(a.linear(b.t().unwrap(), &bias).unwrap() == expected + bias, "{lens:?} of {}", T::DTYPE);
+    }
+    for lens in [[1025, 5, 2], [131, 3, 4], [163, 49, 12]] {
+        check::<f32>(lens);
+        check::<i32>(lens);
+        #[cfg(feature = "half")]
+        check::<half::f16>(lens);
+    }
+    check::<f64>([131, 50, 9]);
+}
+
+#[test]
 fn a_small_result_of_a_long_depth_is_right() {
-    for lens @ [rows, depth, cols] in [[9, 9001, 11], [2, 40_003, 3]] {
+    for lens @ [rows, depth, cols] in [[11, 7001, 9], [2, 40_003, 3]] {
         let (a, b) = (numbers::<f64>(&[depth, rows], 1), numbers::<f64>(&[depth, cols], 2));
         let (a, bias) = (a.t().unwrap(), numbers::<f64>(&[cols], 3) + 1.0);
         let expected = DynTensor::from_vec(naive(&a.to_vec(), &b.to_vec(), lens), &[rows, cols]).unwrap();
@@ -136,6 +154,7 @@ fn halves_are_rounded_once_by_every_method() {
 fn products_of_halves_fit_a_small_stack() {
     let work = || {
         check_rounded_once::<half::f16>(&[2, 130], &[130, 900]);
+        check_rounded_once::<half::f16>(&[130, 50], &[50, 3]);
         check_rounded_once::<half::f16>(&[20, 60], &[60, 40]);
         check_rounded_once::<half::f16>(&[5, 9, 9], &[5, 9, 9]);
     };
@@ -273,6 +292,10 @@ fn threads_change_no_bits() {
     for (left, right) in cases {
         let (a, b) = (fractions(left), fractions(right));
         assert_same_bits_on_any_threads(|| a.matmul(&b).unwrap());
+    }
+    for [rows, depth, cols] in [[2001, 100, 5], [40, 400, 131]] {
+        let (a, b) = (fractions(&[depth, rows]), fractions(&[depth, cols]));
+        assert_same_bits_on_any_threads(|| a.t().unwrap().matmul(&b).unwrap());
     }
     let (x, weight, bias) = (fractions(&[2, 600]), fractions(&[901, 600]), fractions(&[901]));
     assert_same_bits_on_any_threads(|| x.linear(&weight, &bias).unwrap());

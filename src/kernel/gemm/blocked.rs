@@ -113,11 +113,20 @@ pub(super) fn even_part(len: usize, most: usize, unit: usize) -> usize {
     if len <= most { len.next_multiple_of(unit) } else { len.div_ceil(len.div_ceil(most)).next_multiple_of(unit) }
 }
 
-/// Depends on nothing but the depth and the instruction set, so that splitting a product never changes its bits.
+/// Depends on nothing but the depth, its stride and the instruction set, so that splitting a product never changes its bits.
 #[inline]
-fn block_depth<T: Number, I: Vectors<T>>(depth: usize) -> usize {
+fn block_depth<T: Number, I: Vectors<T>>(a: Plane<'_, T>) -> usize {
+    let depth = a.cols();
     let row_bytes = (2 * I::LANES + SHORT) * size_of::<T>();
-    let most = if size_of::<T>() <= 4 && 384 * row_bytes <= STACK_BYTES { 384 } else { 256 };
+    // Strips of a narrow transposed matrix share its cache lines, and these must stay from one strip to the next.
+    let is_narrow = (65..=512).contains(&a.col_stride().unsigned_abs().saturating_mul(size_of::<T>()));
+    let most = if is_narrow {
+        128
+    } else if size_of::<T>() <= 4 && 384 * row_bytes <= STACK_BYTES {
+        384
+    } else {
+        256
+    };
     even_part(depth, most.min((STACK_BYTES / row_bytes) & !15), 4).min(depth)
 }
 
@@ -179,7 +188,7 @@ pub(super) unsafe fn multiply_panel<T: Number, I: Vectors<T>>(
 /// The lengths of `a`, `b` and `out` must agree, and none be zero.
 unsafe fn multiply_into<T: Number, I: Vectors<T>>(isa: I, a: Plane<'_, T>, b: &impl Pack<T>, out: Output<T>) {
     let ([rows, depth], cols, width) = (a.dims(), b.dims()[1], 2 * I::LANES);
-    let block_depth = block_depth::<T, I>(depth);
+    let block_depth = block_depth::<T, I>(a);
     let line_bytes = block_depth * size_of::<T>();
 
     let in_place = b.as_plane().filter(|b| {

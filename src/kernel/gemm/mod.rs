@@ -1,7 +1,7 @@
 //! Matrix products.
 //!
-//! Each element of a result is summed in an order that depends only on the [`Method`], the depth and the instruction
-//! set. So a product may be split by rows or columns in any way, and keep its bits.
+//! Each element of a result is summed in an order that depends only on the [`Method`], the depth, its stride and the
+//! instruction set. So a product may be split by rows or columns in any way, and keep its bits.
 
 #![allow(clippy::needless_range_loop, reason = "constant indices are what keeps arrays of vectors in registers")]
 
@@ -15,6 +15,7 @@ pub(crate) mod side_by_side;
 mod small;
 mod streamed;
 mod strip;
+pub(crate) mod turned;
 mod widened;
 
 pub(crate) use self::{
@@ -54,7 +55,9 @@ impl Method {
         let is_thin = |side: Plane<'_, T>, most: usize| {
             side.rows() <= if side.has_dense_rows() { most } else { dots::MAX_COPIED_LINES }
         };
-        let few_rows = depth >= 32 && b.t().has_dense_rows() && is_thin(a, (depth / 24).min(16));
+        // Each row is read again for every four columns, and those of wide elements leave the first-level cache sooner.
+        let most_rows = (depth / 24).min(if size_of::<T>() <= 4 { 16 } else { 8 });
+        let few_rows = depth >= 32 && b.t().has_dense_rows() && is_thin(a, most_rows);
         let few_cols = depth >= 32 && a.has_dense_rows() && is_thin(b.t(), 4);
         if few_rows && (rows <= cols || !few_cols) {
             Self::FewRows
