@@ -5,7 +5,7 @@
 use core::ops::Range;
 
 use crate::element::Number;
-use crate::kernel::simd::cache::prefetch;
+use crate::kernel::simd::cache::{prefetch, prefetch_run};
 use crate::kernel::simd::vector::{Vectors, opaque, opaque_index};
 use crate::storage::Plane;
 
@@ -285,6 +285,10 @@ unsafe fn whole_tile<T: Number, I: Vectors<T>, const R: usize>(
         while (a.offsets[0] as usize) < depth - depth % UNROLL {
             prefetch(next_a.wrapping_offset(a.offsets[0]));
             prefetch(next_b.first);
+            // A short strip gets through a packed panel faster than the processor fetches it from the second cache.
+            if const { I::REGISTERS < 32 } {
+                prefetch_run(b.first.wrapping_byte_add(512), UNROLL * 2 * size_of::<I::Vector>());
+            }
             a.hide_offsets::<R>();
             // Written out, since the compiler finds a tall strip too long to unroll.
             let _: [(); UNROLL] = [step!(), step!(), step!(), step!()];
