@@ -22,6 +22,7 @@ import onnx
 import onnxruntime
 import torch
 import torch.nn.functional as F
+from idle import wait_for_idle_threads
 from onnx import helper
 
 Array = np.ndarray
@@ -175,8 +176,8 @@ def measure(workload: Workload, threads: int, ask: Callable[[str], Any]) -> dict
     best = dict.fromkeys(timers, math.inf)
     for _ in range(ROUNDS):
         for name, timer in timers.items():
-            # Thread pools spin for a while after their work, and would take a core from whoever is next.
-            time.sleep(0.1 if threads > 1 else 0)
+            if threads > 1:
+                wait_for_idle_threads()
             best[name] = min(best[name], timer())
     return {"workload": workload.name, "threads": threads, "ours": best.pop("ours"), "peers": best}
 

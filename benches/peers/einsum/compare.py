@@ -26,11 +26,12 @@ os.environ.update({f"{pool}_NUM_THREADS": str(THREADS) for pool in ("RAYON", "OM
 import numpy as np
 import torch
 
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+from idle import wait_for_idle_threads
+
 ROUNDS = 9
 BATCH_SECONDS = 0.002
 TURN_SECONDS = 0.015
-# Long enough for the threads of whatever ran before to stop spinning.
-REST_SECONDS = 0.0005 if THREADS == 1 else 0.1
 
 
 def noise(seed: int, shape: list[int]) -> np.ndarray:
@@ -42,7 +43,7 @@ def noise(seed: int, shape: list[int]) -> np.ndarray:
 
 def turn(call: Callable[[], Any]) -> float:
     """The least microseconds for each call, over the batches of one turn."""
-    time.sleep(REST_SECONDS)
+    wait_for_idle_threads()
     start, least = time.perf_counter(), math.inf
     while (began := time.perf_counter()) < start + TURN_SECONDS:
         calls = 0
@@ -70,7 +71,7 @@ def measure(case: dict[str, Any], ask: IO[str], answers: IO[str]) -> list[float]
             sys.exit(f"{case['name']}: a peer gives another result")
     rounds = []
     for _ in range(ROUNDS):
-        time.sleep(REST_SECONDS)
+        wait_for_idle_threads()
         print("time", file=ask, flush=True)
         ours = json.loads(answers.readline())
         # NumPy takes seconds where it finds no order within its limit on memory. Once is enough to see that.

@@ -6,6 +6,7 @@ import math
 import os
 import statistics
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -19,6 +20,9 @@ import numpy as np
 import with_numba
 import with_numpy
 from threadpoolctl import threadpool_limits
+
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+from idle import wait_for_idle_threads
 
 Array = np.ndarray
 Program = Callable[..., Any]
@@ -94,8 +98,8 @@ def measure(case: Case, threads: int, ask: Callable[[str], float]) -> Row:
     # Numba loads its BLAS while it compiles, so the limit comes after the checks.
     with threadpool_limits(threads, "blas"):
         for label, turn in turns * ROUNDS:
-            # Thread pools spin for a while after their work, and would take a core from whoever is next.
-            time.sleep(0.03 if threads > 1 else 0)
+            if threads > 1:
+                wait_for_idle_threads()
             least[label] = min(least.get(label, math.inf), turn())
     return {"program": case.program, "threads": threads, "ours": least.pop("ours", None), "peers": least}
 

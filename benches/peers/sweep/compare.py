@@ -5,9 +5,11 @@ import itertools
 import json
 import math
 import statistics
+import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from random import Random
 from typing import Any
 
@@ -18,6 +20,9 @@ from operations import FAMILIES, Operation
 from ours import Ours, running
 from threadpoolctl import threadpool_limits
 from workloads import Workload
+
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+from idle import wait_for_idle_threads
 
 Call = Callable[[], Any]
 Row = dict[str, Any]
@@ -94,6 +99,8 @@ def measure(ours: Ours, seed: int, number: int, names: list[str], threads: int) 
         for label, take_turn in turns * ROUNDS:
             # Thread pools spin for a while after their work, and would take a core from whoever is next.
             time.sleep(0.03 if threads > 1 else 0)
+            if threads > 1:
+                wait_for_idle_threads()
             least[label] = min(least.get(label, math.inf), take_turn(TURN_SECONDS))
         ours.finish()
         our_time = least.pop("ours")
