@@ -155,7 +155,7 @@ fn multiply_tiles<'c, T: Number>(
     let (tile, lens) = if stays_on_stack || may_be_inline || !has_large_room() {
         tiles(false).plan([rows, cols], STACK_BYTES)
     } else {
-        tiles(true).plan([rows, cols], (second_level_bytes() / 2).max(256 * 1024).min(MAX_BYTES))
+        tiles(true).plan([rows, cols], (second_level_bytes() / 2).clamp(256 * 1024, 512 * 1024).min(MAX_BYTES))
     };
     let (mut blank, mut proof) = (Some(c), None);
     with_packing_room::<f32>(lens.iter().sum(), &mut |room| {
