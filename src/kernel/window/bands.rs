@@ -62,13 +62,13 @@ impl Layer {
         let is_one_run = down.output == 1 || (down.stride == 1 && across.output == across.input);
         let crosses_rows = if is_one_run { 0.0 } else { (2.0 * lanes / across.output as f64).min(1.0) };
         // Elements are gathered one at a time unless their windows are evenly spaced in a dense image, and those in the
-        // padding are cleared one at a time.
+        // padding are cleared one at a time instead.
         let singly = match self.is_dense {
             true if across.stride <= 2 => 3.0 * crosses_rows,
             _ => 4.0,
         };
-        let gather =
-            4.0 * across.stride.min(2) as f64 + lanes * (singly + 8.0 * (down.padded_share() + across.padded_share()));
+        let gather = 4.0 * across.stride.min(2) as f64
+            + lanes * f64::max(singly, 8.0 * (down.padded_share() + across.padded_share()));
         // Each vector of windows first finds where they lie, and which of its taps are in the padding.
         let start = lanes * (20.0 + 1.5 * down.taps as f64 * across.taps as f64);
         self.windows().div_ceil(T::lanes()) as f64 * (start + self.depth() as f64 * gather + products)

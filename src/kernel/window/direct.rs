@@ -153,7 +153,9 @@ impl<T: Wide> Banded<T> for Direct {
         let is_far = band.padded_len * size_of::<T>() > 2 * FIRST_CACHE_BYTES && self.layer.depth() < 4 * phases;
         let kept = if self.skips_padding() { 1.0 - 0.6 * self.layer.slides[0].padded_share() } else { 1.0 };
         let sums = kept * (if is_far { 1.25 } else { 1.08 }) * self.layer.depth() as f64 + 2.0 * STORE_COST;
-        (band.run / lanes) as f64 * sums * outputs.max(2) as f64
+        // An odd vector has a tile to itself, which waits for its loads.
+        let vectors = (band.run / lanes) as f64 + 0.5 * (band.run / lanes % 2) as f64;
+        vectors * sums * outputs.max(2) as f64
             + phases as f64 * copy(band.rows, row_cost)
             + outputs as f64 * copy(rows, 2 * cols / lanes)
     }
