@@ -60,9 +60,11 @@ fn lengthened(op: &'static str, dims: &[usize], axis: usize, len: Option<usize>)
 }
 
 fn write_repeats<'o, T: Clone>(out: Blank<'o, T>, mut src: Strided<'_, T>, axis: usize, count: usize) -> Written<'o> {
-    /// The copies of one block are worth a tile of their own from this many, or if it has [`LONG_BLOCK`] bytes.
-    const MANY: usize = 33;
-    const LONG_BLOCK: usize = 4096;
+    /// Blocks of this many bytes repay a call to `memcpy`, which writes them in the order of memory.
+    const LONG_BLOCK: usize = 256;
+    /// More copies of a long block, or of a short one, are worth a tile of their own.
+    const FEW_LONG: usize = 4;
+    const FEW_SHORT: usize = 32;
 
     if is_element::<T>() && count > 1 {
         #[cfg(feature = "alloc")]
@@ -76,8 +78,12 @@ fn write_repeats<'o, T: Clone>(out: Blank<'o, T>, mut src: Strided<'_, T>, axis:
             return written;
         }
         let block: usize = src.dims()[axis + 1..].iter().product();
-        if let Some(dense) = src.as_slice().filter(|_| count < MANY && block > 1 && block * size_of::<T>() < LONG_BLOCK)
-        {
+        let is_long = block * size_of::<T>() >= LONG_BLOCK;
+        if let Some(dense) = src.as_slice().filter(|_| is_long && count <= FEW_LONG) {
+            let parts: [_; FEW_LONG] = core::array::from_fn(|_| src.clone());
+            return copy::interleave(out, &parts[..count], dense.len() / block);
+        }
+        if let Some(dense) = src.as_slice().filter(|_| !is_long && block > 1 && count <= FEW_SHORT) {
             return if const { size_of::<T>() == 1 } && Alike::<T, bool>::new().is_some() {
                 write_blocks::<T, bool>(out, dense, block, count)
             } else {
