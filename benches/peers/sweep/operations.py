@@ -225,6 +225,23 @@ FAMILIES = {
             w.two_axes, lambda x, *axes: np.fft.rfftn(x, None, axes), lambda x, *axes: torch.fft.rfftn(x, dim=axes)
         ),
     },
+    "decompositions": {
+        "inverse": Operation(w.matrices, np.linalg.inv, torch.linalg.inv, "summing"),
+        "cholesky": Operation(w.matrices, np.linalg.cholesky, torch.linalg.cholesky, "summing"),
+        "eigvalsh": Operation(w.matrices, np.linalg.eigvalsh, torch.linalg.eigvalsh, "summing"),
+        "svdvals": Operation(w.tall_matrices, np.linalg.svdvals, torch.linalg.svdvals, "summing"),
+        # The signs of R's rows are free.
+        "qr": Operation(
+            w.tall_matrices, lambda x: np.abs(np.linalg.qr(x).R), lambda x: torch.linalg.qr(x).R.abs(), "summing"
+        ),
+        # NumPy's takes no batch.
+        "lstsq": Operation(
+            w.overdetermined,
+            lambda a, b: np.linalg.lstsq(a, b)[0] if a.ndim == 2 else np.linalg.pinv(a) @ b,
+            lambda a, b: torch.linalg.lstsq(a, b).solution,
+            "summing",
+        ),
+    },
     "windows": {
         "conv2d": Operation(
             w.convolution,

@@ -231,6 +231,24 @@ def system(draw: Draw) -> Workload:
     return Workload([matrix, draw.operand([side, draw.between(1, side)])])
 
 
+def matrices(draw: Draw, tallness: int = 1) -> Workload:
+    """One large matrix, or a batch of small ones. A heavy diagonal makes each lower triangle that of a definite matrix."""
+    side = draw.choice([round(math.sqrt(draw.size / tallness) / 4), draw.between(2, 24)])
+    count = draw.size // (16 * tallness * side * side)
+    matrix = draw.operand([*([count] if count > 1 else []), tallness * side, side], ["dense", "permuted"])
+    matrix.view().diagonal(dim1=-2, dim2=-1).add_(4 * tallness * side)
+    return Workload([matrix])
+
+
+def tall_matrices(draw: Draw) -> Workload:
+    return matrices(draw, draw.choice([1, 2, 8]))
+
+
+def overdetermined(draw: Draw) -> Workload:
+    matrix = tall_matrices(draw).operands[0]
+    return Workload([matrix, draw.operand([*matrix.dims[:-1], draw.between(1, 8)], ["dense"])])
+
+
 def images(draw: Draw, channels: int, size: int) -> Operand:
     batch = draw.choice([1, 1, 2, 8])
     side = math.sqrt(size / (batch * channels))

@@ -130,6 +130,13 @@ operations! {
     irfft: c32 => v[0].irfft(x.axis(), x.count(1));
     rfftn: f32 => v[0].rfftn(&x.axes());
 
+    inverse: f64 => v[0].inverse();
+    cholesky: f64 => v[0].cholesky();
+    eigvalsh: f64 => v[0].eigvalsh();
+    svdvals: f64 => v[0].svdvals();
+    qr: f64 => v[0].qr().map(|(_, r)| r.abs());
+    lstsq: f64 => v[0].lstsq(&v[1]);
+
     conv2d: f32 => {
         v[0].conv2d(&v[1], ConvOptions::new().stride([x.count(0); 2]).padding([x.count(1); 2]).groups(x.count(2)))
     };
