@@ -15,7 +15,7 @@ use crate::storage::Plane;
 
 /// From this shorter side on, faer's blocks repay their planning.
 pub(super) const LARGE_FROM: usize = 32;
-/// Beyond this, most of the time goes to the iteration, whose loops cannot unroll.
+/// Beyond this, most of an SVD's time goes to the iteration, whose loops cannot unroll.
 pub(super) const MOST_UNROLLED_TO_ITERATE: usize = 4;
 
 pub(crate) struct Qr;
@@ -177,7 +177,7 @@ impl<T: Inexact, const VECTORS: bool> Routine<T> for Eigh<VECTORS> {
     type Second = T;
     type Third = ();
     const COST: usize = if VECTORS { 14 } else { 8 };
-    const MOST_UNROLLED: usize = MOST_UNROLLED_TO_ITERATE;
+    const MOST_UNROLLED: usize = MOST_UNROLLED;
     const LARGE_FROM: usize = LARGE_FROM;
 
     fn op(&self) -> &'static str {
