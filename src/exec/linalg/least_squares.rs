@@ -12,7 +12,7 @@ use super::large;
 use super::systems::{fitting, round_into};
 use crate::element::{Field, Inexact, Re, cast};
 use crate::error::{Result, error};
-use crate::kernel::linalg::{householder, normalise, take};
+use crate::kernel::linalg::{elimination, householder, normalise, take};
 use crate::storage::Plane;
 
 /// The share of the largest singular value up to which another counts as zero. The default is epsilon times the longer side.
@@ -33,8 +33,13 @@ impl Tolerance {
     /// How many of the descending `values`, of a matrix of these lengths, are not zero.
     #[inline(always)]
     fn rank<W: Field>(self, values: &[W::Re], [m, n]: [usize; 2]) -> usize {
-        let share = self.0.map_or(Re::<W>::epsilon() * cast::<_, W::Re>(m.max(n)), cast);
+        let share = self.share::<W>([m, n]);
         values.iter().filter(|&&value| value > values[0] * share).count()
+    }
+
+    #[inline(always)]
+    fn share<W: Field>(self, [m, n]: [usize; 2]) -> W::Re {
+        self.0.map_or(Re::<W>::epsilon() * cast::<_, W::Re>(m.max(n)), cast)
     }
 }
 
@@ -135,6 +140,37 @@ impl<T: Inexact> Routine<T> for PseudoInverse {
     }
 }
 
+/// Writes the solution for the triangle `r`, unless a singular value may be as little as `share` of the largest. The norms of
+/// `r` and of its inverse bound that ratio, at a tenth of the cost of the values.
+#[inline(always)]
+fn solve_if_of_full_rank<W: Field, const UNROLLED: bool, const LARGE: bool>(
+    Task { a: r, b, mut room, may_thread: _may_thread }: Task<'_, W, W>,
+    share: W::Re,
+    x: &mut [W],
+) -> bool {
+    let n = r.rows();
+    let (triangle, inverse) = (take(&mut room, n * n), take(&mut room, n * n));
+    copy::<_, _, UNROLLED>(r, triangle);
+    let solve = |x: &mut [W]| {
+        #[cfg(feature = "linalg")]
+        if const { LARGE } && n >= super::systems::LARGE_FROM {
+            return large::solve_triangle::<W, W>(r, false, &mut [], x, _may_thread);
+        }
+        elimination::solve_upper::<_, UNROLLED>(triangle, n, x, x.len() / n);
+    };
+    inverse.fill(W::zero());
+    inverse.iter_mut().step_by(n + 1).for_each(|x| *x = W::one());
+    solve(inverse);
+    let norm = |all: &[W]| all.iter().fold(Re::<W>::zero(), |sum, x| sum + x.squared()).sqrt();
+    // The margin is for the inverse's own rounding.
+    let is_full = norm(triangle) * norm(inverse) * share < cast(0.25);
+    if is_full {
+        copy::<_, _, UNROLLED>(b, x);
+        solve(x);
+    }
+    is_full
+}
+
 pub(crate) struct LeastSquares(pub(crate) Tolerance);
 
 impl<T: Inexact> Routine<T> for LeastSquares {
@@ -165,7 +201,7 @@ impl<T: Inexact> Routine<T> for LeastSquares {
         if !all_fit::<_, T>(right) {
             return Err(Fault::RightSideNotFinite);
         }
-        if m > n {
+        if m >= n {
             'reflect: {
                 #[cfg(feature = "linalg")]
                 if const { LARGE } && n >= LARGE_FROM {
@@ -178,11 +214,19 @@ impl<T: Inexact> Routine<T> for LeastSquares {
         }
 
         let both = by_columns(both, [m, n + width]);
-        let task = Task { may_thread, ..Task::alone(both.block(0..k, 0..n), None, room) };
+        let (a, reflected) = (both.block(0..k, 0..n), both.block(0..k, n..n + width));
+        let share = self.0.share::<Work<T>>([m, n]).max(Tolerance(None).share::<Work<T>>([m, n]));
+        let task = Task { a, b: reflected, room: &mut *room, may_thread };
+        if m >= n && !x.is_empty() && solve_if_of_full_rank::<_, UNROLLED, LARGE>(task, share, x) {
+            x.iter_mut().for_each(|x| *x = x.scaled(outer_scale));
+            round_into(x, out.0);
+            return fitting(b, x);
+        }
+        let task = Task { may_thread, ..Task::alone(a, None, room) };
         let factors = Singular::of::<Work<T>, UNROLLED, LARGE>(task, true)?;
         let (scale, rank) = (factors.scale, self.0.rank::<Work<T>>(factors.values, [m, n]));
         let [first, second] = inverted(factors, rank, [k, n]);
-        multiply::<_, LARGE>(second, both.block(0..k, n..n + width), projected, may_thread);
+        multiply::<_, LARGE>(second, reflected, projected, may_thread);
         multiply::<_, LARGE>(first, Plane::from_slice(projected, rank, width), x, may_thread);
         x.iter_mut().for_each(|x| *x = x.scaled(scale).scaled(outer_scale));
         round_into(x, out.0);
