@@ -1,6 +1,8 @@
 //! Products of a few columns, whose left operand is dense down its own. Such rows would leave vectors nearly empty, so
 //! the transposed product is computed a tile at a time, and turned back.
 
+use core::ops::Range;
+
 use super::{Method, Product, multiply as multiply_by, streamed};
 use crate::element::Number;
 use crate::kernel::copy::write_plane;
@@ -32,10 +34,16 @@ pub(crate) fn multiply<'c, T: Number>(method: Method, product: Product<'_, 'c, T
     c.by_tiles([Tile::<T>::CAPACITY / cols / 32 * 32, cols], |[first, _], c| {
         let (height, rows) = (c.rows(), first..first + c.rows());
         let (left, right) = (b.t(), a.block(rows.clone(), 0..depth).t());
-        let bias = bias.map(|bias| bias.block(rows, 0..cols).t());
+        let bias = bias.map(|bias| turned_rows(bias, rows));
         let sums = write_into(room.uninit(cols * height), |sums| {
             multiply_by(method, Product { a: left, b: right, bias, c: sums.plane(cols, height) })
         });
         write_plane(c, Plane::from_slice(sums, cols, height).t(), false)
     })
+}
+
+/// Inlined, its bounds check is also run on the unset bytes of an absent bias, which valgrind reports.
+#[inline(never)]
+fn turned_rows<T>(bias: Plane<'_, T>, rows: Range<usize>) -> Plane<'_, T> {
+    bias.block(rows, 0..bias.cols()).t()
 }
