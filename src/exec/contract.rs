@@ -9,6 +9,7 @@ use super::{copy, matmul, split};
 use crate::element::Number;
 use crate::error::{Result, error};
 use crate::kernel::dot;
+use crate::kernel::lanes::SHORT_LANE;
 use crate::kernel::moments::{ConjugateTimes, is_complex};
 use crate::kernel::reduce::{PAIRWISE_ROWS, PAIRWISE_RUN};
 use crate::layout::{PerAxis, Relayout, per_axis, per_axis_with, rules};
@@ -154,9 +155,6 @@ fn write_dots_directly<'o, T: Number>(
     a: &Strided<'_, T>,
     b: &Strided<'_, T>,
 ) -> Result<Written<'o>, Blank<'o, T>> {
-    /// Shorter lanes spend their time outside the vector loop.
-    const LONG_LANE: usize = 32;
-
     let mut sides = [a.clone(), b.clone()];
     sides.iter_mut().for_each(|side| side.broadcast_to("vecdot", all).expect(CHECKED));
     // Each side's loops carry the other's strides, so that both merge the same axes.
@@ -166,7 +164,7 @@ fn write_dots_directly<'o, T: Number>(
     });
     let &[lanes, lane] = blocks[0].inner();
     let are_few = lanes.len < dot::SIDE_BY_SIDE && lane.len <= dot::LONGEST;
-    let by_rows = lane.len >= LONG_LANE && (lane.strides[..2] == [1, 1] || are_few);
+    let by_rows = lane.len >= SHORT_LANE && (lane.strides[..2] == [1, 1] || are_few);
     let is_small = lane.len <= PAIRWISE_ROWS && lanes.len * lane.len <= 2 * PAIRWISE_RUN;
     if !(by_rows || (is_small && lanes.len >= dot::SIDE_BY_SIDE && lanes.strides[..2] == [1, 1])) {
         return Err(out);
