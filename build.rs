@@ -60,6 +60,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     if env::var("PROFILE")? == "debug" && matches!(&*env::var("OPT_LEVEL")?, "2" | "3") {
         println!("cargo::rustc-cfg=precompiled");
     }
+    // For `tests/compiler`, which must ask Cargo for this very build.
+    println!("cargo::rustc-env=SHAPEBOUND_FEATURES={}", env::var("CARGO_CFG_FEATURE")?);
     let out_dir = PathBuf::from(env::var_os("OUT_DIR").ok_or("cargo did not set OUT_DIR")?);
     Ok(fs::write(out_dir.join("number_table.rs"), table()?)?)
 }

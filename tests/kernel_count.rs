@@ -1,7 +1,7 @@
 //! Fifty shapes compile no more kernels than one does.
 
-// Elsewhere, symbols are spelt in other ways or kept in other files.
-#![cfg(target_os = "linux")]
+// Elsewhere, symbols are spelt in other ways or kept in other files. An optimised build inlines what this counts.
+#![cfg(all(target_os = "linux", feature = "std", debug_assertions))]
 
 #[allow(dead_code)]
 mod compiler;
@@ -33,11 +33,11 @@ fn program(shapes: usize, dynamic: bool) -> String {
 fn kernels_do_not_multiply_with_shapes() {
     let programs = [("one", 1, false), ("fifty", 50, false), ("one_and_dynamic", 1, true)];
     let sources = programs.map(|(name, shapes, dynamic)| (name.to_string(), program(shapes, dynamic)));
-    assert!(compiler::errors("kernel-count", "build", &sources).is_empty());
+    assert!(compiler::errors("build", &sources).is_empty());
 
     // A debug build inlines almost nothing, and its symbol table names each instance of each function.
     let instances = |name: &str, module: &str| {
-        let binary = std::fs::read(format!("{}/programs-target/debug/{name}", env!("CARGO_TARGET_TMPDIR"))).unwrap();
+        let binary = std::fs::read(compiler::executable(name)).unwrap();
         let prefix = format!("_ZN10shapebound{}{module}", module.len());
         let symbols = binary.split(|&byte| byte == 0).filter(|text| text.starts_with(prefix.as_bytes()));
         symbols.collect::<std::collections::HashSet<_>>().len()

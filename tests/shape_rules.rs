@@ -5,6 +5,7 @@
 
 #![cfg(feature = "std")]
 
+#[allow(dead_code)]
 mod compiler;
 
 use std::collections::BTreeMap;
@@ -275,7 +276,7 @@ fn the_compiler_agrees_with_the_run_time_rules() {
         }
     }
 
-    let errors = compiler::errors("shape-rules", "check", &[("cases".into(), lines.join("\n"))]);
+    let errors = compiler::errors("check", &[("cases".into(), lines.join("\n"))]);
     assert!(errors.iter().all(|error| error.lines.iter().any(|line| valid.contains_key(line))));
     let mut failures = String::new();
     for (line, valid) in valid {

@@ -1,7 +1,8 @@
 //! Compile errors. Each program in `ui-tests/` has one mistake, on the line that ends in `// fix: <the right line>`.
 //!
 //! Those in `check/` must fail under `cargo check`, and those in `build/` under `cargo build`. With its fix applied,
-//! each must compile and run. Those named `fft_*` need that feature.
+//! each must compile and run. Those named `fft_*` or `autodiff_*` need that feature, and a line such as
+//! `// needs: half rand` names others.
 //!
 //! `SHAPEBOUND_UI=cat_,stack_` keeps only the cases whose names start so, and `TRYBUILD=overwrite` writes snapshots.
 
@@ -16,6 +17,9 @@ use std::{env, fs};
 /// The compiler that wrote the `.stderr` snapshots. Others lay out the same messages in other ways.
 const SNAPSHOT_COMPILER: &str = "rustc 1.95.";
 const FIX: &str = "// fix: ";
+const NEEDS: &str = "// needs: ";
+/// The package that trybuild takes for its own. It is set only in the process that runs trybuild.
+const PACKAGE: &str = "SHAPEBOUND_UI_PACKAGE";
 
 struct Case {
     path: PathBuf,
@@ -30,11 +34,16 @@ impl Case {
     fn twin(&self) -> String {
         self.source.lines().map(|line| format!("{}\n", line.split_once(FIX).map_or(line, |(_, fix)| fix))).collect()
     }
+
+    fn has_its_features(&self) -> bool {
+        let by_name = self.name.split('_').take(1).filter(|word| ["fft", "autodiff"].contains(word));
+        let by_line = self.source.lines().filter_map(|line| line.strip_prefix(NEEDS)).flat_map(str::split_whitespace);
+        by_name.chain(by_line).all(|needed| compiler::FEATURES.split(',').any(|feature| feature == needed))
+    }
 }
 
 fn is_chosen(name: &str) -> bool {
-    let has_feature = cfg!(feature = "fft") || !name.starts_with("fft_");
-    has_feature && env::var("SHAPEBOUND_UI").unwrap_or_default().split(',').any(|prefix| name.starts_with(prefix))
+    env::var("SHAPEBOUND_UI").unwrap_or_default().split(',').any(|prefix| name.starts_with(prefix))
 }
 
 fn cases(folder: &str) -> Vec<Case> {
@@ -53,13 +62,20 @@ fn cases(folder: &str) -> Vec<Case> {
                 path,
             }
         })
+        .filter(Case::has_its_features)
         .collect();
     cases.sort_by(|a, b| a.name.cmp(&b.name));
     cases
 }
 
+fn all_cases() -> Vec<Case> {
+    let all: Vec<_> = ["check", "build"].into_iter().flat_map(cases).collect();
+    assert!(!all.is_empty(), "`SHAPEBOUND_UI` matches no case that these features allow");
+    all
+}
+
 fn snapshots_apply() -> bool {
-    let version = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into())).arg("--version").output().unwrap();
+    let version = compiler::rustc().arg("--version").output().unwrap();
     version.stdout.starts_with(SNAPSHOT_COMPILER.as_bytes()) || env::var_os("TRYBUILD").is_some()
 }
 
@@ -70,15 +86,11 @@ fn wording(error: &str) -> String {
 
 /// Holds the errors of today's compiler to the standard, and their first lines to the snapshots'.
 fn assert_standard(subcommand: &str) {
-    let folder = subcommand.split(' ').next().unwrap();
-    let mut cases = cases(folder);
+    let mut cases = cases(subcommand);
     // The limits of `Inline` are checked by methods that must stay small enough to inline.
-    cases.retain(|case| !(subcommand.ends_with("--release") && case.name.starts_with("inline_")));
-    if cases.is_empty() {
-        return;
-    }
+    cases.retain(|case| cfg!(debug_assertions) || subcommand == "check" || !case.name.starts_with("inline_"));
     let programs: Vec<_> = cases.iter().map(|case| (case.name.clone(), case.source.clone())).collect();
-    let errors = compiler::errors(&format!("ui-{}", subcommand.replace(" --", "-")), subcommand, &programs);
+    let errors = compiler::errors(subcommand, &programs);
     let mut failures = String::new();
     for case in &cases {
         let own: Vec<_> = errors.iter().filter(|error| error.program == case.name).collect();
@@ -97,28 +109,21 @@ fn assert_standard(subcommand: &str) {
 }
 
 #[test]
-fn mistakes_match_their_snapshots_and_twins_run() {
-    let all = || cases("check").into_iter().chain(cases("build"));
-    assert!(all().next().is_some(), "`SHAPEBOUND_UI` matches no case");
-    let modules: String = all().map(|case| format!("mod {} {{\n{}}}\n", case.name, case.twin())).collect();
-    let calls: String = all().map(|case| format!("{}::main();\n", case.name)).collect();
-    let twins = Path::new(env!("CARGO_TARGET_TMPDIR")).join("twins.rs");
-    let modules = modules.replace("fn main", "pub fn main");
-    fs::write(&twins, format!("#![allow(unused)]\n{modules}fn main() {{\n{calls}}}\n")).unwrap();
-
-    if !snapshots_apply() {
-        eprintln!(
-            "The snapshots are those of {SNAPSHOT_COMPILER}x, so only their first lines are compared. To move them to \
-             this compiler, run `TRYBUILD=overwrite cargo test --test ui` and update `SNAPSHOT_COMPILER`."
-        );
-        assert_standard("build");
-        trybuild::TestCases::new().pass(&twins);
-    } else {
+fn mistakes_match_their_snapshots() {
+    if env::var_os(PACKAGE).is_some() {
         // With no `pass` case trybuild only checks, which is what these must fail.
         drop(failing("check"));
-        failing("build").pass(&twins);
+        failing("build").pass("src/main.rs");
+    } else if snapshots_apply() {
+        run_trybuild();
+        assert_snapshots_hold_one_short_error_at_the_mistake();
+    } else {
+        eprintln!(
+            "The snapshots are those of {SNAPSHOT_COMPILER}x, so only their first lines are compared. To move them to \
+             this compiler, run `TRYBUILD=overwrite cargo test --all-features --test ui` and update `SNAPSHOT_COMPILER`."
+        );
+        ["check", "build"].into_iter().for_each(assert_standard);
     }
-    assert_snapshots_hold_one_short_error_at_the_mistake();
 }
 
 /// The cases run when this is dropped.
@@ -128,15 +133,65 @@ fn failing(folder: &str) -> trybuild::TestCases {
     run
 }
 
-#[test]
-fn cargo_check_gives_one_short_error_at_the_mistake() {
-    assert_standard("check");
+/// trybuild would build this package and every dependency twice more. So it runs on copies of the cases in an empty
+/// package, where a wrapper of the compiler lends them the library that is built already.
+fn run_trybuild() {
+    assert!(compiler::errors("build", &[("wrapper".into(), include_str!("compiler/wrapper.rs").into())]).is_empty());
+    let package = Path::new(env!("CARGO_TARGET_TMPDIR")).join("ui-package");
+    if package.exists() {
+        fs::remove_dir_all(&package).unwrap();
+    }
+    let write = |path: &Path, text: &str| {
+        fs::create_dir_all(package.join(path).parent().unwrap()).unwrap();
+        fs::write(package.join(path), text).unwrap();
+    };
+    write("Cargo.toml".as_ref(), "[package]\nname = \"ui\"\nedition = \"2024\"\n[workspace]\n");
+    write("src/lib.rs".as_ref(), "");
+    write("src/main.rs".as_ref(), "fn main() {}");
+    let cases = all_cases();
+    for case in &cases {
+        write(&case.path, &case.source);
+        write(&case.path.with_extension("stderr"), &case.snapshot);
+    }
+
+    let status = Command::new(env::current_exe().unwrap())
+        .args(["mistakes_match_their_snapshots", "--exact"])
+        .current_dir(&package)
+        .env(PACKAGE, &package)
+        .env("CARGO_MANIFEST_DIR", &package)
+        .env("CARGO_TARGET_DIR", package.join("target"))
+        .env("RUSTC_WRAPPER", compiler::executable("wrapper"))
+        .env("SHAPEBOUND_UI_ROOT", env!("CARGO_MANIFEST_DIR"))
+        .env("SHAPEBOUND_UI_FLAGS", compiler::LIBRARY.join("\n"))
+        .status();
+    for case in &cases {
+        let path = case.path.with_extension("stderr");
+        let snapshot = fs::read_to_string(package.join(&path)).unwrap();
+        if snapshot != case.snapshot {
+            fs::write(path, snapshot).unwrap();
+        }
+    }
+    assert!(status.unwrap().success(), "trybuild failed: see above");
 }
 
-/// Optimised builds inline a small method before they evaluate its check, and then no longer know the call's line.
 #[test]
-fn release_builds_give_one_short_error_at_the_mistake() {
-    assert_standard("build --release");
+fn mistakes_run_once_they_are_fixed() {
+    let cases = all_cases();
+    let modules: String = cases.iter().map(|case| format!("mod {} {{\n{}}}\n", case.name, case.twin())).collect();
+    let calls: String = cases.iter().map(|case| format!("{}::main();\n", case.name)).collect();
+    let modules = modules.replace("fn main", "pub fn main");
+    let twins = format!("#![allow(unused)]\n{modules}fn main() {{\n{calls}}}\n");
+    let errors = compiler::errors("build", &[("twins".into(), twins)]);
+    assert!(errors.is_empty(), "{}", errors.iter().map(|error| format!("{}\n\n", error.text)).collect::<String>());
+    assert!(Command::new(compiler::executable("twins")).status().unwrap().success());
+}
+
+/// Without trybuild's flags, the compiler shortens long types and says so in more lines. An optimised build also inlines
+/// a small method before it evaluates its check, and then no longer knows the call's line.
+#[test]
+#[ignore = "a second pass, which CI runs with --release"]
+fn users_get_one_short_error_at_the_mistake() {
+    ["check", "build"].into_iter().for_each(assert_standard);
 }
 
 fn assert_snapshots_hold_one_short_error_at_the_mistake() {
