@@ -153,9 +153,9 @@ macro_rules! integers {
 integers!(i8, i16, i32, i64, u8, u16, u32, u64, usize);
 
 macro_rules! inexact {
-    ($type:ty, $acc:ty, $running:ty, $divide:expr) => {
-        impl Arithmetic for $type {
-            type Acc = $acc;
+    ($(<$part:ident>)? for $type:ty, $running:ty, $divide:expr, $is_finite:expr) => {
+        impl$(<$part: Component>)? Arithmetic for $type {
+            type Acc = Self;
             type Running = $running;
 
             #[inline(always)]
@@ -180,7 +180,7 @@ macro_rules! inexact {
             }
             #[inline(always)]
             fn left_the_range(a: Self) -> bool {
-                !a.is_finite()
+                !$is_finite(a)
             }
         }
     };
@@ -188,7 +188,7 @@ macro_rules! inexact {
 
 macro_rules! floats {
     ($($type:ty: $bits:ty;)+) => {$(
-        inexact!($type, Self, f64, core::ops::Div::div);
+        inexact!(for $type, f64, core::ops::Div::div, <$type>::is_finite);
 
         impl Floating for $type {
             type Work = Self;
@@ -226,11 +226,15 @@ floats! {
 
 #[cfg(feature = "complex")]
 mod complex {
-    use crate::element::{Arithmetic, Float, cast};
+    use crate::element::{Arithmetic, Component, Float, cast};
     use num_complex::Complex;
 
-    inexact!(Complex<f32>, Self, Complex<f64>, divide);
-    inexact!(Complex<f64>, Self, Self, divide);
+    inexact!(<F> for Complex<F>, Complex<f64>, divide, is_finite);
+
+    #[inline(always)]
+    fn is_finite<F: Float>(a: Complex<F>) -> bool {
+        a.re.is_finite() && a.im.is_finite()
+    }
 
     /// Smith's method, as in NumPy: squaring the divisor, as `num-complex` does, overflows early.
     #[inline(always)]

@@ -4,6 +4,22 @@ use core::fmt;
 
 use super::Element;
 
+macro_rules! element {
+    (ComplexF32 $type:ty) => {};
+    (ComplexF64 $type:ty) => {
+        #[diagnostic::do_not_recommend]
+        impl<F: super::Component> Element for num_complex::Complex<F> {
+            const DTYPE: DType = if matches!(F::DTYPE, DType::F32) { DType::ComplexF32 } else { DType::ComplexF64 };
+        }
+    };
+    ($variant:ident $type:ty) => {
+        #[diagnostic::do_not_recommend]
+        impl Element for $type {
+            const DTYPE: DType = DType::$variant;
+        }
+    };
+}
+
 macro_rules! dtypes {
     ($($(#[$gate:meta])? $variant:ident $name:literal $type:ty;)+) => {
         /// An element type's name at run time, whether or not its feature is on. It prints as Rust spells the type.
@@ -32,10 +48,7 @@ macro_rules! dtypes {
 
         $(
             $(#[$gate])?
-            #[diagnostic::do_not_recommend]
-            impl Element for $type {
-                const DTYPE: DType = DType::$variant;
-            }
+            element!($variant $type);
         )+
 
         /// Whether `T` is a built-in [`Element`], and so `Copy + Send + Sync` with no padding. A user's number is not.

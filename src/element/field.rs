@@ -7,7 +7,7 @@ use num_complex::Complex;
 use num_traits::{Float as _, Zero};
 
 #[cfg(feature = "complex")]
-use super::Inexact;
+use super::{Component, Inexact};
 use super::{Float, Number};
 
 /// What linear algebra needs to know of an [`Inexact`](super::Inexact) element.
@@ -159,8 +159,9 @@ factorable! {
     half::f16: f32, f32;
     half::bf16: f32, f32;
 }
+
 #[cfg(feature = "complex")]
-factorable! {
-    Complex<f32>: Self, f32;
-    Complex<f64>: Self, f64;
+impl<F: Component> Factorable for Complex<F> {
+    type Field = <F::Field as Field>::Closure;
+    type Eigenvalue = Self;
 }

@@ -22,7 +22,7 @@ pub use dtype::DType;
 pub(crate) use dtype::is_element;
 pub(crate) use field::{Factorable, Field, Re};
 #[cfg(feature = "complex")]
-pub(crate) use parts::from_parts;
+pub(crate) use parts::{Component, from_parts};
 pub(crate) use parts::{HasParts, Work, is_complex, parts};
 pub use solvable::Solvable;
 pub(crate) use solvable::{Division, Solver};
@@ -194,12 +194,13 @@ pub trait Integer: Real + Bits + num_traits::PrimInt + Shift {}
 
 macro_rules! classify {
     ($($trait:ident),+: $types:tt) => { $(classify!(@ $trait $types);)+ };
+    (@ $trait:ident Complex) => { #[diagnostic::do_not_recommend] impl<F: Component> $trait for num_complex::Complex<F> {} };
     (@ $trait:ident [$($type:ty),+]) => { $(#[diagnostic::do_not_recommend] impl $trait for $type {})+ };
 }
 classify!(Ordered, Bits: [bool]);
 classify!(BuiltIn, Ordered, Number, RealOrComplex, Real, Bits, Integer: [i8, i16, i32, i64, u8, u16, u32, u64, usize]);
-classify!(BuiltIn, Ordered, Number, RealOrComplex, Real, Inexact, Float: [f32, f64]);
+classify!(BuiltIn, Ordered, Number, RealOrComplex, Real, Inexact, Solvable, Float: [f32, f64]);
 #[cfg(feature = "half")]
-classify!(BuiltIn, Ordered, Number, RealOrComplex, Real, Inexact, Float: [half::f16, half::bf16]);
+classify!(BuiltIn, Ordered, Number, RealOrComplex, Real, Inexact, Solvable, Float: [half::f16, half::bf16]);
 #[cfg(feature = "complex")]
-classify!(BuiltIn, Number, RealOrComplex, Inexact: [num_complex::Complex<f32>, num_complex::Complex<f64>]);
+classify!(BuiltIn, Number, RealOrComplex, Inexact, Solvable: Complex);

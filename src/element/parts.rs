@@ -25,6 +25,15 @@ impl<Part: Float> HasParts for num_complex::Complex<Part> {
     type Part = Part;
 }
 
+/// What a complex element is made of. Its traits have one impl for both, which code that is generic over the part can use.
+#[cfg(feature = "complex")]
+pub trait Component: Float {}
+
+#[cfg(feature = "complex")]
+impl Component for f32 {}
+#[cfg(feature = "complex")]
+impl Component for f64 {}
+
 /// What the maths functions of a float, or of a complex number's parts, compute in.
 pub(crate) type Work<T> = <<T as HasParts>::Part as Floating>::Work;
 

@@ -56,20 +56,20 @@ macro_rules! integers {
 integers!(i8, i16, i32, i64, u8, u16, u32, u64, usize);
 
 macro_rules! inexact {
-    ($($type:ty),+) => {$(
-        #[diagnostic::do_not_recommend]
-        impl Solvable for $type {}
-
-        impl Division for $type {
+    ($(<$part:ident>)? for $type:ty) => {
+        impl$(<$part: super::Component>)? Division for $type {
             #[inline(always)]
             fn run_solver<S: Solver<Self>>(solver: S) -> S::Out {
                 solver.of_inexact()
             }
         }
-    )+};
+    };
 }
-inexact!(f32, f64);
+inexact!(for f32);
+inexact!(for f64);
 #[cfg(feature = "half")]
-inexact!(half::f16, half::bf16);
+inexact!(for half::f16);
+#[cfg(feature = "half")]
+inexact!(for half::bf16);
 #[cfg(feature = "complex")]
-inexact!(num_complex::Complex<f32>, num_complex::Complex<f64>);
+inexact!(<F> for num_complex::Complex<F>);

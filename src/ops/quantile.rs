@@ -8,7 +8,7 @@ use crate::kinds::{Owned, Storage};
 use crate::shape::{Axis, Shape};
 use crate::tensor::{Source, Target};
 #[cfg(feature = "alloc")]
-use crate::{Dim, DynBase, DynTensor, Tensor, kinds::DynStorage, layout::rules, shape::NewAxis};
+use crate::{Dim, DynBase, DynTensor, Operand, Tensor, kinds::DynStorage, layout::rules, shape::NewAxis};
 
 fn along<T: Float, Out: Target<T>>(
     op: &'static str,
@@ -30,6 +30,11 @@ fn along_dynamic<T: Float>(
     keep: bool,
 ) -> Result<DynTensor<T>> {
     along(op, src, rules::axis(op, src.lengths().as_ref(), axis)?, ranks, keep)
+}
+
+#[cfg(feature = "alloc")]
+fn listed(q: impl Source<f64>) -> alloc::vec::Vec<f64> {
+    q.strided().iter().copied().collect()
 }
 
 #[cfg(feature = "alloc")]
@@ -155,18 +160,18 @@ impl<T: Float, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// ```
     /// # use shapebound::prelude::*;
     /// let a = tensor![[0.0, 8.0, 4.0], [1.0, 2.0, 3.0]];
-    /// assert_eq!(a.quantiles::<1, _>(&inline![0.0, 0.75])?, tensor![[0.0, 1.0], [6.0, 2.5]]);
+    /// assert_eq!(a.quantiles::<1, _>(inline![0.0, 0.75])?, tensor![[0.0, 1.0], [6.0, 2.5]]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
     #[cfg(feature = "alloc")]
     pub fn quantiles<const AXIS: isize, D: Dim>(
         &self,
-        q: &TensorBase<f64, (D,), impl Storage<f64, (D,)>>,
+        q: impl Operand<f64, Shape = (D,)>,
     ) -> Result<Tensor<T, <S::Without as NewAxis<0>>::With<D>>>
     where
         S: Axis<AXIS, Without: NewAxis<0>>,
     {
-        several("quantiles", self, Some(<S as Axis<AXIS>>::INDEX), &q.to_vec())
+        several("quantiles", self, Some(<S as Axis<AXIS>>::INDEX), &listed(q))
     }
 
     /// [`quantiles`](Self::quantiles) of all the elements.
@@ -176,12 +181,12 @@ impl<T: Float, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     ///
     /// ```
     /// # use shapebound::prelude::*;
-    /// assert_eq!(tensor![[4.0, 1.0], [2.0, 9.0]].quantiles_all(&inline![0.5, 1.0])?, tensor![3.0, 9.0]);
+    /// assert_eq!(tensor![[4.0, 1.0], [2.0, 9.0]].quantiles_all(inline![0.5, 1.0])?, tensor![3.0, 9.0]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
     #[cfg(feature = "alloc")]
-    pub fn quantiles_all<D: Dim>(&self, q: &TensorBase<f64, (D,), impl Storage<f64, (D,)>>) -> Result<Tensor<T, (D,)>> {
-        several("quantiles_all", self, None, &q.to_vec())
+    pub fn quantiles_all<D: Dim>(&self, q: impl Operand<f64, Shape = (D,)>) -> Result<Tensor<T, (D,)>> {
+        several("quantiles_all", self, None, &listed(q))
     }
 }
 

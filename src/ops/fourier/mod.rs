@@ -5,7 +5,7 @@ mod transforms;
 
 use num_complex::Complex;
 
-use crate::element::Float;
+use crate::element::{Component, Float};
 use crate::exec::fourier::{Precision, Signal};
 use crate::storage::Strided;
 
@@ -31,13 +31,17 @@ pub trait FftElement: Sized {
     fn signal(src: Strided<'_, Self>) -> Signal<'_, Self::Real>;
 }
 
-/// What the transform of a real signal takes: `f32` or `f64`. This trait is sealed.
+/// What the transform of a real signal takes: `f32` or `f64`. Under this bound, `Complex<T>` is an element too. This trait is sealed.
 ///
 /// ```
 /// # use shapebound::{FftFloat, prelude::*};
 /// fn round_trip<T: FftFloat, const N: usize>(x: &Tensor<T, shape![N]>) -> Tensor<T, shape![N]> {
 ///     x.rfft_as::<0, shape![dyn ()]>().irfft::<0, N>()
 /// }
+/// fn power<T: FftFloat>(x: &Tensor<T, shape![2]>) -> Tensor<T, shape![2]> {
+///     (x.rfft::<0>() * Scalar(T::lit(0.5))).magnitude().square()
+/// }
+/// assert_eq!(power(&tensor![1.0, 3.0]), tensor![4.0, 1.0]);
 /// assert_eq!(round_trip(&tensor![1.0, 3.0]), tensor![1.0, 3.0]);
 /// ```
 #[diagnostic::on_unimplemented(
@@ -45,7 +49,7 @@ pub trait FftElement: Sized {
     label = "this needs `f32` or `f64`",
     note = "`fft` takes complex numbers; convert others with `cast::<f64>()`; generic code needs the bound `shapebound::FftFloat`"
 )]
-pub trait FftFloat: Float + FftElement<Real = Self> + Precision {}
+pub trait FftFloat: Float + FftElement<Real = Self> + Precision + Component {}
 
 macro_rules! floats {
     ($($float:ty),+) => {$(
