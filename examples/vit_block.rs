@@ -90,7 +90,7 @@ fn main() {
     let output = Block::<f32, 24, 4, 6, 96>::new().forward(&tokens);
     println!("images {:?} -> tokens {:?} -> output {:?}", images.dims(), tokens.dims(), output.dims());
 
-    let summary = output.narrow::<1, 0, 1>().squeeze::<1>().narrow::<1, 0, 4>();
+    let summary = output.at(ix![.., 0, ..4]);
     println!("each image's class token begins:\n{summary:.4}");
 
     // From `nn.TransformerEncoderLayer(24, 4, 96, 0.0, "gelu", batch_first=True, norm_first=True)` in float64.

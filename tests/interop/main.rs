@@ -12,6 +12,8 @@ mod interleaved;
 mod nalgebra;
 #[cfg(feature = "ndarray")]
 mod ndarray;
+#[cfg(all(feature = "faer", feature = "nalgebra", feature = "rand", feature = "rayon"))]
+mod preludes;
 #[cfg(feature = "serde")]
 mod serde;
 mod standard;

@@ -16,4 +16,6 @@ mod patterns;
 mod placement;
 mod properties;
 mod subscripts;
+#[path = "../support/mod.rs"]
+mod support;
 mod table;

@@ -10,7 +10,7 @@ use crate::tensor::Operand;
 #[diagnostic::on_unimplemented(
     message = "a pattern cannot take `{Self}` as an operand",
     label = "expected a tensor, with the element type of any before it",
-    note = "a `Result` needs its `?` first, and `cast` changes the element type"
+    note = "a `Result` needs its `?` first, and a `Fused` its `to_tensor()`; `cast` changes the element type"
 )]
 pub trait Argument<T> {
     /// The operand's type and shape, which are not known until it is judged.

@@ -2,6 +2,8 @@
 //!
 //! `SHAPEBOUND_TRIALS` sets the number of trials of each operation, and `SHAPEBOUND_SEED` picks other ones.
 
+#[cfg(feature = "rayon")]
+mod definitions;
 mod draw;
 mod elementwise;
 mod indexing;
