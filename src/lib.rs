@@ -121,6 +121,8 @@ pub use ops::ComplexNorm;
 #[cfg(feature = "alloc")]
 pub use ops::DynComplexNorm;
 pub use ops::MatrixNorm;
+#[cfg(feature = "rand")]
+pub use ops::Replacement;
 #[cfg(feature = "alloc")]
 pub use ops::fuse::DynFused;
 pub use ops::fuse::Fused;
@@ -128,8 +130,9 @@ pub use ops::subscript::Subscripts;
 pub use ops::{Assignable, ByIndex, IndexOperand};
 pub use ops::{Concat, Contract, Join, Meshgrid, broadcast_shapes};
 pub use ops::{ConvOptions, Convolve, PoolOptions};
+pub use ops::{Interpolation, Padding};
 #[cfg(feature = "alloc")]
-pub use ops::{JoinSlice, broadcast_dims};
+pub use ops::{JoinSlice, Rotary, RotaryPairs, broadcast_dims};
 #[doc(no_inline)]
 pub use shape::subscript::{Less, LessBy, Sliced};
 #[doc(no_inline)]

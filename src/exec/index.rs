@@ -17,7 +17,7 @@ const LOOKUP_WORK: usize = 96;
 /// Copying fewer elements than this takes less time than planning the copy.
 const FEW_ELEMENTS: usize = 512;
 
-fn refuse_unless_vector(op: &'static str, index: &[usize]) -> Result<()> {
+pub(super) fn refuse_unless_vector(op: &'static str, index: &[usize]) -> Result<()> {
     match index {
         [_] => Ok(()),
         _ => Err(error!(Shape, op, "the index has shape {index:?}, and must be a vector")),

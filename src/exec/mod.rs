@@ -8,11 +8,14 @@ pub(crate) mod copy;
 pub(crate) mod elementwise;
 #[cfg(feature = "fft")]
 pub(crate) mod fourier;
+pub(crate) mod group_norm;
 #[cfg(feature = "alloc")]
 pub(crate) mod grow;
 #[cfg(feature = "alloc")]
 pub(crate) mod histogram;
 pub(crate) mod index;
+pub(crate) mod index_add;
+pub(crate) mod interpolate;
 mod job;
 pub(crate) mod join;
 pub(crate) mod lanes;
@@ -23,11 +26,16 @@ pub(crate) mod mask;
 pub(crate) mod masked_write;
 pub(crate) mod matmul;
 pub(crate) mod moments;
+#[cfg(feature = "rand")]
+pub(crate) mod multinomial;
+pub(crate) mod padding;
 pub(crate) mod parallel;
 pub(crate) mod pattern;
 mod positions;
 pub(crate) mod quantile;
 pub(crate) mod reduce;
+#[cfg(feature = "alloc")]
+pub(crate) mod rotary;
 pub(crate) mod search;
 pub(crate) mod sequence;
 pub(crate) mod slices;

@@ -65,6 +65,21 @@ pub(crate) fn chunks<'a, T: Send>(
     written
 }
 
+/// As [`chunks`], for a writer that needs working memory.
+pub(super) fn try_chunks<'a, T: Send>(
+    out: Blank<'a, T>,
+    unit: usize,
+    work: usize,
+    write: &(dyn for<'b> Fn(usize, Blank<'b, T>) -> Outcome<'b> + Sync),
+) -> Outcome<'a> {
+    // SAFETY: the runs cover the blank, and the proof is passed on only if `write` proves each.
+    let ((slots, written), lack) = (unsafe { out.assume_written() }, Lack::default());
+    slices(slots, unit, work, &|first, run| {
+        _ = lack.note(crate::storage::try_write_into(run, |run| write(first, run)))
+    });
+    lack.or(written)
+}
+
 /// As [`chunks`], for a writer that runs a user's code. If that panics, it must drop what it wrote, and the runs that
 /// were finished are dropped here.
 #[cfg(feature = "rayon")]

@@ -3,7 +3,7 @@
 use super::copy::write_plane;
 use super::elementwise::Binary;
 use super::simd::{cache::prefetch_run, vectorized_to_256};
-use crate::element::{Element, Integer, cast};
+use crate::element::{Element, Integer, Number, cast};
 use crate::storage::{AxisSlices, Blank, Iter, Targets, TargetsMut, Written};
 
 /// The start of a listed slice is fetched early, and the processor finds the rest.
@@ -160,6 +160,26 @@ pub(crate) fn spread<T: Element, F: Binary<T, Out = T>>(
 ) {
     let mut values = values[..block.len()].iter();
     targets.each(first, block, |target| *target = f.apply(*target, *values.next().expect("a value for each")));
+}
+
+/// Adds one of `slices` for each position, to the slice of `dst` that lies `shift` further on, if there is one.
+#[inline(never)]
+pub(crate) fn add_slices<T: Number>(dst: &mut [T], shift: usize, block: &[usize], slices: &[T]) {
+    let (slice_len, targets) = (slices.len() / block.len(), block.iter().map(move |at| at.wrapping_add(shift)));
+    let count = dst.len() / slice_len;
+    if slice_len == 1 {
+        let inside = targets.zip(slices).filter(|&(at, _)| at < count);
+        return inside.for_each(|(at, &value)| dst[at] = T::plus(dst[at], value));
+    }
+    vectorized_to_256!(_ => {
+        for (at, slice) in targets.zip(slices.chunks_exact(slice_len)) {
+            if at < count {
+                for (sum, &value) in dst[at * slice_len..][..slice_len].iter_mut().zip(slice) {
+                    *sum = T::plus(*sum, value);
+                }
+            }
+        }
+    });
 }
 
 /// Fills `room` with the next elements, of which there must be enough.

@@ -21,6 +21,9 @@ pub(crate) mod linalg;
 pub(crate) mod moments;
 mod packing;
 pub(crate) mod reduce;
+pub(crate) mod resample;
+#[cfg(feature = "alloc")]
+pub(crate) mod rotary;
 pub(crate) mod simd;
 pub(crate) mod sort;
 pub(crate) mod window;

@@ -18,7 +18,7 @@ pub(crate) use offsets::Offsets;
 pub(crate) use pieces::Pieces;
 pub(crate) use relayout::Relayout;
 
-use crate::error::Result;
+use crate::error::{Result, error};
 
 /// One value for each axis. Every fixed shape fits without allocating, with two axes to spare for internal views.
 #[cfg(feature = "alloc")]
@@ -100,6 +100,25 @@ impl Layout {
         rules::count(op, dims)?;
         self.strides = (0..dims.len()).map(|axis| self.stride_within(dims.len(), axis)).collect();
         self.dims = per_axis(dims);
+        Ok(())
+    }
+
+    /// Replaces an axis by the starts of its windows, and adds a last axis along each. Windows may overlap, so this is no
+    /// [`Relayout`] either.
+    pub(crate) fn unfold(&mut self, op: &'static str, axis: isize, size: usize, step: usize) -> Result<()> {
+        let (axis, old) = (rules::axis(op, &self.dims, axis)?, self.dims());
+        if step == 0 {
+            return Err(error!(Argument, op, "the step along axis {axis} of shape {old:?} is 0"));
+        }
+        let Some(room) = old[axis].checked_sub(size) else {
+            return Err(error!(Shape, op, "a window of {size} is longer than axis {axis} of shape {old:?}"));
+        };
+        let (mut dims, stride) = (per_axis(old), self.strides[axis]);
+        dims[axis] = room / step + 1;
+        dims.push(size);
+        rules::count(op, &dims)?;
+        (self.dims, self.strides[axis]) = (dims, stride.wrapping_mul(step as isize));
+        self.strides.push(stride);
         Ok(())
     }
 

@@ -4,15 +4,19 @@ use super::IndexOperand;
 use crate::element::{Element, Integer, Number};
 use crate::error::Result;
 use crate::exec::elementwise::Binary;
-use crate::exec::{copy, index as exec};
+use crate::exec::{copy, index as exec, index_add::index_add};
 use crate::kernel::functions::{Add, Right};
 use crate::kinds::{Joint, Owned, Storage, StorageMut};
+use crate::layout::per_axis;
 use crate::sealed::Sealed;
-use crate::shape::{Axis, BroadcastInto, Dim, Fixed, Gather, Ids, IndexList, NewAxis, Shape};
+use crate::shape::{Axis, BroadcastInto, Dim, Fixed, Gather, Ids, IndexList, NewAxis, Shape, ShapeParts};
 use crate::tensor::{Keep, Source, SourceMut, Target, same_named_lengths};
 #[cfg(feature = "alloc")]
 use crate::{Dyn, Tensor};
 use crate::{Operand, TensorBase};
+
+/// The shape that `index_select` gives.
+type Selected<S, Index, const AXIS: isize> = <S as Axis<AXIS>>::With<<Index as IndexList>::Dim>;
 
 /// The methods of [`TensorBase`] that take an axis and an index: any kind of tensor `R`, of any integer type `I`.
 ///
@@ -64,6 +68,53 @@ pub trait ByIndex<T, S: Shape, K: Storage<T, S>, I, R> {
     where
         T: Element,
         S: Axis<AXIS>,
+        R: IndexOperand<I, IndexShape: IndexList>;
+
+    /// A copy, with `source` added where [`index_select`](Self::index_select) would read. The source broadcasts to the shape
+    /// that it would give. Where an index repeats, the slices add up in the list's order.
+    ///
+    /// # Errors
+    /// If an index is negative or past the end of the axis, or two lengths of one `Dyn` name differ.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// let sums = tensor![[0, 0], [0, 0]].index_add::<0>(tensor![1, 0, 1], tensor![[1, 2], [3, 4], [5, 6]])?;
+    /// assert_eq!(sums, tensor![[3, 4], [6, 8]]);
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
+    #[doc(alias = "segment_sum")]
+    fn index_add<const AXIS: isize>(
+        &self,
+        index: R,
+        source: impl Operand<T, Shape: BroadcastInto<Selected<S, R::IndexShape, AXIS>>>,
+    ) -> Result<Owned<T, S, K>>
+    where
+        T: Number,
+        S: Axis<AXIS>,
+        R: IndexOperand<I, IndexShape: IndexList>;
+
+    /// [`index_add`](Self::index_add), in place.
+    ///
+    /// # Errors
+    /// As for [`index_add`](Self::index_add). Nothing is changed then.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// let mut a = tensor![[0, 0], [0, 0]];
+    /// a.index_add_assign::<1>(tensor![1, 1], 5)?;
+    /// assert_eq!(a, tensor![[0, 10], [0, 10]]);
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
+    #[doc(alias = "index_add_")]
+    fn index_add_assign<const AXIS: isize>(
+        &mut self,
+        index: R,
+        source: impl Operand<T, Shape: BroadcastInto<Selected<S, R::IndexShape, AXIS>>>,
+    ) -> Result<()>
+    where
+        T: Number,
+        S: Axis<AXIS>,
+        K: StorageMut<T, S>,
         R: IndexOperand<I, IndexShape: IndexList>;
 
     /// For each element of the index, the element at that position of its lane. Along axis 1 of a matrix,
@@ -198,6 +249,19 @@ pub(super) fn spread_into_copy<T: Element, I, Out: Target<T> + SourceMut<T>>(
     spread(op, f, &mut out, axis, operands).map(|()| out)
 }
 
+/// `lens` is what the types fix of the shape that the source broadcasts to.
+fn add_at<T: Number, I, V: Source<T>>(
+    op: &'static str,
+    dst: &mut impl SourceMut<T>,
+    (axis, lens): (usize, &[Option<usize>]),
+    (index, source): (impl IndexOperand<I>, V),
+) -> Result<()> {
+    let mut dims = per_axis(dst.lengths().as_ref());
+    dims[axis] = index.lengths().as_ref()[0];
+    same_named_lengths(op, (V::LENS, source.lengths().as_ref()), (lens, &dims))?;
+    index_add(op, dst.strided_mut(), axis, (index.positions(), source.strided()))
+}
+
 macro_rules! spreads {
     ($($copy:ident $assign:ident: $bound:ident, $function:ident;)+) => {$(
         fn $copy<const AXIS: isize>(
@@ -254,6 +318,35 @@ impl<T, S: Shape, K: Storage<T, S>, I, R> ByIndex<T, S, K, I, R> for TensorBase<
         Target::build(exec::index_exclude(self.strided(), S::INDEX, &index.positions())?)
     }
 
+    fn index_add<const AXIS: isize>(
+        &self,
+        index: R,
+        source: impl Operand<T, Shape: BroadcastInto<Selected<S, R::IndexShape, AXIS>>>,
+    ) -> Result<Owned<T, S, K>>
+    where
+        T: Number,
+        S: Axis<AXIS>,
+        R: IndexOperand<I, IndexShape: IndexList>,
+    {
+        let mut out: Owned<T, S, K> = Target::build(copy::cloned("index_add", self.strided(), self.dims().as_ref()))?;
+        let lens = Selected::<S, R::IndexShape, AXIS>::LENS;
+        add_at("index_add", &mut out, (S::INDEX, lens), (index, source)).map(|()| out)
+    }
+
+    fn index_add_assign<const AXIS: isize>(
+        &mut self,
+        index: R,
+        source: impl Operand<T, Shape: BroadcastInto<Selected<S, R::IndexShape, AXIS>>>,
+    ) -> Result<()>
+    where
+        T: Number,
+        S: Axis<AXIS>,
+        K: StorageMut<T, S>,
+        R: IndexOperand<I, IndexShape: IndexList>,
+    {
+        add_at("index_add_assign", self, (S::INDEX, Selected::<S, R::IndexShape, AXIS>::LENS), (index, source))
+    }
+
     fn gather<const AXIS: isize>(&self, index: R) -> Result<Joint<T, R::IndexShape, K, R::IndexStorage>>
     where
         T: Element,
@@ -271,7 +364,7 @@ impl<T, S: Shape, K: Storage<T, S>, I, R> ByIndex<T, S, K, I, R> for TensorBase<
 
 /// # Reading by an index
 ///
-/// [`ByIndex`] has `index_select`, `index_exclude`, `gather` and `spread`.
+/// [`ByIndex`] has `index_select`, `index_exclude`, `index_add`, `gather` and `spread`.
 impl<T: Element, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// The elements at flat, row-major positions, in the index's shape.
     ///

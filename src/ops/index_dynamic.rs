@@ -3,11 +3,11 @@
 use super::IndexOperand;
 use super::index::{spread, spread_into_copy};
 use crate::element::{Element, Integer, Number};
-use crate::exec::index as exec;
+use crate::exec::{copy, index as exec, index_add::index_add};
 use crate::kernel::functions::{Add, Right};
 use crate::kinds::{DynStorage, DynStorageMut};
 use crate::layout::rules;
-use crate::tensor::{Source, Target};
+use crate::tensor::{Source, SourceMut, Target};
 use crate::{DynBase, DynTensor, Operand, Result};
 
 /// # Reading and writing by an index
@@ -42,6 +42,31 @@ impl<T: Element, K: DynStorage<T>> DynBase<T, K> {
     pub fn index_exclude<I>(&self, axis: isize, index: impl IndexOperand<I>) -> Result<DynTensor<T>> {
         let axis = rules::axis("index_exclude", self.dims(), axis)?;
         Target::build(exec::index_exclude(self.strided(), axis, &index.positions())?)
+    }
+
+    /// A copy, with `source` added where [`index_select`](Self::index_select) would read. Where an index repeats, the slices
+    /// add up in the list's order.
+    ///
+    /// # Errors
+    /// As for [`index_select`](Self::index_select), and if the source does not broadcast to the shape that it would give.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(tensor![0, 0].into_dyn().index_add(0, tensor![1, 0, 1], tensor![1, 2, 3])?.to_vec(), [2, 4]);
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
+    pub fn index_add<I>(
+        &self,
+        axis: isize,
+        index: impl IndexOperand<I>,
+        source: impl Operand<T>,
+    ) -> Result<DynTensor<T>>
+    where
+        T: Number,
+    {
+        let axis = rules::axis("index_add", self.dims(), axis)?;
+        let mut out = DynTensor::build(copy::cloned("index_add", self.strided(), self.dims()))?;
+        index_add("index_add", out.strided_mut(), axis, (index.positions(), source.strided())).map(|()| out)
     }
 
     /// The row of this table for each id. The result has the axes of `ids`, and then the row's.
@@ -143,6 +168,31 @@ impl<T: Element, K: DynStorage<T>> DynBase<T, K> {
 }
 
 impl<T: Element, K: DynStorageMut<T>> DynBase<T, K> {
+    /// [`index_add`](Self::index_add), in place.
+    ///
+    /// # Errors
+    /// As for [`index_add`](Self::index_add). Nothing is changed then.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// let mut a = tensor![[0, 0], [0, 0]].into_dyn();
+    /// a.index_add_assign(0, tensor![1, 1], tensor![1, 2])?;
+    /// assert_eq!(a.to_vec(), [0, 0, 2, 4]);
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
+    pub fn index_add_assign<I>(
+        &mut self,
+        axis: isize,
+        index: impl IndexOperand<I>,
+        source: impl Operand<T>,
+    ) -> Result<()>
+    where
+        T: Number,
+    {
+        let axis = rules::axis("index_add_assign", self.dims(), axis)?;
+        index_add("index_add_assign", self.strided_mut(), axis, (index.positions(), source.strided()))
+    }
+
     /// [`spread`](Self::spread), in place.
     ///
     /// # Errors

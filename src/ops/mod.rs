@@ -17,6 +17,7 @@ mod assign_operators;
 mod join;
 mod norm;
 mod operators;
+mod padding;
 mod unary;
 
 mod binary;
@@ -30,6 +31,7 @@ mod real_scalar;
 mod reduce;
 
 mod along;
+mod group_norm;
 mod moments;
 mod sort;
 
@@ -52,6 +54,12 @@ pub(crate) mod pattern;
 mod contract;
 mod trace;
 
+mod interpolate;
+#[cfg(feature = "rand")]
+mod multinomial;
+#[cfg(feature = "alloc")]
+mod rotary;
+
 mod linalg;
 
 mod convolve;
@@ -69,14 +77,20 @@ pub use convolve::{ConvOptions, Convolve};
 pub use fourier::{FftElement, FftFloat};
 pub use index::ByIndex;
 pub use index_operand::IndexOperand;
+pub use interpolate::Interpolation;
 #[cfg(feature = "alloc")]
 pub use join::JoinSlice;
 pub use join::{Concat, Join, Meshgrid};
 pub use linalg::MatrixNorm;
+#[cfg(feature = "rand")]
+pub use multinomial::Replacement;
 pub use norm::ComplexNorm;
 #[cfg(feature = "alloc")]
 pub use norm::DynComplexNorm;
+pub use padding::Padding;
 pub use pool::PoolOptions;
+#[cfg(feature = "alloc")]
+pub use rotary::{Rotary, RotaryPairs};
 #[cfg(feature = "alloc")]
 pub use views::broadcast_dims;
 pub use views::broadcast_shapes;

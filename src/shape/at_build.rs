@@ -35,7 +35,7 @@ const fn holds(out: Option<usize>, computed: Option<usize>) -> bool {
 
 /// Ends `start` with the length that an axis gets, if the result cannot hold that.
 #[track_caller]
-const fn expect_len(start: ConstText, out: KnownLengths, axis: usize, computed: Option<usize>) {
+pub(super) const fn expect_len(start: ConstText, out: KnownLengths, axis: usize, computed: Option<usize>) {
     if !holds(out[axis], computed) {
         start.str(" gives length ").dim(computed).str(" on axis ").num(axis).str(", not shape ").shape(out).fail()
     }

@@ -20,8 +20,10 @@ mod dim;
 pub(crate) mod fourier;
 mod index;
 mod join;
+pub(crate) mod layers;
 mod matrices;
 mod number;
+pub(crate) mod padding;
 #[doc(hidden)]
 pub mod pattern;
 mod product;
@@ -30,6 +32,7 @@ mod reshape;
 pub mod subscript;
 mod text;
 mod tuple;
+pub(crate) mod unfold;
 mod window;
 
 pub use along::{AxisWeight, Gather};
@@ -47,13 +50,16 @@ pub use dim::{Dim, Dyn, Fixed, Unit};
 pub use fourier::{Bins, Fftn, Irfft, Irfftn, Rfft, Rfftn, RfftnAs};
 pub use index::{Append, DynDim, Ids, IndexList};
 pub use join::{Cat, CatAll, CatAllAs, Pad, Repeat, RepeatAs, Stack};
+pub use layers::{Interpolate, PerChannel, Rotate};
 pub use matrices::{LeastSquares, Matrices, Squares, Thin, ThinAs};
+pub use padding::{PadAxes, PadAxesAs};
 pub use pattern::{Per, Product, Quotient, Times};
 pub use product::{Cross, Dot, Linear, MatMul, Outer, Solve, Square};
 pub use reshape::{Fit, Flatten, Reshape, Resize, Squeeze};
 #[doc(no_inline)]
 pub use subscript::{Less, LessBy, Sliced};
 pub use tuple::{FixedShape, Shape};
+pub use unfold::{Unfold, UnfoldAs};
 pub use window::{Conv1d, Conv1dAs, Conv2d, Conv2dAs, Pool2d, Pool2dAs};
 
 // The compiler prints a type's whole path if its name is also another's (`Cow::Borrowed`, nalgebra's `Dyn`), or if the

@@ -74,6 +74,11 @@ impl<'a, T> Strided<'a, T> {
         self.layout.broadcast_to(op, dims)
     }
 
+    /// See [`Layout::unfold`].
+    pub(crate) fn unfold(&mut self, op: &'static str, axis: isize, size: usize, step: usize) -> Result<()> {
+        self.layout.unfold(op, axis, size, step)
+    }
+
     #[inline]
     pub(crate) fn as_slice(&self) -> Option<&'a [T]> {
         match self.layout.len() {

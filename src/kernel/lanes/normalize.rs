@@ -1,4 +1,4 @@
-//! Layer and RMS normalisation.
+//! Layer, group and RMS normalisation.
 
 use num_traits::{Float as _, Zero};
 
@@ -25,7 +25,15 @@ pub(crate) fn layer_norm<'a, T: Float>(
     each_row!(out, src, layer_norm_row, weight, bias, eps)
 }
 
-/// Distances are taken from the first element, so that a large mean costs no precision.
+/// The first element, the mean's distance from it, and the variance plus `eps`. Taking distances from an element keeps a
+/// large mean from costing precision.
+#[inline(always)]
+fn centred<T: Float>(isa: impl Isa, row: &[T], eps: f64) -> [T::Work; 3] {
+    let (pivot, per_element) = (cast::<T, T::Work>(row[0]), 1.0 / row.len() as f64);
+    let shift: T::Work = cast(total(isa, row, |x| x - pivot) * per_element);
+    [pivot, shift, cast(total(isa, row, |x| (x - pivot - shift) * (x - pivot - shift)) * per_element + eps)]
+}
+
 #[inline(always)]
 fn layer_norm_row<'a, I: Isa, T: Float>(
     isa: I,
@@ -35,9 +43,7 @@ fn layer_norm_row<'a, I: Isa, T: Float>(
     bias: &[T],
     eps: f64,
 ) -> Written<'a> {
-    let (pivot, per_element) = (cast::<T, T::Work>(row[0]), 1.0 / row.len() as f64);
-    let shift: T::Work = cast(total(isa, row, |x| x - pivot) * per_element);
-    let square: T::Work = cast(total(isa, row, |x| (x - pivot - shift) * (x - pivot - shift)) * per_element + eps);
+    let [pivot, shift, square] = centred(isa, row, eps);
     if !is_trusted(square)
         && let Some(lane) = measured(row, Centre::Mean, eps)
     {
@@ -49,6 +55,46 @@ fn layer_norm_row<'a, I: Isa, T: Float>(
         #[inline(always)]
         |((&x, &weight), &bias)| {
             cast(mul_add::<I, T::Work>((cast::<T, T::Work>(x) - pivot - shift) * scale, cast(weight), cast(bias)))
+        },
+    )
+}
+
+/// As [`layer_norm`] of one row, which is a run of elements for each weight and bias.
+pub(crate) fn group_norm<'a, T: Float>(
+    out: Blank<'a, T>,
+    row: &[T],
+    weight: &[T],
+    bias: &[T],
+    eps: f64,
+) -> Written<'a> {
+    vectorized!(isa => group_norm_row(isa, out, row, (weight, bias), eps))
+}
+
+#[inline(always)]
+fn group_norm_row<'a, I: Isa, T: Float>(
+    isa: I,
+    out: Blank<'a, T>,
+    row: &[T],
+    (weight, bias): (&[T], &[T]),
+    eps: f64,
+) -> Written<'a> {
+    let [pivot, shift, square] = centred(isa, row, eps);
+    if !is_trusted(square)
+        && let Some(lane) = measured(row, Centre::Mean, eps)
+    {
+        return write_rescaled(out, row, lane, (weight, Some(bias)), eps);
+    }
+    let (scale, run, wide) = (square.sqrt().recip(), row.len() / weight.len(), cast::<T, T::Work>);
+    out.chunks(
+        run,
+        #[inline(always)]
+        |channel, out| {
+            let (weight, bias) = (wide(weight[channel]), wide(bias[channel]));
+            out.map(
+                &row[channel * run..][..run],
+                #[inline(always)]
+                |&x| cast(mul_add::<I, T::Work>((wide(x) - pivot - shift) * scale, weight, bias)),
+            )
         },
     )
 }
@@ -171,8 +217,9 @@ fn write_rescaled<'a, T: Float>(
     // However small it is in this unit, an `eps` keeps a row of equal elements from 0 / 0.
     let floor = if eps > 0.0 { (root(eps) / unit).max(f64::MIN_POSITIVE) } else { 0.0 };
     let deviation = libm::hypot(root(squares / row.len() as f64), floor);
+    let run = row.len() / weight.len();
     out.each(|at| {
-        let scaled = (wide(row[at]) / unit - pivot - shift) / deviation * wide(weight[at]);
-        cast(bias.map_or(scaled, |bias| scaled + wide(bias[at])))
+        let scaled = (wide(row[at]) / unit - pivot - shift) / deviation * wide(weight[at / run]);
+        cast(bias.map_or(scaled, |bias| scaled + wide(bias[at / run])))
     })
 }

@@ -17,6 +17,7 @@ mod together;
 mod block;
 mod diagonal;
 mod pieces;
+mod unfold;
 
 mod iterate;
 

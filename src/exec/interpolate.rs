@@ -1,0 +1,148 @@
+//! Resamples the last one or two axes.
+//!
+//! A row of the source is resampled along itself once, and kept for all the rows of the result that read it.
+
+use super::copy::with_slice;
+use super::job::{Job, try_job};
+use super::split;
+use crate::element::{DType, Float, Real, cast};
+use crate::error::{Result, error};
+use crate::kernel::resample::{self as kernel, Tap};
+use crate::layout::{PerAxis, per_axis, rules};
+use crate::storage::{Blank, Outcome, Strided, Written, with_buffer, write_into};
+
+const OP: &str = "interpolate";
+
+/// How [`interpolate`](crate::TensorBase::interpolate) finds a value between the source's. These are PyTorch's modes.
+///
+/// ```
+/// # use shapebound::{Interpolation, prelude::*};
+/// let stretched = |mode| tensor![0.0f32, 12.0].interpolate::<shape![4]>(mode).round();
+/// assert_eq!(stretched(Interpolation::Nearest), tensor![0.0, 0.0, 12.0, 12.0]);
+/// assert_eq!(stretched(Interpolation::Bilinear), tensor![0.0, 3.0, 9.0, 12.0]);
+/// assert_eq!(stretched(Interpolation::BilinearAlignCorners), tensor![0.0, 4.0, 8.0, 12.0]);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Interpolation {
+    /// Position `i` copies position `floor(i * old / new)`.
+    Nearest,
+    /// Linear along each axis, where the outer edges of the first and last elements line up.
+    #[doc(alias = "linear")]
+    Bilinear,
+    /// Linear along each axis, where the centres of the first and last elements line up: `align_corners=True`.
+    BilinearAlignCorners,
+}
+
+impl Interpolation {
+    /// Where position `at` reads, when an axis of `old` positions gets `new`. Neither is 0.
+    pub(crate) fn tap<W: Float>(self, at: usize, [old, new]: [usize; 2]) -> Tap<W> {
+        /// Below this an `f32` holds every position, and half of one.
+        const EXACT_IN_F32: usize = 1 << 23;
+        let place = match self {
+            // PyTorch's rounding decides which element is read, so it is done in the same type.
+            Self::Nearest if old.max(new) < EXACT_IN_F32 => f64::from(at as f32 * (old as f32 / new as f32)),
+            Self::Nearest => at as f64 * old as f64 / new as f64,
+            Self::Bilinear => ((at as f64 + 0.5) * (old as f64 / new as f64) - 0.5).max(0.0),
+            Self::BilinearAlignCorners => at as f64 * ((old - 1) as f64 / (new - 1).max(1) as f64),
+        };
+        let first = (place as usize).min(old - 1);
+        Tap { at: [first, (first + 1).min(old - 1)], share: cast(place - first as f64) }
+    }
+}
+
+/// The old and the new length of the rows' axis, and of the columns'. With one axis, each row is an image.
+#[derive(Clone, Copy)]
+pub(crate) struct Sizes {
+    pub(crate) rows: [usize; 2],
+    pub(crate) cols: [usize; 2],
+}
+
+impl Sizes {
+    /// Also gives the result's lengths.
+    pub(crate) fn new(old: &[usize], size: &[usize]) -> Result<(Self, PerAxis<usize>)> {
+        let sizes = match (old, size) {
+            (&[.., cols], &[new]) => Self { rows: [1, 1], cols: [cols, new] },
+            (&[.., rows, cols], &[down, across]) => Self { rows: [rows, down], cols: [cols, across] },
+            _ => {
+                return Err(error!(Shape, OP, "the size {size:?} must list the last one or two axes of shape {old:?}"));
+            }
+        };
+        let mut dims = per_axis(old);
+        dims[old.len() - size.len()..].copy_from_slice(size);
+        if rules::count(OP, &dims)? > 0 && old.contains(&0) {
+            return Err(error!(Empty, OP, "shape {old:?} has no elements to fill the size {size:?} from"));
+        }
+        Ok((sizes, dims))
+    }
+}
+
+pub(crate) fn interpolate<'a, T: Real>(
+    src: Strided<'a, T>,
+    size: &[usize],
+    mode: Interpolation,
+) -> Result<impl Job<T> + use<'a, T>> {
+    let (sizes, dims) = Sizes::new(src.dims(), size)?;
+    Ok(try_job(OP, dims, move |out| {
+        with_slice(&src, |src| match mode {
+            Interpolation::Nearest => nearest(out, src, sizes),
+            _ if const { size_of::<T>() <= 2 || matches!(T::DTYPE, DType::F32) } => {
+                linear::<T, f32>(out, src, sizes, mode)
+            }
+            _ => linear::<T, f64>(out, src, sizes, mode),
+        })
+    }))
+}
+
+fn nearest<'o, T: Real>(out: Blank<'o, T>, src: &[T], Sizes { rows, cols }: Sizes) -> Outcome<'o> {
+    let source = |at, lens| Interpolation::Nearest.tap::<f32>(at, lens).at[0];
+    with_buffer(cols[1], |room| {
+        let columns = &*write_into(room, |out| out.each(|at| source(at, cols)));
+        by_rows(out, cols[1], cols[1], &|first, out, kept: &mut [T]| {
+            let mut held = None;
+            out.chunks(cols[1], |later, out| {
+                let number = (first + later) / rows[1] * rows[0] + source((first + later) % rows[1], rows);
+                if held.replace(number) != Some(number) {
+                    let row = &src[number * cols[0]..][..cols[0]];
+                    kept.iter_mut().zip(columns).for_each(|(kept, &at)| *kept = row[at]);
+                }
+                out.copy_from(kept)
+            })
+        })
+    })
+}
+
+fn linear<'o, T: Real, W: Float>(out: Blank<'o, T>, src: &[T], sizes: Sizes, mode: Interpolation) -> Outcome<'o> {
+    let Sizes { rows, cols } = sizes;
+    with_buffer(cols[1], |room| {
+        let taps = &*write_into(room, |out| out.each(|at| mode.tap::<W>(at, cols)));
+        by_rows(out, cols[1], 2 * cols[1], &|first, out, kept: &mut [W]| {
+            // Neighbours differ in their last bit, which so gives each its half of the room.
+            let (mut held, half) = ([None; 2], |number: usize| number % 2 * cols[1]..(number % 2 + 1) * cols[1]);
+            out.chunks(cols[1], |later, out| {
+                let (image, at) = ((first + later) / rows[1], (first + later) % rows[1]);
+                let tap = (rows[0] != rows[1]).then(|| mode.tap::<W>(at, rows));
+                let numbers = tap.map_or([at; 2], |tap| tap.at).map(|row| image * rows[0] + row);
+                for number in numbers {
+                    if held[number % 2].replace(number) != Some(number) {
+                        kernel::blend_along(&mut kept[half(number)], &src[number * cols[0]..][..cols[0]], taps);
+                    }
+                }
+                kernel::blend_rows(out, numbers.map(|number| &kept[half(number)]), tap)
+            })
+        })
+    })
+}
+
+/// Shares the rows among threads. `write` gets the number of its first, and `kept` elements of working memory.
+fn by_rows<'o, T: Real, W: Real>(
+    out: Blank<'o, T>,
+    row_len: usize,
+    kept: usize,
+    write: &(dyn for<'b> Fn(usize, Blank<'b, T>, &mut [W]) -> Written<'b> + Sync),
+) -> Outcome<'o> {
+    let work = out.len().saturating_mul(32);
+    split::try_chunks(out, row_len, work, &|first, out| {
+        with_buffer(kept, |room| Ok(write(first, out, write_into(room, |room| room.fill(W::zero())))))
+    })
+}
