@@ -50,6 +50,7 @@
 //! | reduce | [reductions](TensorBase#reductions), [`reduce!`], [`nansum`](TensorBase#reductions-that-skip-nan), [`cov`](TensorBase#covariance-and-correlation), [`softmax` and `cumsum`](TensorBase#along-an-axis), [sorting](TensorBase#sorting) |
 //! | choose | [masks](TensorBase#masks), [`assign_where` and `filter_rows`](TensorBase#masks-as-subscripts), [`gather` and `index_select`](ByIndex), [`take` and `embedding`](TensorBase#reading-by-an-index) |
 //! | multiply and solve | [matrices](TensorBase#matrix-products), [`einsum!`], [`tensordot` and `vecdot`](Contract), [vectors](TensorBase#products-of-vectors), [linear algebra](TensorBase#linear-algebra), [decompositions](TensorBase#decompositions), [least squares](TensorBase#least-squares) |
+//! | use narrow weights | [`project`](TensorBase::project), [`Quantized`], [`WeightKind`] |
 //! | run a network | [convolution](Convolve), [pooling](TensorBase#pooling), [norms](TensorBase#normalising-layers) |
 //!
 //! In a signature, read `Owned` and `Joint` as a new tensor, and `Lent` as a view; [`kinds`] has the details. A bound
@@ -140,6 +141,12 @@ pub use shape::{Axis, Dim, Dyn, Fixed, FixedShape, Shape, Unit};
 #[cfg(feature = "alloc")]
 pub use tensor::{DynBase, DynTensor, DynView, DynViewMut, Growing, Tensor};
 pub use tensor::{Inline, Operand, Scalar, TensorBase, View, ViewMut, kinds};
+#[cfg(feature = "alloc")]
+pub use {
+    element::blocks::{Q4, Q8, Quantization},
+    ops::{Quantize, Weight, WeightKind, WeightOperand},
+    tensor::{DynQuantized, DynQuantizedView, Quantized, QuantizedView},
+};
 #[cfg(feature = "fft")]
 pub use {
     exec::fourier::FftNorm,
@@ -183,6 +190,9 @@ pub mod prelude {
     #[cfg(feature = "alloc")]
     #[doc(no_inline)]
     pub use crate::{DynTensor, DynView, DynViewMut, Growing, Tensor, tensor};
+    #[cfg(feature = "alloc")]
+    #[doc(no_inline)]
+    pub use crate::{Quantize as _, Weight as _};
     #[doc(no_inline)]
     pub use crate::{axes, einsum, fuse, fuse_mut, inline, ix, rearrange, reduce, shape};
 }
@@ -222,6 +232,10 @@ mod patterns_page {}
 #[cfg(all(doctest, feature = "std"))]
 #[doc = include_str!("../docs/own-numbers.md")]
 mod own_numbers_page {}
+
+#[cfg(all(doctest, feature = "safetensors", feature = "rand"))]
+#[doc = include_str!("../docs/models.md")]
+mod models_page {}
 
 #[cfg(all(doctest, feature = "fft"))]
 #[doc = include_str!("../docs/fourier.md")]

@@ -5,7 +5,7 @@ use core::hint::select_unpredictable;
 
 use half::{bf16, f16};
 
-use super::{Arithmetic, Floating, Order, RealRules};
+use super::{Arithmetic, Floating, Order, RealRules, binary16};
 
 pub(super) trait Half {
     fn widened(x: Self) -> f32;
@@ -13,40 +13,15 @@ pub(super) trait Half {
     fn narrowed(x: f32) -> Self;
 }
 
-const SIGN: u32 = 1 << 31;
-const EXPONENT: u32 = 0xff << 23;
-/// How many more bits of fraction `f32` has than `f16`.
-const EXTRA_BITS: u32 = f32::MANTISSA_DIGITS - f16::MANTISSA_DIGITS;
-const LEAST_NORMAL: f32 = two_to(-14);
-
-const fn two_to(exponent: i32) -> f32 {
-    f32::from_bits(((127 + exponent) as u32) << 23)
-}
-
 impl Half for f16 {
     #[inline(always)]
     fn widened(x: f16) -> f32 {
-        let bits = (i32::from(x.to_bits() as i16) << EXTRA_BITS) as u32;
-        // With its three new bits set, the exponent of infinity or NaN is all ones, and any other is 112 too high.
-        let normal = f32::from_bits((bits & !SIGN) | (0b111 << 28)) * const { two_to(-112) };
-        // This takes away the leading one that a subnormal lacks. For any other number it is no smaller.
-        let subnormal = normal + normal - LEAST_NORMAL;
-        let magnitude = if subnormal < normal { subnormal } else { normal };
-        f32::from_bits(magnitude.to_bits() | (bits & SIGN))
+        binary16::widened(x.to_bits())
     }
 
     #[inline(always)]
     fn narrowed(x: f32) -> f16 {
-        let bits = x.to_bits();
-        // 2^16 becomes infinity.
-        let magnitude = (bits & !SIGN).min(const { two_to(16).to_bits() });
-        let exponent = (magnitude & EXPONENT).max(LEAST_NORMAL.to_bits());
-        // The sum's last place is the result's, so the addition rounds, and leaves the significand in the low bits.
-        let significand = (f32::from_bits(magnitude) + f32::from_bits(exponent + (EXTRA_BITS << 23))).to_bits();
-        // The leading one, and any carry, count toward the exponent.
-        let number = ((exponent - LEAST_NORMAL.to_bits()) >> EXTRA_BITS) + significand;
-        let nan = ((bits >> EXTRA_BITS) & 0x7fff) | u32::from(f16::NAN.to_bits());
-        f16::from_bits((select_unpredictable(x.is_nan(), nan, number) | ((bits & SIGN) >> 16)) as u16)
+        f16::from_bits(binary16::narrowed(x))
     }
 }
 

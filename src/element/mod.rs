@@ -1,6 +1,10 @@
 //! Element types and their scalar rules.
 
 mod arithmetic;
+#[cfg(any(feature = "alloc", feature = "half"))]
+pub(crate) mod binary16;
+#[cfg(feature = "alloc")]
+pub(crate) mod blocks;
 mod convert;
 mod custom;
 mod dtype;

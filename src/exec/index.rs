@@ -37,11 +37,16 @@ pub(crate) fn index_select<'a, T: Element>(
 }
 
 pub(crate) fn embedding<'a, T: Element>(table: Strided<'a, T>, ids: &'a dyn Index) -> Result<impl Job<T>> {
-    if table.dims().len() != 2 {
-        return Err(error!(Shape, "embedding", "the table has shape {:?}, and must be a matrix", table.dims()));
-    }
-    positions::check("embedding", ids, table.dims()[0], format_args!("the {} rows of the table", table.dims()[0]))?;
-    Ok(try_job("embedding", dims_of_slices(table.dims(), 0, ids), move |out| select_slices(out, &table, 0, ids)))
+    Ok(try_job("embedding", embedded_dims(table.dims(), ids)?, move |out| select_slices(out, &table, 0, ids)))
+}
+
+/// Checks the table and the ids of `embedding`, and gives the result's lengths.
+pub(super) fn embedded_dims(table: &[usize], ids: &dyn Index) -> Result<PerAxis<usize>> {
+    let &[rows, _] = table else {
+        return Err(error!(Shape, "embedding", "the table has shape {table:?}, and must be a matrix"));
+    };
+    positions::check("embedding", ids, rows, format_args!("the {rows} rows of the table"))?;
+    Ok(dims_of_slices(table, 0, ids))
 }
 
 #[cfg(feature = "alloc")]

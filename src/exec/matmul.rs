@@ -311,9 +311,14 @@ fn work<T>([rows, depth, cols]: [usize; 3]) -> usize {
 /// The threads for `count` products of these rows, depth and columns, and how many tasks they should share.
 #[inline]
 pub(super) fn threads<T>(count: usize, lens: [usize; 3]) -> [usize; 2] {
+    threads_for(work::<T>(lens).saturating_mul(count))
+}
+
+/// As [`threads`], for so much work.
+#[inline]
+pub(super) fn threads_for(work: usize) -> [usize; 2] {
     /// Tasks start with cold caches, so more than one for each thread must be this large.
     const TASK_WORK: usize = 32 << 20;
-    let work = work::<T>(lens).saturating_mul(count);
     match parallel::threads(work) {
         1 => [1, 1],
         threads => [threads, threads * (work / threads / TASK_WORK).clamp(1, 8)],

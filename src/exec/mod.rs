@@ -32,6 +32,8 @@ pub(crate) mod padding;
 pub(crate) mod parallel;
 pub(crate) mod pattern;
 mod positions;
+#[cfg(feature = "alloc")]
+pub(crate) mod project;
 pub(crate) mod quantile;
 pub(crate) mod reduce;
 #[cfg(feature = "alloc")]
@@ -46,6 +48,8 @@ mod tiles;
 #[cfg(feature = "alloc")]
 pub(crate) mod unique;
 pub(crate) mod vectors;
+#[cfg(feature = "alloc")]
+pub(crate) mod weights;
 pub(crate) mod window;
 
 pub(crate) use job::Job;

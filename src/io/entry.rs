@@ -89,9 +89,12 @@ impl Entry {
             Ok(stored) => *stored,
             Err(what) => return Err(place.error(ErrorKind::ElementType, format_args!("it holds {what}"))),
         };
-        let (kind, hint) = if !(wanted.fits)(&self.dims) {
+        let (kind, hint) = if wanted.blocks.is_some() && stored != DType::U8 {
+            (ErrorKind::ElementType, "; to make blocks of floats, load those and `quantize` them")
+        } else if !(wanted.fits)(&self.dims) {
             let lens = wanted.lens.unwrap_or_default();
-            let fixed_agree = lens.len() == self.dims.len()
+            let fixed_agree = wanted.blocks.is_none()
+                && lens.len() == self.dims.len()
                 && lens.iter().zip(&self.dims).all(|(len, &found)| len.is_none_or(|len| len == found));
             (ErrorKind::Shape, if fixed_agree { "; axes of one name must be equal" } else { "" })
         } else if wanted.dtype == DType::Custom {
@@ -123,6 +126,8 @@ impl Display for Entry {
 pub struct Wanted {
     pub(super) dtype: DType,
     pub(super) cast: bool,
+    /// The name of the format, if the elements are the bytes of quantised blocks.
+    pub(super) blocks: Option<&'static str>,
     /// The lengths that the type fixes, or `None` if it takes any rank.
     pub(super) lens: Option<&'static [Option<usize>]>,
     pub(super) fits: fn(&[usize]) -> bool,
@@ -130,7 +135,10 @@ pub struct Wanted {
 
 impl Display for Wanted {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.dtype)?;
+        match self.blocks {
+            Some(format) => write!(f, "the bytes of {format}")?,
+            None => write!(f, "{}", self.dtype)?,
+        }
         let Some(lens) = self.lens else { return Ok(()) };
         let lens: Vec<_> = lens.iter().map(|len| len.map_or("dyn".into(), |len| len.to_string())).collect();
         write!(f, " [{}]", lens.join(", "))

@@ -112,7 +112,12 @@ impl Mapped {
         &self.reader
     }
 
-    fn elements<T: Element>(&self, op: &'static str, name: &str, wanted: Wanted) -> Result<(&[T], &[usize])> {
+    pub(super) fn elements<T: Element>(
+        &self,
+        op: &'static str,
+        name: &str,
+        wanted: Wanted,
+    ) -> Result<(&[T], &[usize])> {
         let (place, shard, entry) = self.reader.find(op, name)?;
         let stored = entry.check(place, wanted)?;
         place.count(&entry.dims)?;

@@ -14,6 +14,7 @@ mod disk;
 mod entry;
 #[cfg(feature = "safetensors")]
 mod mapped;
+mod quantized;
 #[cfg(any(feature = "npz", feature = "safetensors"))]
 mod reader;
 mod tensors;

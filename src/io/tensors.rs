@@ -11,7 +11,8 @@ use crate::kinds::{DynStorage, Storage};
 use crate::shape::Shape;
 use crate::tensor::{DynBase, DynTensor, Source, Tensor, TensorBase};
 
-/// What can be loaded from a file: a [`Tensor`] or a [`DynTensor`] of a built-in element type. This trait is sealed.
+/// What can be loaded from a file: a [`Tensor`] or a [`DynTensor`] of a built-in element type, or
+/// [quantised weights](crate::Quantized). This trait is sealed.
 ///
 /// ```
 /// # #[cfg(feature = "npy")] {
@@ -29,7 +30,8 @@ use crate::tensor::{DynBase, DynTensor, Source, Tensor, TensorBase};
 )]
 pub trait Load: Loadable {}
 
-/// What can be saved: any tensor or view of a built-in element type. This trait is sealed.
+/// What can be saved: any tensor or view of a built-in element type, and [quantised weights](crate::Quantized).
+/// This trait is sealed.
 ///
 /// ```
 /// # #[cfg(feature = "npz")] {
@@ -65,7 +67,7 @@ impl<T: Element, S: Shape> Load for Tensor<T, S> {}
 impl<T: Element, S: Shape> Loadable for Tensor<T, S> {
     type Element = T;
     fn wanted(cast: bool) -> Wanted {
-        Wanted { dtype: T::DTYPE, cast, lens: Some(S::LENS), fits: |dims| S::from_dims(dims).is_some() }
+        Wanted { dtype: T::DTYPE, cast, blocks: None, lens: Some(S::LENS), fits: |dims| S::from_dims(dims).is_some() }
     }
     fn from_loaded(tensor: DynTensor<T>) -> Result<Self> {
         Ok(tensor.try_into()?)
@@ -77,7 +79,7 @@ impl<T: Element> Load for DynTensor<T> {}
 impl<T: Element> Loadable for DynTensor<T> {
     type Element = T;
     fn wanted(cast: bool) -> Wanted {
-        Wanted { dtype: T::DTYPE, cast, lens: None, fits: |_| true }
+        Wanted { dtype: T::DTYPE, cast, blocks: None, lens: None, fits: |_| true }
     }
     fn from_loaded(tensor: Self) -> Result<Self> {
         Ok(tensor)

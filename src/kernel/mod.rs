@@ -20,6 +20,8 @@ mod level_test;
 pub(crate) mod linalg;
 pub(crate) mod moments;
 mod packing;
+#[cfg(feature = "alloc")]
+pub(crate) mod quantized;
 pub(crate) mod reduce;
 pub(crate) mod resample;
 #[cfg(feature = "alloc")]

@@ -49,6 +49,13 @@ mod index_operand;
 mod matmul;
 mod vectors;
 
+#[cfg(feature = "alloc")]
+mod project;
+#[cfg(feature = "alloc")]
+mod quantize;
+#[cfg(feature = "alloc")]
+mod weights;
+
 pub(crate) mod pattern;
 
 mod contract;
@@ -94,3 +101,8 @@ pub use rotary::{Rotary, RotaryPairs};
 #[cfg(feature = "alloc")]
 pub use views::broadcast_dims;
 pub use views::broadcast_shapes;
+#[cfg(feature = "alloc")]
+pub use {
+    quantize::Quantize,
+    weights::{Weight, WeightKind, WeightOperand},
+};

@@ -27,6 +27,8 @@ pub(crate) mod padding;
 #[doc(hidden)]
 pub mod pattern;
 mod product;
+#[cfg(feature = "alloc")]
+pub(crate) mod project;
 pub(crate) mod require;
 mod reshape;
 pub mod subscript;
@@ -55,6 +57,8 @@ pub use matrices::{LeastSquares, Matrices, Squares, Thin, ThinAs};
 pub use padding::{PadAxes, PadAxesAs};
 pub use pattern::{Per, Product, Quotient, Times};
 pub use product::{Cross, Dot, Linear, MatMul, Outer, Solve, Square};
+#[cfg(feature = "alloc")]
+pub use project::{Project, WholeBlocks};
 pub use reshape::{Fit, Flatten, Reshape, Resize, Squeeze};
 #[doc(no_inline)]
 pub use subscript::{Less, LessBy, Sliced};

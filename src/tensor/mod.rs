@@ -34,6 +34,10 @@ mod growing;
 pub mod kinds;
 mod operand;
 mod print;
+#[cfg(feature = "alloc")]
+mod quantized;
+#[cfg(feature = "alloc")]
+mod quantized_dynamic;
 pub(crate) mod tiny;
 
 #[cfg(feature = "alloc")]
@@ -49,4 +53,9 @@ pub(crate) use {
     operand::{Source, SourceMut, Stored, Target, same_named_lengths},
     print::ShapeText,
     tiny::TINY_LEN,
+};
+#[cfg(feature = "alloc")]
+pub use {
+    quantized::{Quantized, QuantizedView},
+    quantized_dynamic::{DynQuantized, DynQuantizedView},
 };

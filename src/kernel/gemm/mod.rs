@@ -9,6 +9,8 @@ mod batch;
 mod blocked;
 mod direct;
 mod dots;
+#[cfg(feature = "alloc")]
+pub(crate) mod mixed;
 pub(crate) mod one_by_one;
 mod plain;
 pub(crate) mod side_by_side;

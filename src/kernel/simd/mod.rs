@@ -7,6 +7,8 @@
 
 pub(crate) mod cache;
 pub(crate) mod halves;
+#[cfg(feature = "alloc")]
+pub(crate) mod pairs;
 pub(crate) mod shuffle;
 pub(crate) mod vector;
 
