@@ -121,6 +121,7 @@ pub use error::{Error, ErrorKind, Rejected, Result};
 pub use ops::ComplexNorm;
 #[cfg(feature = "alloc")]
 pub use ops::DynComplexNorm;
+pub use ops::MaskOrBias;
 pub use ops::MatrixNorm;
 #[cfg(feature = "rand")]
 pub use ops::Replacement;

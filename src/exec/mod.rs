@@ -1,6 +1,7 @@
 //! Operations on erased shapes: each checks its rule, merges axes, picks loops and splits the work.
 
 pub(crate) mod arrange;
+pub(crate) mod attention;
 #[cfg(feature = "alloc")]
 pub(crate) mod compact;
 pub(crate) mod contract;

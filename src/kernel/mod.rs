@@ -1,5 +1,6 @@
 //! Loops over slices and planes, on one thread.
 
+pub(crate) mod attention;
 #[cfg(feature = "alloc")]
 pub(crate) mod compact;
 #[cfg(feature = "complex")]

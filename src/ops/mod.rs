@@ -69,6 +69,7 @@ mod rotary;
 
 mod linalg;
 
+pub(crate) mod attention;
 mod convolve;
 mod pool;
 #[cfg(all(precompiled, feature = "alloc"))]
@@ -78,6 +79,7 @@ mod precompiled;
 mod fourier;
 
 pub use assign::Assignable;
+pub use attention::MaskOrBias;
 pub use contract::Contract;
 pub use convolve::{ConvOptions, Convolve};
 #[cfg(feature = "fft")]

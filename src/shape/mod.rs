@@ -8,6 +8,7 @@ mod along;
 mod any_rank;
 mod arrange;
 pub(crate) mod at_build;
+mod attention;
 mod axes;
 mod axis;
 mod block;
@@ -40,6 +41,7 @@ mod window;
 pub use along::{AxisWeight, Gather};
 pub use any_rank::AnyRank;
 pub use arrange::{Diff, Interleave, Mesh, MoveAxis};
+pub use attention::Attend;
 pub use axes::{At, Axes, Permute, Transpose};
 pub use axis::{Axis, NewAxis};
 pub use block::Block;
@@ -77,6 +79,7 @@ pub use {
 #[cfg(feature = "alloc")]
 pub(crate) use dim::DimParts;
 pub(crate) use {
+    attention::heads_divide,
     cut::{MakePiece, Pieces},
     join::ShapeList,
     require::{Claim, Never},

@@ -12,7 +12,9 @@ mod dots;
 #[cfg(feature = "alloc")]
 pub(crate) mod mixed;
 pub(crate) mod one_by_one;
+pub(crate) mod panels;
 mod plain;
+pub(crate) mod short_rows;
 pub(crate) mod side_by_side;
 mod small;
 mod streamed;

@@ -16,7 +16,7 @@ mod softmax;
 
 pub(crate) use cumsum::{Adding, Multiplying, scan, scan_columns};
 pub(crate) use normalize::{group_norm, layer_norm, normalize_columns, rms_norm};
-pub(crate) use softmax::{log_softmax, log_softmax_columns, softmax, softmax_columns};
+pub(crate) use softmax::{exp, larger, log_softmax, log_softmax_columns, softmax, softmax_columns};
 
 use num_traits::Zero;
 

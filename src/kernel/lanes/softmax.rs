@@ -13,12 +13,12 @@ use crate::storage::{Blank, BlankPlane, Plane, Scratch, Written};
 
 /// It may miss a NaN, which spoils the sum of exponentials anyway.
 #[inline(always)]
-fn larger<W: Float>(best: W, x: W) -> W {
+pub(crate) fn larger<W: Float>(best: W, x: W) -> W {
     if best > x { best } else { x }
 }
 
 #[inline(always)]
-fn exp<I: Isa, W: Math>(x: W) -> W {
+pub(crate) fn exp<I: Isa, W: Math>(x: W) -> W {
     if I::FMA { W::exp_nonpositive_of::<true>(x) } else { W::exp_nonpositive_of::<false>(x) }
 }
 

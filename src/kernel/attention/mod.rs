@@ -1,0 +1,13 @@
+//! The steps of attention, each on a strip of queries and a block of keys. They compute in `f32` or `f64`.
+
+pub(crate) mod factor;
+pub(crate) mod masks;
+pub(crate) mod room;
+pub(crate) mod weights;
+
+/// The most queries of a strip.
+pub(crate) const MOST_QUERIES: usize = 48;
+/// The most keys of a block.
+pub(crate) const MOST_KEYS: usize = 256;
+/// Rows of scores are padded to a multiple of this, so that their loops have no remainder.
+pub(crate) const CHUNK: usize = 16;
