@@ -158,6 +158,11 @@ impl<'a> Place<'a> {
         Self { op, path, tensor: None }
     }
 
+    /// A file's contents in memory, which have no path.
+    pub(super) fn bytes(op: &'static str) -> Self {
+        Self::new(op, Path::new("<bytes>"))
+    }
+
     #[cfg(any(feature = "npz", feature = "safetensors"))]
     pub(super) fn tensor(self, name: &'a str) -> Self {
         Self { tensor: Some(name), ..self }
@@ -189,11 +194,12 @@ impl<'a> Place<'a> {
     }
 
     pub(super) fn io(self, error: std::io::Error) -> Error {
-        use std::io::ErrorKind::{InvalidData, NotFound, UnexpectedEof};
+        use std::io::ErrorKind::{InvalidData, NotFound, OutOfMemory, UnexpectedEof};
         match error.kind() {
             UnexpectedEof => self.malformed("it ends too soon"),
             InvalidData => self.malformed(error),
             NotFound => self.error(ErrorKind::NotFound, error),
+            OutOfMemory => self.error(ErrorKind::OutOfMemory, error),
             _ => self.error(ErrorKind::Io, error),
         }
     }

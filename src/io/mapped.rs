@@ -1,16 +1,18 @@
-//! Views of memory-mapped safetensors files.
+//! Views of safetensors files that are mapped into memory, or already lie there.
 
 #![allow(unsafe_code)]
 
 use std::path::Path;
+use std::sync::Arc;
 use std::vec::Vec;
+use std::{fmt, vec};
 
 use memmap2::Mmap;
 
 use super::codec;
 use super::entry::{Place, Wanted};
-use super::reader::Reader;
-use super::safetensors::Checkpoint;
+use super::reader::ReaderBase;
+use super::safetensors::{Checkpoint, Contents, read_bytes};
 use super::tensors::Loadable;
 use crate::element::{DType, Element};
 use crate::error::{ErrorKind, Result};
@@ -37,12 +39,36 @@ use crate::tensor::{DynTensor, DynView, Tensor, View};
 pub unsafe fn map(path: impl AsRef<Path>) -> Result<Mapped> {
     let place = Place::new("map", path.as_ref());
     let checkpoint = Checkpoint::open(place)?;
-    // SAFETY: the caller keeps the files as they are.
-    let shards = checkpoint.shards.iter().map(|file| unsafe { Mmap::map(file) }.map_err(|error| place.io(error)));
-    Ok(Mapped { shards: shards.collect::<Result<_>>()?, reader: checkpoint.into_reader(place.path) })
+    let mut shards = Vec::<Contents<'_>>::new();
+    for file in &checkpoint.shards {
+        // SAFETY: the caller keeps the files as they are.
+        shards.push(Arc::new(unsafe { Mmap::map(file) }.map_err(|error| place.io(error))?));
+    }
+    Ok(Mapped { shards, reader: checkpoint.into_reader(place.path) })
 }
 
-/// A safetensors checkpoint in mapped memory.
+/// Like [`map`], for one file's contents, which it borrows or owns. Views of them need an address that is a multiple of the
+/// element's size. `include_bytes!` alone does not promise one, but this does:
+///
+/// ```
+/// # use shapebound::{io, prelude::*};
+/// #[repr(C, align(8))]
+/// struct Aligned<Bytes: ?Sized>(Bytes);
+/// static WEIGHTS: &Aligned<[u8]> = &Aligned(*include_bytes!("../../tests/files/mixed.safetensors"));
+///
+/// let file = io::safetensors::map_bytes(&WEIGHTS.0)?;
+/// let weight: View<'_, f32, shape![3, 4]> = file.view("layer.f32")?;
+/// # Ok::<(), shapebound::Error>(())
+/// ```
+///
+/// # Errors
+/// As for [`open_bytes`](super::safetensors::open_bytes).
+pub fn map_bytes<'a>(bytes: impl AsRef<[u8]> + Send + Sync + 'a) -> Result<MappedBase<'a>> {
+    let contents: Contents<'a> = Arc::new(bytes);
+    Ok(MappedBase { reader: read_bytes(Place::bytes("map"), contents.clone())?, shards: vec![contents] })
+}
+
+/// A safetensors checkpoint in mapped memory. Its methods are on [`MappedBase`].
 ///
 /// ```
 /// # use shapebound::{io, prelude::*};
@@ -53,13 +79,29 @@ pub unsafe fn map(path: impl AsRef<Path>) -> Result<Mapped> {
 /// assert_eq!(file.reader().entries().len(), 5);
 /// # Ok::<(), shapebound::Error>(())
 /// ```
-#[derive(Debug)]
-pub struct Mapped {
-    shards: Vec<Mmap>,
-    reader: Reader,
+pub type Mapped = MappedBase<'static>;
+
+/// A [`Mapped`] that may borrow its bytes for `'a`.
+///
+/// ```
+/// # use shapebound::{io::safetensors, prelude::*};
+/// let bytes = safetensors::save_bytes(&[("labels", &tensor![7u8, 9])])?;
+/// let file: safetensors::MappedBase<'_> = safetensors::map_bytes(&bytes)?;
+/// assert_eq!(file.view_dyn::<u8>("labels")?.to_vec(), [7, 9]);
+/// # Ok::<(), shapebound::Error>(())
+/// ```
+pub struct MappedBase<'a> {
+    shards: Vec<Contents<'a>>,
+    reader: ReaderBase<'a>,
 }
 
-impl Mapped {
+impl fmt::Debug for MappedBase<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Mapped").field("reader", &self.reader).finish_non_exhaustive()
+    }
+}
+
+impl<'a> MappedBase<'a> {
     /// Lends a tensor with no copy.
     ///
     /// ```
@@ -74,7 +116,7 @@ impl Mapped {
     /// # Errors
     /// If the name is missing, or the element type or shape is not the view's. Also if the bytes cannot serve as they
     /// lie: they are misaligned, as older writers left them, or the machine is big-endian, or a `bool` is not 0 or 1.
-    /// [`Reader::load`] copies such a tensor.
+    /// [`ReaderBase::load`] copies such a tensor.
     pub fn view<T: Element, S: Shape>(&self, name: &str) -> Result<View<'_, T, S>> {
         let (elements, dims) = self.elements("view", name, Tensor::<T, S>::wanted(false))?;
         DynView::from_slice(elements, dims)?.try_into()
@@ -108,7 +150,7 @@ impl Mapped {
     /// assert_eq!(widened.dims(), [3, 4]);
     /// # Ok::<(), shapebound::Error>(())
     /// ```
-    pub fn reader(&self) -> &Reader {
+    pub fn reader(&self) -> &ReaderBase<'a> {
         &self.reader
     }
 
@@ -121,7 +163,8 @@ impl Mapped {
         let (place, shard, entry) = self.reader.find(op, name)?;
         let stored = entry.check(place, wanted)?;
         place.count(&entry.dims)?;
-        let bytes = &self.shards[shard][entry.offset as usize..][..codec::stored_bytes(stored, &entry.dims) as usize];
+        let bytes = &(*self.shards[shard]).as_ref()[entry.offset as usize..]
+            [..codec::stored_bytes(stored, &entry.dims) as usize];
         assert!(!T::IS_CUSTOM, "`check` refuses it");
         let start = bytes.as_ptr().cast::<T>();
         let obstacle = if bytes.is_empty() {
@@ -133,7 +176,7 @@ impl Mapped {
         } else if T::DTYPE == DType::Bool && bytes.iter().any(|&byte| byte > 1) {
             "it has bytes other than 0 and 1"
         } else {
-            // SAFETY: the bytes are aligned, live as long as `self`, and do not change, as `map`'s caller promised.
+            // SAFETY: the bytes are aligned, live as long as `self`, and do not change, as `map`'s caller promised of a file.
             // Every built-in `Element` but `bool`, which was just checked, is valid for any bits.
             return Ok((unsafe { core::slice::from_raw_parts(start, bytes.len() / size_of::<T>()) }, &entry.dims));
         };

@@ -8,8 +8,12 @@
 //!
 //! Loading checks the element type and the shape against the type that you ask for, before it reads any data. Saving
 //! takes any tensor or view, and replaces an existing file only once the new one is whole.
+//!
+//! Each function has a twin with `_bytes` in its name, for a file's contents in memory: from `include_bytes!`, a download,
+//! or a browser.
 
 mod codec;
+mod destination;
 mod disk;
 mod entry;
 #[cfg(feature = "safetensors")]
@@ -28,5 +32,5 @@ pub mod safetensors;
 
 pub use entry::Entry;
 #[cfg(any(feature = "npz", feature = "safetensors"))]
-pub use reader::Reader;
+pub use reader::{Reader, ReaderBase};
 pub use tensors::{Load, Save};

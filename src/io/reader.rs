@@ -23,7 +23,7 @@ pub(super) type Consume<'a> = &'a mut dyn FnMut(&mut dyn Read) -> Result<()>;
 
 /// An open npz archive or safetensors checkpoint.
 ///
-/// It holds only the headers. Each load reads one tensor from the disk, straight into its result.
+/// It holds only the headers. Each load reads one tensor, straight into its result. Its methods are on [`ReaderBase`].
 ///
 /// ```
 /// # #[cfg(feature = "safetensors")] {
@@ -38,15 +38,31 @@ pub(super) type Consume<'a> = &'a mut dyn FnMut(&mut dyn Read) -> Result<()>;
 /// assert_eq!(file.metadata()["format"], "pt");
 /// # }
 /// ```
-pub struct Reader {
+pub type Reader = ReaderBase<'static>;
+
+/// A [`Reader`] that may borrow its bytes for `'a`. It has the methods of both.
+///
+/// ```
+/// # #[cfg(feature = "safetensors")] {
+/// # use shapebound::{io, prelude::*};
+/// fn weight(file: &io::ReaderBase<'_>) -> shapebound::Result<Tensor<f32, shape![3, 4]>> {
+///     file.load("layer.f32")
+/// }
+/// let path = "tests/files/mixed.safetensors";
+/// let bytes = std::fs::read(path)?;
+/// assert_eq!(weight(&io::safetensors::open_bytes(&bytes)?)?, weight(&io::safetensors::open(path)?)?);
+/// # }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct ReaderBase<'a> {
     pub(super) path: PathBuf,
     /// Each entry, with the index of its shard or archive member, in the order of their names.
     pub(super) entries: Vec<(usize, Entry)>,
     pub(super) metadata: BTreeMap<String, String>,
-    pub(super) source: Box<dyn Source>,
+    pub(super) source: Box<dyn Source + 'a>,
 }
 
-impl Reader {
+impl ReaderBase<'_> {
     /// Reads a tensor as a `Tensor` or a `DynTensor`.
     ///
     /// ```
@@ -154,7 +170,7 @@ impl Reader {
     }
 }
 
-impl fmt::Debug for Reader {
+impl fmt::Debug for ReaderBase<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Reader").field("path", &self.path).field("tensors", &self.entries.len()).finish()
     }

@@ -108,6 +108,13 @@ impl<T: Element, K: DynStorage<T>> Savable for DynBase<T, K> {
     }
 }
 
+/// The bytes of a tensor's elements in a file.
+#[cfg(feature = "npy")]
+pub(super) fn stored_bytes(tensor: &dyn Save) -> u128 {
+    let (dtype, dims) = tensor.describe();
+    codec::stored_bytes(dtype, &dims)
+}
+
 /// Reads an entry's data into row-major order.
 pub(super) fn read<T: Element>(
     place: Place<'_>,

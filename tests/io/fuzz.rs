@@ -126,11 +126,10 @@ fn damaged_files_never_panic_or_allocate_much() {
             0 if name.ends_with(".safetensors") => random.damage_header(&mut bytes, 0..8),
             _ => random.damage(&mut bytes),
         }
-        let path = scratch.file(name, &bytes);
-        let (outcome, largest) = watched(|| std::panic::catch_unwind(|| read(&path)));
+        let (outcome, largest) = watched(|| std::panic::catch_unwind(|| read(&scratch.file(name, &bytes))));
         assert!(outcome.is_ok() && largest < 1 << 20, "{name}, {largest} bytes allocated: {}", bytes.escape_ascii());
         accepted += usize::from(outcome.unwrap());
-        std::fs::remove_file(path).unwrap();
+        std::fs::remove_file(scratch.path(name)).unwrap();
     }
     assert!((count / 50..count / 2).contains(&accepted), "{accepted} of {count} mutants loaded");
 }

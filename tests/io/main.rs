@@ -4,6 +4,7 @@
 #![allow(unsafe_code)]
 
 mod archives;
+mod bytes;
 mod damaged;
 mod fuzz;
 mod headers;
@@ -62,8 +63,10 @@ impl Scratch {
         self.0.path().join(name)
     }
 
+    /// Every file that a test makes up, whole or damaged, must also read the same from memory.
     fn file(&self, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
-        std::fs::write(self.path(name), bytes).unwrap();
+        std::fs::write(self.path(name), &bytes).unwrap();
+        bytes::assert_read_alike(&self.path(name), bytes.as_ref());
         self.path(name)
     }
 }

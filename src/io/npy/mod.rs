@@ -22,6 +22,7 @@ use std::string::String;
 use std::vec::Vec;
 use std::{format, vec};
 
+use super::destination::{Destination, Disk, Memory};
 use super::entry::{Entry, Place, Wanted};
 use super::tensors::{self, Load, Save};
 use super::{codec, disk};
@@ -45,7 +46,7 @@ const MAX_HEADER_BYTES: usize = 1_000_000;
 /// # Errors
 /// If the file cannot be read or is malformed, or its element type or shape is not the result's.
 pub fn load<L: Load>(path: impl AsRef<Path>) -> Result<L> {
-    read(Place::new("load", path.as_ref()), L::wanted(false)).and_then(L::from_loaded)
+    read_file(Place::new("load", path.as_ref()), L::wanted(false)).and_then(L::from_loaded)
 }
 
 /// Like [`load`], but converts from any stored element type, as `cast` does.
@@ -60,7 +61,7 @@ pub fn load<L: Load>(path: impl AsRef<Path>) -> Result<L> {
 /// # Errors
 /// If the file cannot be read or is malformed, or its shape is not the result's.
 pub fn load_cast<L: Load>(path: impl AsRef<Path>) -> Result<L> {
-    read(Place::new("load_cast", path.as_ref()), L::wanted(true)).and_then(L::from_loaded)
+    read_file(Place::new("load_cast", path.as_ref()), L::wanted(true)).and_then(L::from_loaded)
 }
 
 /// Describes the array, reading only the header.
@@ -93,19 +94,88 @@ pub fn entry(path: impl AsRef<Path>) -> Result<Entry> {
 /// # Errors
 /// If the file cannot be written, or NumPy has no such array: the element type is `bf16`, or the rank is above 64.
 pub fn save(path: impl AsRef<Path>, tensor: &dyn Save) -> Result<()> {
-    let place = Place::new("save", path.as_ref());
+    write::<Disk>(Place::new("save", path.as_ref()), tensor)
+}
+
+/// Like [`load`], from a file's contents, at any alignment.
+///
+/// ```
+/// # use shapebound::{io::npy, prelude::*};
+/// let bytes = std::fs::read("tests/files/plain.npy")?; // or `include_bytes!`
+/// let grid: Tensor<f32, shape![2, 3, 4]> = npy::load_bytes(&bytes)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// If the bytes are malformed, or their element type or shape is not the result's.
+pub fn load_bytes<L: Load>(bytes: impl AsRef<[u8]>) -> Result<L> {
+    read_bytes(Place::bytes("load"), bytes.as_ref(), L::wanted(false)).and_then(L::from_loaded)
+}
+
+/// Like [`load_cast`], from a file's contents.
+///
+/// ```
+/// # use shapebound::{io::npy, prelude::*};
+/// assert_eq!(npy::load_cast_bytes(npy::save_bytes(&tensor![1u8, 2])?), Ok(tensor![1.0, 2.0]));
+/// # Ok::<(), shapebound::Error>(())
+/// ```
+///
+/// # Errors
+/// If the bytes are malformed, or their shape is not the result's.
+pub fn load_cast_bytes<L: Load>(bytes: impl AsRef<[u8]>) -> Result<L> {
+    read_bytes(Place::bytes("load_cast"), bytes.as_ref(), L::wanted(true)).and_then(L::from_loaded)
+}
+
+/// Like [`entry`], from a file's contents.
+///
+/// ```
+/// # use shapebound::{io::npy, prelude::*};
+/// assert_eq!(npy::entry_bytes(npy::save_bytes(&tensor![1u8, 2])?)?.to_string(), "u8 [2]");
+/// # Ok::<(), shapebound::Error>(())
+/// ```
+///
+/// # Errors
+/// If the bytes are malformed.
+pub fn entry_bytes(bytes: impl AsRef<[u8]>) -> Result<Entry> {
+    let bytes = bytes.as_ref();
+    read_header(Place::bytes("entry"), &mut { bytes }, bytes.len() as u64)
+}
+
+/// The bytes that [`save`] would write.
+///
+/// ```
+/// # use shapebound::{io::npy, prelude::*};
+/// assert!(npy::save_bytes(&tensor![7u8, 9])?.ends_with(&[7, 9]));
+/// # Ok::<(), shapebound::Error>(())
+/// ```
+///
+/// # Errors
+/// If NumPy has no such array, or the bytes do not fit in memory.
+pub fn save_bytes(tensor: &dyn Save) -> Result<Vec<u8>> {
+    write::<Memory>(Place::bytes("save"), tensor)
+}
+
+fn write<To: Destination>(place: Place<'_>, tensor: &dyn Save) -> Result<To::Saved> {
     let header = header_for(place, tensor)?;
-    disk::replace(place, |out| {
-        std::io::Write::write_all(out, &header)?;
+    To::save(place, header.len() as u128 + tensors::stored_bytes(tensor), &|out| {
+        out.write_all(&header)?;
         tensor.write_elements(out)
     })
 }
 
-fn read<T: Element>(place: Place<'_>, wanted: Wanted) -> Result<DynTensor<T>> {
+fn read_file<T: Element>(place: Place<'_>, wanted: Wanted) -> Result<DynTensor<T>> {
     let (mut file, len) = disk::open(place)?;
-    let entry = read_header(place, &mut file, len)?;
+    read(place, &mut file, len, wanted)
+}
+
+fn read_bytes<T: Element>(place: Place<'_>, bytes: &[u8], wanted: Wanted) -> Result<DynTensor<T>> {
+    read(place, &mut { bytes }, bytes.len() as u64, wanted)
+}
+
+fn read<T: Element>(place: Place<'_>, file: &mut dyn Read, len: u64, wanted: Wanted) -> Result<DynTensor<T>> {
+    let entry = read_header(place, file, len)?;
     let stored = entry.check(place, wanted)?;
-    tensors::read(place, &entry, stored, &mut file)
+    tensors::read(place, &entry, stored, file)
 }
 
 /// Reads up to the data, and checks that a file of `len` bytes has room for it.

@@ -16,8 +16,7 @@ mod write;
 use std::boxed::Box;
 use std::collections::BTreeMap;
 use std::format;
-use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufReader, Cursor, Read, Seek};
 use std::path::Path;
 use std::string::String;
 use std::sync::{Mutex, PoisonError};
@@ -28,8 +27,9 @@ use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
 use self::write::write_archive;
+use super::destination::{Disk, Memory};
 use super::entry::{Entry, Place};
-use super::reader::{Consume, Reader, Source};
+use super::reader::{Consume, Reader, ReaderBase, Source};
 use super::tensors::Save;
 use super::{disk, npy};
 use crate::error::{Error, ErrorKind, Result};
@@ -39,7 +39,10 @@ const DEFAULT_LIMIT: u64 = 4 << 30;
 const MAX_DEFLATE_RATIO: u64 = 1032;
 const SUFFIX: &str = ".npy";
 
-type Zip = ZipArchive<BufReader<File>>;
+trait Input: Read + Seek + Send {}
+impl<R: Read + Seek + Send> Input for R {}
+
+type Zip<'a> = ZipArchive<Box<dyn Input + 'a>>;
 
 /// Opens an archive and reads its arrays' headers. Folders and other files in it are ignored.
 ///
@@ -69,7 +72,41 @@ pub fn open(path: impl AsRef<Path>) -> Result<Reader> {
 /// # Errors
 /// As for [`open`], with this limit in place of 4 GiB.
 pub fn open_with_limit(path: impl AsRef<Path>, unpacked_bytes: u64) -> Result<Reader> {
-    read_archive(Place::new("open", path.as_ref()), unpacked_bytes)
+    let place = Place::new("open", path.as_ref());
+    let (file, len) = disk::open(place)?;
+    read_archive(place, Box::new(BufReader::new(file)), len, unpacked_bytes)
+}
+
+/// Like [`open`], from an archive's contents, which it borrows or owns and does not copy. Owned and `'static` bytes give a
+/// plain [`Reader`].
+///
+/// ```
+/// # use shapebound::{io::npz, prelude::*};
+/// let file = npz::open_bytes(std::fs::read("tests/files/compressed.npz")?)?; // or `include_bytes!`
+/// assert_eq!(file.load::<DynTensor<f32>>("weights")?.dims(), [2, 3, 4]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// As for [`open`].
+pub fn open_bytes<'a>(bytes: impl AsRef<[u8]> + Send + 'a) -> Result<ReaderBase<'a>> {
+    open_bytes_with_limit(bytes, DEFAULT_LIMIT)
+}
+
+/// Like [`open_with_limit`], from an archive's contents.
+///
+/// ```
+/// # use shapebound::{io::npz, prelude::*};
+/// let bytes = npz::save_compressed_bytes(&[("zeros", &Tensor::<u8, shape![10_000]>::zeros())])?;
+/// assert!(npz::open_bytes_with_limit(&bytes, 10_000).is_err());
+/// # Ok::<(), shapebound::Error>(())
+/// ```
+///
+/// # Errors
+/// As for [`open_with_limit`].
+pub fn open_bytes_with_limit<'a>(bytes: impl AsRef<[u8]> + Send + 'a, unpacked_bytes: u64) -> Result<ReaderBase<'a>> {
+    let len = bytes.as_ref().len() as u64;
+    read_archive(Place::bytes("open"), Box::new(Cursor::new(bytes)), len, unpacked_bytes)
 }
 
 /// Writes tensors or views by name, as `numpy.savez` does. An existing file is replaced only once the new one is whole.
@@ -87,7 +124,7 @@ pub fn open_with_limit(path: impl AsRef<Path>, unpacked_bytes: u64) -> Result<Re
 /// If the file cannot be written; a name is repeated, has a NUL or is over 65,457 bytes; or [`npy::save`] would refuse
 /// a tensor.
 pub fn save(path: impl AsRef<Path>, tensors: &[(&str, &dyn Save)]) -> Result<()> {
-    write_archive(Place::new("save", path.as_ref()), tensors, CompressionMethod::Stored)
+    write_archive::<Disk>(Place::new("save", path.as_ref()), tensors, CompressionMethod::Stored)
 }
 
 /// Like [`save`], but compressed, as by `numpy.savez_compressed`.
@@ -104,7 +141,36 @@ pub fn save(path: impl AsRef<Path>, tensors: &[(&str, &dyn Save)]) -> Result<()>
 /// # Errors
 /// As for [`save`].
 pub fn save_compressed(path: impl AsRef<Path>, tensors: &[(&str, &dyn Save)]) -> Result<()> {
-    write_archive(Place::new("save_compressed", path.as_ref()), tensors, CompressionMethod::Deflated)
+    write_archive::<Disk>(Place::new("save_compressed", path.as_ref()), tensors, CompressionMethod::Deflated)
+}
+
+/// The bytes that [`save`] would write.
+///
+/// ```
+/// # use shapebound::{io::npz, prelude::*};
+/// let bytes = npz::save_bytes(&[("labels", &tensor![7u8, 9])])?;
+/// assert_eq!(npz::open_bytes(bytes)?.load("labels"), Ok(tensor![7u8, 9]));
+/// # Ok::<(), shapebound::Error>(())
+/// ```
+///
+/// # Errors
+/// If [`save`] would refuse a name or a tensor, or the bytes do not fit in memory.
+pub fn save_bytes(tensors: &[(&str, &dyn Save)]) -> Result<Vec<u8>> {
+    write_archive::<Memory>(Place::bytes("save"), tensors, CompressionMethod::Stored)
+}
+
+/// The bytes that [`save_compressed`] would write.
+///
+/// ```
+/// # use shapebound::{io::npz, prelude::*};
+/// assert!(npz::save_compressed_bytes(&[("zeros", &Tensor::<u8, shape![10_000]>::zeros())])?.len() < 1000);
+/// # Ok::<(), shapebound::Error>(())
+/// ```
+///
+/// # Errors
+/// As for [`save_bytes`].
+pub fn save_compressed_bytes(tensors: &[(&str, &dyn Save)]) -> Result<Vec<u8>> {
+    write_archive::<Memory>(Place::bytes("save_compressed"), tensors, CompressionMethod::Deflated)
 }
 
 fn zip_error(place: Place<'_>, error: ZipError) -> Error {
@@ -129,7 +195,7 @@ impl<R: Read> Read for Unpacking<R> {
     }
 }
 
-fn unpack(place: Place<'_>, archive: &mut Zip, index: usize) -> Result<impl Read> {
+fn unpack(place: Place<'_>, archive: &mut Zip<'_>, index: usize) -> Result<impl Read> {
     let member = archive.by_index_data(index).map_err(|error| zip_error(place, error))?;
     if member.encrypted() {
         return Err(place.malformed("it is encrypted"));
@@ -142,7 +208,7 @@ fn unpack(place: Place<'_>, archive: &mut Zip, index: usize) -> Result<impl Read
 }
 
 /// As in NumPy, the first bytes make a member an array, whatever its name.
-fn is_array(place: Place<'_>, archive: &mut Zip, index: usize) -> Result<bool> {
+fn is_array(place: Place<'_>, archive: &mut Zip<'_>, index: usize) -> Result<bool> {
     let mut start = Vec::new();
     let mut member = unpack(place, archive, index)?.take(npy::MAGIC.len() as u64);
     member.read_to_end(&mut start).map_err(|error| place.io(error))?;
@@ -157,7 +223,7 @@ struct Member {
 }
 
 /// Finds the arrays and checks their stated sizes, unpacking no more than each member's first bytes.
-fn survey(place: Place<'_>, archive: &mut Zip, len: u64, limit: u64) -> Result<BTreeMap<String, Member>> {
+fn survey(place: Place<'_>, archive: &mut Zip<'_>, len: u64, limit: u64) -> Result<BTreeMap<String, Member>> {
     let (mut suffixed, mut bare) = (BTreeMap::new(), BTreeMap::new());
     let (mut all_packed, mut all_unpacked) = (0u128, 0u128);
     for index in 0..archive.len() {
@@ -199,11 +265,10 @@ fn survey(place: Place<'_>, archive: &mut Zip, len: u64, limit: u64) -> Result<B
     Ok(suffixed)
 }
 
-fn read_archive(place: Place<'_>, limit: u64) -> Result<Reader> {
-    let (file, len) = disk::open(place)?;
+fn read_archive<'a>(place: Place<'_>, file: Box<dyn Input + 'a>, len: u64, limit: u64) -> Result<ReaderBase<'a>> {
     // From 2 to 4 GiB, Python writes zip64 end records that `zip` overlooks. They mislead its search for the start.
     let config = Config { archive_offset: ArchiveOffset::Known(0) };
-    let mut archive = ZipArchive::with_config(config, BufReader::new(file)).map_err(|error| zip_error(place, error))?;
+    let mut archive = ZipArchive::with_config(config, file).map_err(|error| zip_error(place, error))?;
 
     let mut entries = Vec::new();
     for (name, Member { index, size }) in survey(place, &mut archive, len, limit)? {
@@ -220,12 +285,12 @@ fn read_archive(place: Place<'_>, limit: u64) -> Result<Reader> {
         entries.push((index, entry));
     }
     let source = Box::new(Archive(Mutex::new(archive)));
-    Ok(Reader { path: place.path.into(), entries, metadata: BTreeMap::new(), source })
+    Ok(ReaderBase { path: place.path.into(), entries, metadata: BTreeMap::new(), source })
 }
 
-struct Archive(Mutex<Zip>);
+struct Archive<'a>(Mutex<Zip<'a>>);
 
-impl Source for Archive {
+impl Source for Archive<'_> {
     fn read(&self, place: Place<'_>, part: usize, entry: &Entry, consume: Consume<'_>) -> Result<()> {
         let mut archive = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let mut member = unpack(place, &mut archive, part)?;

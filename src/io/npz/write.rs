@@ -10,13 +10,21 @@ use zip::{CompressionMethod, DateTime, ZipWriter};
 
 use super::SUFFIX;
 use crate::error::{ErrorKind, Result};
+use crate::io::destination::Destination;
 use crate::io::entry::Place;
-use crate::io::{Save, codec, disk, npy, reader};
+use crate::io::tensors::stored_bytes;
+use crate::io::{Save, npy, reader};
 
+/// More than a member's two records take beside its name, and more than the archive's end takes.
+const RECORD_BYTES: usize = 256;
 /// A directory record has at most 65,535 bytes, of which its fixed fields take 46 and its zip64 field up to 28.
 const MAX_NAME_BYTES: usize = 65_535 - 46 - 28 - SUFFIX.len();
 
-pub(super) fn write_archive(place: Place<'_>, tensors: &[(&str, &dyn Save)], method: CompressionMethod) -> Result<()> {
+pub(super) fn write_archive<To: Destination>(
+    place: Place<'_>,
+    tensors: &[(&str, &dyn Save)],
+    method: CompressionMethod,
+) -> Result<To::Saved> {
     reader::check_distinct(place.op, place.path, tensors)?;
     let header = |&(name, tensor): &(&str, &dyn Save)| {
         let place = place.tensor(name);
@@ -29,13 +37,17 @@ pub(super) fn write_archive(place: Place<'_>, tensors: &[(&str, &dyn Save)], met
     // `zip` would store the time of day, if any crate in the build turned on its feature `time`.
     let options = SimpleFileOptions::default().compression_method(method).last_modified_time(DateTime::default());
 
-    disk::replace(place, |out| {
+    let member_bytes = |(&(name, tensor), header): (&(&str, &dyn Save), &Vec<u8>)| {
+        let data = if method == CompressionMethod::Stored { stored_bytes(tensor) } else { 0 };
+        data + (header.len() + 2 * name.len() + RECORD_BYTES) as u128
+    };
+    let expected = tensors.iter().zip(&headers).map(member_bytes).sum::<u128>() + RECORD_BYTES as u128;
+    To::save(place, expected, &|out| {
         let failure = &Failure::default();
         let mut archive = ZipWriter::new(Unfailing { out: Some(out), failure, position: 0, len: 0 });
         for ((name, tensor), header) in tensors.iter().zip(&headers) {
-            let (dtype, dims) = tensor.describe();
             // Half of the 32-bit range leaves room for the header, and for data that deflate makes longer.
-            let large = codec::stored_bytes(dtype, &dims) >= 1 << 31;
+            let large = stored_bytes(*tensor) >= 1 << 31;
             archive.start_file(format!("{name}{SUFFIX}"), options.large_file(large))?;
             let mut member = Reporting { out: &mut archive, failure };
             member.write_all(header)?;

@@ -18,10 +18,10 @@ use core::fmt::Display;
 use std::boxed::Box;
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom, Write};
+use std::io::{Read, Seek, SeekFrom};
 use std::path::{Component, Path};
 use std::string::String;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::vec;
 use std::vec::Vec;
 
@@ -30,9 +30,10 @@ use ::safetensors::tensor::TensorInfo;
 use serde::ser::{SerializeMap, Serializer};
 
 use self::header::{Header, MAX_NAMES, METADATA};
+use super::destination::{Destination, Disk, Memory};
 use super::entry::{Entry, Place};
-pub use super::mapped::{Mapped, map};
-use super::reader::{self, Consume, Reader, Source};
+pub use super::mapped::{Mapped, MappedBase, map, map_bytes};
+use super::reader::{self, Consume, Reader, ReaderBase, Source};
 use super::tensors::Save;
 use super::{codec, disk};
 use crate::element::DType;
@@ -77,6 +78,22 @@ pub fn open(path: impl AsRef<Path>) -> Result<Reader> {
     Ok(Checkpoint::open(Place::new("open", path.as_ref()))?.into_reader(path.as_ref()))
 }
 
+/// Like [`open`], from one file's contents, which it borrows or owns and does not copy. They may have any alignment. Owned
+/// and `'static` bytes give a plain [`Reader`].
+///
+/// ```
+/// # use shapebound::{io::safetensors, prelude::*};
+/// let file = safetensors::open_bytes(std::fs::read("tests/files/mixed.safetensors")?)?; // or `include_bytes!`
+/// assert_eq!(file.load::<DynTensor<f32>>("layer.f32")?.dims(), [3, 4]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// If the bytes are malformed, or their header has more than 100 MB or 2,000,000 names.
+pub fn open_bytes<'a>(bytes: impl AsRef<[u8]> + Send + Sync + 'a) -> Result<ReaderBase<'a>> {
+    read_bytes(Place::bytes("open"), Arc::new(bytes))
+}
+
 /// Writes tensors or views by name. An existing file is replaced only once the new one is whole.
 ///
 /// ```
@@ -113,7 +130,37 @@ pub fn save_with_metadata(
     tensors: &[(&str, &dyn Save)],
     metadata: &[(&str, &str)],
 ) -> Result<()> {
-    write(Place::new("save", path.as_ref()), tensors, metadata)
+    write::<Disk>(Place::new("save", path.as_ref()), tensors, metadata)
+}
+
+/// The bytes that [`save`] would write.
+///
+/// ```
+/// # use shapebound::{io::safetensors, prelude::*};
+/// let bytes = safetensors::save_bytes(&[("bias", &tensor![0.5f32, 1.5])])?;
+/// assert_eq!(safetensors::open_bytes(bytes)?.load("bias"), Ok(tensor![0.5f32, 1.5]));
+/// # Ok::<(), shapebound::Error>(())
+/// ```
+///
+/// # Errors
+/// If [`save`] would refuse a name or a tensor, or the bytes do not fit in memory.
+pub fn save_bytes(tensors: &[(&str, &dyn Save)]) -> Result<Vec<u8>> {
+    save_bytes_with_metadata(tensors, &[])
+}
+
+/// The bytes that [`save_with_metadata`] would write.
+///
+/// ```
+/// # use shapebound::io::safetensors;
+/// let bytes = safetensors::save_bytes_with_metadata(&[], &[("epoch", "3")])?;
+/// assert_eq!(safetensors::open_bytes(bytes)?.metadata()["epoch"], "3");
+/// # Ok::<(), shapebound::Error>(())
+/// ```
+///
+/// # Errors
+/// As for [`save_bytes`].
+pub fn save_bytes_with_metadata(tensors: &[(&str, &dyn Save)], metadata: &[(&str, &str)]) -> Result<Vec<u8>> {
+    write::<Memory>(Place::bytes("save"), tensors, metadata)
 }
 
 #[derive(Default)]
@@ -137,25 +184,7 @@ impl Checkpoint {
 
     fn open_file(place: Place<'_>) -> Result<Self> {
         let (mut file, len) = disk::open(place)?;
-        let foreign = |why: &dyn Display| place.malformed(format_args!("it is not a safetensors file: {why}"));
-        if len < 8 {
-            return Err(foreign(&format_args!("it has only {len} bytes")));
-        }
-        let mut start = [0; 8];
-        file.read_exact(&mut start).map_err(|error| place.io(error))?;
-        let header_len = u64::from_le_bytes(start);
-        if &start == b"version " {
-            return Err(foreign(&"it is a Git LFS pointer, which `git lfs pull` replaces with the real file"));
-        } else if header_len > len - 8 {
-            return Err(foreign(&format_args!("its header claims {header_len} bytes, in a file of {len}")));
-        }
-        check_size(place, "header", header_len)?;
-
-        let Header { entries, metadata, data_len } = header::read(place, &mut file, header_len)?;
-        let held = len - 8 - header_len;
-        if data_len != held {
-            return Err(place.malformed(format_args!("its header claims {data_len} bytes of data, and it has {held}")));
-        }
+        let Header { entries, metadata, .. } = read_header(place, &mut file, len)?;
         Ok(Self { shards: vec![file], entries, metadata })
     }
 
@@ -194,6 +223,30 @@ impl Checkpoint {
     }
 }
 
+/// Reads up to the data, and checks that a file of `len` bytes holds exactly that.
+fn read_header(place: Place<'_>, file: &mut dyn Read, len: u64) -> Result<Header> {
+    let foreign = |why: &dyn Display| place.malformed(format_args!("it is not a safetensors file: {why}"));
+    if len < 8 {
+        return Err(foreign(&format_args!("it has only {len} bytes")));
+    }
+    let mut start = [0; 8];
+    file.read_exact(&mut start).map_err(|error| place.io(error))?;
+    let header_len = u64::from_le_bytes(start);
+    if &start == b"version " {
+        return Err(foreign(&"it is a Git LFS pointer, which `git lfs pull` replaces with the real file"));
+    } else if header_len > len - 8 {
+        return Err(foreign(&format_args!("its header claims {header_len} bytes, in a file of {len}")));
+    }
+    check_size(place, "header", header_len)?;
+
+    let header = header::read(place, file, header_len)?;
+    let (data_len, held) = (header.data_len, len - 8 - header_len);
+    if data_len != held {
+        return Err(place.malformed(format_args!("its header claims {data_len} bytes of data, and it has {held}")));
+    }
+    Ok(header)
+}
+
 fn check_size(place: Place<'_>, what: &str, bytes: u64) -> Result<()> {
     if bytes <= MAX_HEADER_BYTES {
         return Ok(());
@@ -212,9 +265,28 @@ impl Source for Shards {
     }
 }
 
+/// One file's contents.
+pub(super) type Contents<'a> = Arc<dyn AsRef<[u8]> + Send + Sync + 'a>;
+
+pub(super) fn read_bytes<'a>(place: Place<'_>, contents: Contents<'a>) -> Result<ReaderBase<'a>> {
+    let bytes = (*contents).as_ref();
+    let Header { entries, metadata, .. } = read_header(place, &mut { bytes }, bytes.len() as u64)?;
+    Ok(ReaderBase { path: place.path.into(), entries, metadata, source: Box::new(contents) })
+}
+
+impl Source for Contents<'_> {
+    fn read(&self, _: Place<'_>, _: usize, entry: &Entry, consume: Consume<'_>) -> Result<()> {
+        consume(&mut &(**self).as_ref()[entry.offset as usize..])
+    }
+}
+
 /// The library's own writer wants each tensor as one block of bytes, makes files that only their owner can read, and
 /// gives the metadata another order each time.
-fn write(place: Place<'_>, tensors: &[(&str, &dyn Save)], metadata: &[(&str, &str)]) -> Result<()> {
+fn write<To: Destination>(
+    place: Place<'_>,
+    tensors: &[(&str, &dyn Save)],
+    metadata: &[(&str, &str)],
+) -> Result<To::Saved> {
     reader::check_distinct(place.op, place.path, tensors)?;
     // With the widest elements first, every tensor is aligned, so that it can be viewed in a mapped file.
     let mut tensors = tensors.to_vec();
@@ -246,7 +318,7 @@ fn write(place: Place<'_>, tensors: &[(&str, &dyn Save)], metadata: &[(&str, &st
     }
     let header = header_bytes(&infos, &metadata).map_err(|error| place.io(error.into()))?;
     check_size(place, "header", header.len() as u64)?;
-    disk::replace(place, |out| {
+    To::save(place, 8 + header.len() as u128 + start as u128, &|out| {
         out.write_all(&(header.len() as u64).to_le_bytes())?;
         out.write_all(&header)?;
         tensors.iter().try_for_each(|(_, tensor)| tensor.write_elements(out))
