@@ -160,8 +160,9 @@ factorable! {
     half::bf16: f32, f32;
 }
 
+// The field is a parameter, since the compiler cannot prove faer's bounds of a projection.
 #[cfg(feature = "complex")]
-impl<F: Component> Factorable for Complex<F> {
-    type Field = <F::Field as Field>::Closure;
+impl<F: Component<Field: Field<Closure = W>>, W: Field> Factorable for Complex<F> {
+    type Field = W;
     type Eigenvalue = Self;
 }
