@@ -39,7 +39,8 @@ pub static LIBRARY: LazyLock<Vec<String>> = LazyLock::new(|| {
         let (Some(name), Some(file)) = (record["target"]["name"].as_str(), record["filenames"][0].as_str()) else {
             continue;
         };
-        if CRATES.contains(&name) {
+        // criterion has an older `half` of its own.
+        if CRATES.contains(&name) && !record["package_id"].to_string().contains("half@1.") {
             // The metadata lies beside the dependencies, under a name that no build with other features overwrites.
             let file = Path::new(record["filenames"][1].as_str().unwrap_or(file)).with_extension("rlib");
             flags.push(format!("--extern={name}={}", file.display()));
