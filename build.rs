@@ -55,10 +55,13 @@ fn table() -> Result<String, fmt::Error> {
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=build.rs");
-    println!("cargo::rustc-check-cfg=cfg(precompiled)");
-    // A debug build that optimises this package. See `src/ops/precompiled.rs`.
-    if env::var("PROFILE")? == "debug" && matches!(&*env::var("OPT_LEVEL")?, "2" | "3") {
-        println!("cargo::rustc-cfg=precompiled");
+    println!("cargo::rustc-check-cfg=cfg(precompiled, unoptimised)");
+    match (&*env::var("PROFILE")?, &*env::var("OPT_LEVEL")?) {
+        // Nothing will be vectorised or unrolled, so copies made for that are left out. See `src/kernel/simd/mod.rs`.
+        ("debug", "0") => println!("cargo::rustc-cfg=unoptimised"),
+        // A debug build that optimises this package. See `src/ops/precompiled.rs`.
+        ("debug", "2" | "3") => println!("cargo::rustc-cfg=precompiled"),
+        _ => {}
     }
     // For `tests/compiler`, which must ask Cargo for this very build.
     println!("cargo::rustc-env=SHAPEBOUND_FEATURES={}", env::var("CARGO_CFG_FEATURE")?);

@@ -74,7 +74,7 @@ impl<T: Movable> Zipped for RowMajor<'_, T> {
 }
 
 /// `is_tiny` says that the lengths are small constants, for which an inlined loop beats a call.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn write<'a, Z: Zipped, K: Kernel<Z::Roles>>(
     out: Blank<'a, K::Out>,
     (dims, is_tiny): (&[usize], bool),
@@ -120,7 +120,7 @@ pub(crate) fn each<Z: Zipped, K: Kernel<Z::Roles>>(
 }
 
 /// Runs a kernel that only updates operands, each of which has the lengths `dims`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn update<Z: Zipped>(dims: (&[usize], bool), operands: Z, kernel: &impl Kernel<Z::Roles, Out = ()>) {
     let mut nothing = [MaybeUninit::uninit(); isize::MAX as usize];
     if let len @ 1.. = dims.0.iter().product() {

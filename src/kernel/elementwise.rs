@@ -4,7 +4,7 @@ use core::hint::select_unpredictable;
 use core::ops::Range;
 
 use super::each::{Body, Kernel, Movable, Needs, OwnLoop, PlaneSet, Read, Update};
-use super::simd::{Isa, cache::prefetch_run, vectorized};
+use super::simd::{Isa, auto_vectorized, cache::prefetch_run};
 use crate::element::Number;
 use crate::storage::{Blank, BlankPlane, Plane, PlaneMut, Scratch, TILE_BYTES, Written};
 
@@ -189,7 +189,7 @@ impl<T: Movable, F: Unary<T>> Kernel<Read<T>> for Mapped<F> {
             return unary_rows::<T, F>(out, src);
         }
         let (f, src) = (self.0, src.plane());
-        vectorized!(isa => out.by_rows(#[inline(always)] |row, out| {
+        auto_vectorized!(isa => out.by_rows(#[inline(always)] |row, out| {
             if const { F::HAS_SHORTCUT } {
                 map_row_by_shortcut(isa, f, out, src.row(row))
             } else {

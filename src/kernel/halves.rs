@@ -3,8 +3,8 @@
 
 use super::each::{Kernel, PlaneSet};
 use super::elementwise::{Binary, BinaryRow, Mapped, Unary, UnaryRow};
+use super::simd::auto_vectorized;
 use super::simd::halves::{is_f16, map_narrowed, narrow, widened};
-use super::simd::vectorized;
 use crate::element::{DType, Element};
 use crate::storage::{Alike, Blank, BlankPlane, Plane, Scratch, TILE_BYTES, Written, write_into};
 
@@ -42,9 +42,9 @@ pub(crate) fn in_f32<'a, T: Element>(
 fn converted<'a, T: Element, U: Element>(out: Blank<'a, U>, src: &[T]) -> Written<'a> {
     if const { matches!(T::DTYPE, DType::F32) } {
         let wide = Alike::<T, f32>::new().expect("`f32`").slice(src);
-        vectorized!(isa => narrow(isa, out, wide))
+        auto_vectorized!(isa => narrow(isa, out, wide))
     } else {
-        vectorized!(isa => out.map(src, #[inline(always)] |&x| widened(isa, x)))
+        auto_vectorized!(isa => out.map(src, #[inline(always)] |&x| widened(isa, x)))
     }
 }
 
@@ -72,7 +72,7 @@ pub(crate) const fn binary_row<T: Element, F: Binary<f32, Out = f32> + Default>(
 }
 
 fn zipped<'a, T: Element, F: Binary<f32, Out = f32> + Default>(out: Blank<'a, T>, a: &[T], b: &[T]) -> Written<'a> {
-    vectorized!(isa => {
+    auto_vectorized!(isa => {
         let pair = |a: T, b: T| F::default().apply(widened(isa, a), widened(isa, b));
         match (a, b) {
             (&[a], _) if b.len() > 1 => map_narrowed(isa, out, |part| b[part].iter(), #[inline(always)] |&b| pair(a, b)),

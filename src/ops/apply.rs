@@ -14,7 +14,7 @@ use crate::storage::Strided;
 use crate::tensor::tiny::{self, TINY_LEN};
 use crate::tensor::{Source, SourceMut, Target, same_named_lengths};
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn map<T: Element, F: Unary<T>, Out: Target<F::Out>>(
     op: &'static str,
     f: F,
@@ -51,7 +51,7 @@ pub(super) fn map_reusing<T: Element, F: Unary<T, Out = T>, A: Source<T>, Out: T
     map(op, f, &src)
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn zip<T: Element, F: Binary<T>, A: Source<T>, B: Source<T>, Out: Target<F::Out>>(
     op: &'static str,
     f: F,
@@ -153,7 +153,7 @@ pub(super) fn zip_reusing<T: Element, F: Binary<T, Out = T>, A: Source<T>, B: So
 }
 
 #[cfg(feature = "alloc")]
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn reuse<T: Element, F: Binary<T, Out = T>, Out: Target<T>>(
     op: &'static str,
     f: F,
@@ -171,7 +171,7 @@ fn reuse<T: Element, F: Binary<T, Out = T>, Out: Target<T>>(
 }
 
 /// Replaces each element of `dst` by `f` of it and of `src`'s, or fails and changes nothing.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn update<T: Element, F: Binary<T, Out = T>, D: SourceMut<T>, B: Source<T>>(
     op: &'static str,
     f: F,

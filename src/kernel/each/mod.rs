@@ -7,7 +7,7 @@ mod roles;
 use roles::Zero;
 pub use roles::{Movable, Place, PlaneSet, Read, Roles, Update};
 
-use super::simd::{Isa, vectorized};
+use super::simd::{Isa, auto_vectorized};
 use crate::storage::{BlankPlane, Written};
 
 /// What a driver must know of a kernel, to give it planes that it is fast on.
@@ -193,13 +193,13 @@ unsafe fn dense_rows<'a, R: Roles, B: Body<R>, const SET: usize>(
             out,
             operands.dims(),
             #[inline(always)]
-            |out| vectorized!(isa => rows::<_, R, B, SET>(isa, body, out, operands)),
+            |out| auto_vectorized!(isa if false => rows::<_, R, B, SET>(isa, body, out, operands)),
         )
     }
 }
 
 /// The scalar loop. Where lengths and strides are constants, it unrolls.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn any_strides<'a, R: Roles, B: Body<R>>(
     body: &B,
     out: BlankPlane<'a, B::Out>,

@@ -2,7 +2,7 @@
 
 use crate::kernel::each::{Kernel, Movable, Needs, PlaneSet, Read};
 use crate::kernel::elementwise::Binary;
-use crate::kernel::simd::{Isa, vectorized};
+use crate::kernel::simd::{Isa, auto_vectorized};
 use crate::storage::{Blank, BlankPlane, Written};
 
 /// Applies [`Binary::apply_quickly`], and mends its special cases. Rows must be dense.
@@ -16,7 +16,7 @@ impl<T: Movable, F: Binary<T>> Kernel<(Read<T>, Read<T>)> for Paired<F> {
     fn run<'a>(&self, out: BlankPlane<'a, F::Out>, src: &mut PlaneSet<'_, (Read<T>, Read<T>)>) -> Written<'a> {
         let (f, (a, b)) = (self.0, src.split());
         let (a, b) = (a.plane(), b.plane());
-        vectorized!(isa => out.by_rows(#[inline(always)] |row, out| pair_row(isa, f, out, a.row(row), b.row(row))))
+        auto_vectorized!(isa => out.by_rows(#[inline(always)] |row, out| pair_row(isa, f, out, a.row(row), b.row(row))))
     }
 }
 

@@ -4,7 +4,7 @@
 /// Writes each row with an `#[inline(always)]` function of the instruction set, the result's row and the source's.
 macro_rules! each_row {
     ($out:ident, $src:ident, $row_function:ident $(, $argument:ident)*) => {
-        crate::kernel::simd::vectorized!(isa => {
+        crate::kernel::simd::auto_vectorized!(isa => {
             $out.by_rows(#[inline(always)] |row, out| $row_function(isa, out, $src.row(row) $(, $argument)*))
         })
     };

@@ -8,7 +8,7 @@ use crate::element::{Float, cast};
 use crate::kernel::halves::{BLOCK_LEN, in_f32};
 use crate::kernel::reduce::{PAIRWISE_ROWS, choose_in_run, fold_columns};
 use crate::kernel::simd::halves::{is_f16, map_narrowed, widened};
-use crate::kernel::simd::{Isa, cache::prefetch_run, vectorized};
+use crate::kernel::simd::{Isa, auto_vectorized, cache::prefetch_run};
 use crate::storage::{Blank, BlankPlane, Plane, Scratch, Written};
 
 /// It may miss a NaN, which spoils the sum of exponentials anyway.
@@ -145,11 +145,11 @@ fn log_softmax_row<'a, I: Isa, T: Float>(isa: I, out: Blank<'a, T>, row: &[T]) -
 }
 
 pub(crate) fn softmax_columns<'a, T: Float>(out: BlankPlane<'a, T>, src: Plane<'_, T>) -> Written<'a> {
-    vectorized!(isa => exponential_columns::<_, T, false>(isa, out, src))
+    auto_vectorized!(isa => exponential_columns::<_, T, false>(isa, out, src))
 }
 
 pub(crate) fn log_softmax_columns<'a, T: Float>(out: BlankPlane<'a, T>, src: Plane<'_, T>) -> Written<'a> {
-    vectorized!(isa => exponential_columns::<_, T, true>(isa, out, src))
+    auto_vectorized!(isa => exponential_columns::<_, T, true>(isa, out, src))
 }
 
 /// The same steps as for a row, with one peak and one total for each column.

@@ -21,7 +21,7 @@ pub(crate) use simple::{All, Any, Max, Min, Prod, Sum};
 pub(crate) use skip_nan::{NanMax, NanMean, NanMin, NanSum};
 pub(crate) use squares::{Norm, Spread, Std, Var};
 
-use super::simd::{Baseline, Isa, vectorized};
+use super::simd::{Baseline, Isa, auto_vectorized, vectorized};
 use crate::storage::{Blank, BlankPlane, Plane, Scratch, TILE_BYTES, Written};
 
 /// Room for one number per column, of as many columns as a tile of partial results holds, if each is two such numbers.
@@ -119,12 +119,18 @@ pub(crate) struct Loops<T, Partial, Out> {
     pub(crate) positional: bool,
 }
 
+/// Whether a reducer's steps depend on the instruction set, as those that widen an `f16` do.
+#[cfg(unoptimised)]
+const fn asks_isa<T: Copy, R: Reducer<T>>() -> bool {
+    !R::SIMPLE || size_of::<T>() == 2
+}
+
 pub(crate) fn loops<T: Copy, R: Reducer<T>>() -> Loops<T, R::Partial, R::Out> {
     Loops {
         rows: of_rows::<T, R>,
         whole_rows: R::of_whole_rows,
-        columns: |plane, at, out| vectorized!(isa => R::of_columns(isa, plane, at, out)),
-        whole_columns: |plane, partials, out| vectorized!(isa => R::of_whole_columns(isa, plane, partials, out)),
+        columns: |plane, at, out| auto_vectorized!(isa if asks_isa::<T, R>() => R::of_columns(isa, plane, at, out)),
+        whole_columns: |plane, partials, out| auto_vectorized!(isa if asks_isa::<T, R>() => R::of_whole_columns(isa, plane, partials, out)),
         merge: |into, from| vectorized!(_ => R::merge_all(into, from)),
         finish: |partials, count, out| match out.into_run() {
             Ok(out) => out.map(partials, |&partial| R::finish(partial, count)),
@@ -138,7 +144,7 @@ pub(crate) fn loops<T: Copy, R: Reducer<T>>() -> Loops<T, R::Partial, R::Out> {
 
 /// `ahead` comes from [`lookahead`].
 fn of_rows<T: Copy, R: Reducer<T>>(plane: Plane<'_, T>, ahead: isize, at: Positions, out: &mut [R::Partial]) {
-    vectorized!(isa => {
+    auto_vectorized!(isa if asks_isa::<T, R>() => {
         for (row, out) in out.iter_mut().enumerate() {
             for (number, run) in plane.row(row).chunks(if R::EXACT { usize::MAX } else { PAIRWISE_RUN }).enumerate() {
                 let partial = R::of_run(isa, run, Some(ahead), at);

@@ -1,7 +1,8 @@
 //! Chooses vector instructions at run time.
 //!
 //! A kernel is an `#[inline(always)]` function, generic over [`Isa`]. [`vectorized!`] compiles it once for each
-//! instruction set of the target and calls the best one that the processor has.
+//! instruction set of the target and calls the best one that the processor has. An unoptimised build vectorises
+//! nothing, so it keeps only the copies that differ in what they compute or in the intrinsics that they call.
 
 #![allow(unsafe_code)]
 
@@ -179,9 +180,33 @@ pub(crate) fn level() -> Level {
     }
 }
 
+/// Expands to one of two blocks, so that the other is not even checked.
+#[cfg(not(unoptimised))]
+macro_rules! if_optimised {
+    ($optimised:block else $unoptimised:block) => {
+        $optimised
+    };
+}
+#[cfg(unoptimised)]
+macro_rules! if_optimised {
+    ($optimised:block else $unoptimised:block) => {
+        $unoptimised
+    };
+}
+pub(crate) use if_optimised;
+
 /// Evaluates the body with the best instruction set, whose token it binds: `vectorized!(isa => sum(isa, xs))`.
 /// Only what is inlined into the body is compiled for that set.
 macro_rules! vectorized {
+    (_ => $body:expr) => {
+        $crate::kernel::simd::if_optimised!({ $crate::kernel::simd::vectorized!(_isa => $body) } else {
+            $crate::kernel::simd::vectorized!(@baseline _, $body)
+        })
+    };
+    (@baseline $isa:pat, $body:expr) => {{
+        let token = $crate::kernel::simd::Baseline;
+        $crate::kernel::simd::vectorized!(@ token, $isa, $body)
+    }};
     ($isa:pat => $body:expr) => {
         match $crate::kernel::simd::level() {
             $crate::kernel::simd::Level::Baseline(token) => $crate::kernel::simd::vectorized!(@ token, $isa, $body),
@@ -205,6 +230,11 @@ pub(crate) use vectorized;
 
 /// Like [`vectorized!`], for kernels that gain nothing from AVX-512 and so are not compiled for it.
 macro_rules! vectorized_to_256 {
+    (_ => $body:expr) => {
+        $crate::kernel::simd::if_optimised!({ $crate::kernel::simd::vectorized_to_256!(_isa => $body) } else {
+            $crate::kernel::simd::vectorized!(@baseline _, $body)
+        })
+    };
     ($isa:pat => $body:expr) => {{
         use $crate::kernel::simd::{self, Level};
         match simd::level() {
@@ -222,3 +252,23 @@ macro_rules! vectorized_to_256 {
     }};
 }
 pub(crate) use vectorized_to_256;
+
+/// Like [`vectorized!`], for scalar code that asks no more of its token than [`Isa`] tells, which is the same for AVX2 and
+/// AVX-512. With `isa if condition`, its steps depend on the token only where that constant holds.
+macro_rules! auto_vectorized {
+    ($isa:ident => $body:expr) => {
+        $crate::kernel::simd::if_optimised!({ $crate::kernel::simd::vectorized!($isa => $body) } else {
+            $crate::kernel::simd::vectorized_to_256!($isa => $body)
+        })
+    };
+    ($isa:ident if $differs:expr => $body:expr) => {
+        $crate::kernel::simd::if_optimised!({ $crate::kernel::simd::vectorized!($isa => $body) } else {
+            if const { $differs } {
+                $crate::kernel::simd::vectorized_to_256!($isa => $body)
+            } else {
+                $crate::kernel::simd::vectorized!(@baseline $isa, $body)
+            }
+        })
+    };
+}
+pub(crate) use auto_vectorized;
