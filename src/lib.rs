@@ -131,7 +131,7 @@ pub use ops::fuse::Fused;
 pub use ops::subscript::Subscripts;
 pub use ops::{Assignable, ByIndex, IndexOperand};
 pub use ops::{Concat, Contract, Join, Meshgrid, broadcast_shapes};
-pub use ops::{ConvOptions, Convolve, PoolOptions};
+pub use ops::{ConvOptions, Convolve, Filters, PoolOptions};
 pub use ops::{Interpolation, Padding};
 #[cfg(feature = "alloc")]
 pub use ops::{JoinSlice, Rotary, RotaryPairs, broadcast_dims};

@@ -1,11 +1,19 @@
 //! Convolution.
 
+mod filters;
+mod options;
+
+pub(crate) use self::options::{NoPadding, Once, Twice};
+pub use self::{filters::Filters, options::ConvOptions};
 use crate::element::Number;
 use crate::error::{OrPanic, Result};
-use crate::exec::window::{self as exec, Movement};
+use crate::exec::window::Geometry;
 use crate::kinds::{Joint, Storage};
-use crate::shape::{Conv1d, Conv1dAs, Conv2d, Conv2dAs, Shape, at_build};
-use crate::tensor::{Operand, Source, Target, TensorBase};
+use crate::shape::{
+    Conv1d, Conv1dAs, Conv2d, Conv2dAs, Conv2dPerAxis, ConvTranspose, ConvTransposeAs, Shape, at_build,
+};
+use crate::storage::Strided;
+use crate::tensor::{Source, Target, TensorBase};
 #[cfg(feature = "alloc")]
 use crate::{DynBase, DynTensor, kinds::DynStorage};
 
@@ -18,15 +26,18 @@ mod sealed {
 /// type. This trait is sealed.
 ///
 /// As in PyTorch, the window is not flipped, the padding is zeros, and the four numbers are **stride, padding,
-/// dilation and groups**. For settings that differ between the axes, use [`DynBase::conv2d`](crate::DynBase::conv2d).
+/// dilation and groups**. A transposed convolution has its output padding as a fifth, after the padding. The forms
+/// `_per_axis` take two numbers in each setting. A bias goes with its weight as a pair, and is added in the same pass.
 ///
 /// ```
 /// # use shapebound::prelude::*;
 /// let image = Tensor::<f32, shape![1, 3, 32, 32]>::ones();
 /// let weight = Tensor::<f32, shape![8, 3, 7, 7]>::ones();
 /// let features: Tensor<f32, shape![1, 8, 16, 16]> = image.conv2d::<2, 3, 1, 1>(&weight);
+/// let bias = Tensor::<f32, shape![8]>::ones();
+/// assert_eq!(image.conv2d::<2, 3, 1, 1>((&weight, &bias)), features + 1.0);
 /// ```
-pub trait Convolve<T: Number, S: Shape, K: Storage<T, S>, W: Operand<T>>: sealed::Sealed + Source<T> {
+pub trait Convolve<T: Number, S: Shape, K: Storage<T, S>, W: Filters<T>>: sealed::Sealed + Source<T> {
     /// Convolves `[batch, channels, length]` with a weight `[outputs, channels / GROUPS, window]`.
     ///
     /// ```
@@ -118,104 +129,254 @@ pub trait Convolve<T: Number, S: Shape, K: Storage<T, S>, W: Operand<T>>: sealed
         at_build::keep_the_call!(S);
         convolve("conv2d_as", self, &weight, ConvOptions::<2>::uniform([STRIDE, PADDING, DILATION, GROUPS])).or_panic()
     }
+
+    /// [`conv2d`](Self::conv2d) with a stride, a padding and a dilation for the height, and others for the width.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// let (image, weight) = (Tensor::<f32, shape![1, 3, 8, 8]>::ones(), Tensor::<f32, shape![4, 3, 1, 7]>::ones());
+    /// let features = image.conv2d_per_axis::<shape![2, 1], shape![0, 3], shape![1, 1], 1>(&weight);
+    /// let _: Tensor<f32, shape![1, 4, 4, 8]> = features;
+    /// ```
+    ///
+    /// # Panics
+    /// As `conv2d` does.
+    #[track_caller]
+    fn conv2d_per_axis<Stride: Shape, Padding: Shape, Dilation: Shape, const GROUPS: usize>(
+        &self,
+        weight: W,
+    ) -> Joint<T, <S as Conv2dPerAxis<W::Shape, Stride, Padding, Dilation, GROUPS>>::Out, K, W::Storage>
+    where
+        S: Conv2dPerAxis<W::Shape, Stride, Padding, Dilation, GROUPS>,
+    {
+        let options = ConvOptions::of_shapes::<Stride, Padding, NoPadding, Dilation>(GROUPS);
+        convolve("conv2d_per_axis", self, &weight, options).or_panic()
+    }
+
+    /// [`conv2d_per_axis`](Self::conv2d_per_axis) for any number and for generic code.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// fn along_rows<const N: usize>(image: &Tensor<i32, shape![1, 1, N, N]>) -> Tensor<i32, shape![1, 1, N, N]> {
+    ///     image.conv2d_per_axis_as::<shape![1, 1], shape![0, 1], shape![1, 1], 1, _>(tensor![[[[1, 1, 1]]]])
+    /// }
+    /// assert_eq!(along_rows(&tensor![[[[1, 2], [3, 4]]]]), tensor![[[[3, 3], [7, 7]]]]);
+    /// ```
+    ///
+    /// # Panics
+    /// As `conv2d` does.
+    #[track_caller]
+    fn conv2d_per_axis_as<Stride: Shape, Padding: Shape, Dilation: Shape, const GROUPS: usize, To: Shape>(
+        &self,
+        weight: W,
+    ) -> Joint<T, To, K, W::Storage>
+    where
+        S: Conv2dAs<W::Shape, To>,
+    {
+        const { at_build::conv_per_axis(S::LENS, W::LENS, [Stride::LENS, Padding::LENS, Dilation::LENS], GROUPS, To::LENS) };
+        at_build::keep_the_call!(S);
+        let options = ConvOptions::of_shapes::<Stride, Padding, NoPadding, Dilation>(GROUPS);
+        convolve("conv2d_per_axis_as", self, &weight, options).or_panic()
+    }
+
+    /// The transposed convolution of `[batch, channels, length]` with a weight `[channels, outputs / GROUPS, window]`:
+    /// each position adds a scaled copy of the window to the result, `STRIDE` after the last. Then `PADDING` results are
+    /// cut from both ends, and `OUTPUT_PADDING` more are kept at the far one.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// assert_eq!(tensor![[[1, 10]]].conv_transpose1d::<2, 0, 0, 1, 1>(tensor![[[1, 2, 3]]]), tensor![[[1, 2, 13, 20, 30]]]);
+    /// ```
+    ///
+    /// # Panics
+    /// If a `Dyn` axis of positions is empty, or the padding leaves nothing of it, and otherwise as `conv2d` does.
+    #[track_caller]
+    fn conv_transpose1d<const STRIDE: usize, const PADDING: usize, const OUTPUT_PADDING: usize, const DILATION: usize, const GROUPS: usize>(&self, weight: W) -> Joint<T, <S as ConvTranspose<W::Shape, Once<STRIDE>, Once<PADDING>, Once<OUTPUT_PADDING>, Once<DILATION>, GROUPS, 1>>::Out, K, W::Storage>
+    where S: ConvTranspose<W::Shape, Once<STRIDE>, Once<PADDING>, Once<OUTPUT_PADDING>, Once<DILATION>, GROUPS, 1>,
+    {
+        let options = ConvOptions::uniform([STRIDE, PADDING, DILATION, GROUPS]).output_padding([OUTPUT_PADDING; 1]);
+        convolve_transposed("conv_transpose1d", self, &weight, options).or_panic()
+    }
+
+    /// [`conv_transpose1d`](Self::conv_transpose1d) for any number and for generic code.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// let signal = Tensor::<f32, shape![1, 1, 5003]>::ones();
+    /// let doubled: Tensor<f32, shape![1, 1, 10_006]> = signal.conv_transpose1d_as::<2, 0, 0, 1, 1, _>(tensor![[[1.0, 1.0]]]);
+    /// ```
+    ///
+    /// # Panics
+    /// As `conv_transpose1d` does.
+    #[track_caller]
+    fn conv_transpose1d_as<
+        const STRIDE: usize,
+        const PADDING: usize,
+        const OUTPUT_PADDING: usize,
+        const DILATION: usize,
+        const GROUPS: usize,
+        To: Shape,
+    >(
+        &self,
+        weight: W,
+    ) -> Joint<T, To, K, W::Storage>
+    where
+        S: ConvTransposeAs<W::Shape, To, 1>,
+    {
+        const { at_build::conv_transpose(S::LENS, W::LENS, [STRIDE, PADDING, OUTPUT_PADDING, DILATION, GROUPS], To::LENS) };
+        at_build::keep_the_call!(S);
+        let options = ConvOptions::uniform([STRIDE, PADDING, DILATION, GROUPS]).output_padding([OUTPUT_PADDING; 1]);
+        convolve_transposed("conv_transpose1d_as", self, &weight, options).or_panic()
+    }
+
+    /// As [`conv_transpose1d`](Self::conv_transpose1d), of `[batch, channels, height, width]` with a weight
+    /// `[channels, outputs / GROUPS, rows, columns]`.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// let (weight, bias) = (Tensor::<f32, shape![8, 3, 3, 3]>::ones(), Tensor::<f32, shape![3]>::zeros());
+    /// let features = Tensor::<f32, shape![1, 8, 7, 7]>::ones();
+    /// let image: Tensor<f32, shape![1, 3, 14, 14]> = features.conv_transpose2d::<2, 1, 1, 1, 1>((&weight, &bias));
+    /// ```
+    ///
+    /// # Panics
+    /// As `conv_transpose1d` does.
+    #[track_caller]
+    fn conv_transpose2d<
+        const STRIDE: usize,
+        const PADDING: usize,
+        const OUTPUT_PADDING: usize,
+        const DILATION: usize,
+        const GROUPS: usize,
+    >(
+        &self,
+        weight: W,
+    ) -> Joint<
+        T,
+        <S as ConvTranspose<
+            W::Shape,
+            Twice<STRIDE>,
+            Twice<PADDING>,
+            Twice<OUTPUT_PADDING>,
+            Twice<DILATION>,
+            GROUPS,
+            2,
+        >>::Out,
+        K,
+        W::Storage,
+    >
+    where
+        S: ConvTranspose<W::Shape, Twice<STRIDE>, Twice<PADDING>, Twice<OUTPUT_PADDING>, Twice<DILATION>, GROUPS, 2>,
+    {
+        let options = ConvOptions::uniform([STRIDE, PADDING, DILATION, GROUPS]).output_padding([OUTPUT_PADDING; 2]);
+        convolve_transposed("conv_transpose2d", self, &weight, options).or_panic()
+    }
+
+    /// [`conv_transpose2d`](Self::conv_transpose2d) for any number and for generic code.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// fn double<const N: usize, const M: usize>(image: &Tensor<i32, shape![1, 1, N, N]>) -> Tensor<i32, shape![1, 1, M, M]> {
+    ///     image.conv_transpose2d_as::<2, 0, 0, 1, 1, _>(tensor![[[[1, 1], [1, 1]]]])
+    /// }
+    /// assert_eq!(double::<1, 2>(&tensor![[[[7]]]]), tensor![[[[7, 7], [7, 7]]]]);
+    /// ```
+    ///
+    /// # Panics
+    /// As `conv_transpose1d` does.
+    #[track_caller]
+    fn conv_transpose2d_as<
+        const STRIDE: usize,
+        const PADDING: usize,
+        const OUTPUT_PADDING: usize,
+        const DILATION: usize,
+        const GROUPS: usize,
+        To: Shape,
+    >(
+        &self,
+        weight: W,
+    ) -> Joint<T, To, K, W::Storage>
+    where
+        S: ConvTransposeAs<W::Shape, To, 2>,
+    {
+        const { at_build::conv_transpose(S::LENS, W::LENS, [STRIDE, PADDING, OUTPUT_PADDING, DILATION, GROUPS], To::LENS) };
+        at_build::keep_the_call!(S);
+        let options = ConvOptions::uniform([STRIDE, PADDING, DILATION, GROUPS]).output_padding([OUTPUT_PADDING; 2]);
+        convolve_transposed("conv_transpose2d_as", self, &weight, options).or_panic()
+    }
+
+    /// [`conv_transpose2d`](Self::conv_transpose2d) with settings for the height, and others for the width.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// let (image, weight) = (tensor![[[[1, 2]]]], tensor![[[[1], [10]]]]);
+    /// let taller = image.conv_transpose2d_per_axis::<shape![2, 1], shape![0, 0], shape![0, 0], shape![1, 1], 1>(weight);
+    /// assert_eq!(taller, tensor![[[[1, 2], [10, 20]]]]);
+    /// ```
+    ///
+    /// # Panics
+    /// As `conv_transpose1d` does.
+    #[track_caller]
+    fn conv_transpose2d_per_axis<
+        Stride: Shape,
+        Padding: Shape,
+        OutputPadding: Shape,
+        Dilation: Shape,
+        const GROUPS: usize,
+    >(
+        &self,
+        weight: W,
+    ) -> Joint<T, <S as ConvTranspose<W::Shape, Stride, Padding, OutputPadding, Dilation, GROUPS, 2>>::Out, K, W::Storage>
+    where
+        S: ConvTranspose<W::Shape, Stride, Padding, OutputPadding, Dilation, GROUPS, 2>,
+    {
+        let options = ConvOptions::of_shapes::<Stride, Padding, OutputPadding, Dilation>(GROUPS);
+        convolve_transposed("conv_transpose2d_per_axis", self, &weight, options).or_panic()
+    }
+
+    /// [`conv_transpose2d_per_axis`](Self::conv_transpose2d_per_axis) for any number and for generic code.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// type Zeros = shape![0, 0];
+    /// let (image, weight) = (Tensor::<f32, shape![1, 1, 1, 5003]>::ones(), tensor![[[[1.0], [2.0]]]]);
+    /// let taller: Tensor<f32, shape![1, 1, 2, 5003]> =
+    ///     image.conv_transpose2d_per_axis_as::<shape![2, 1], Zeros, Zeros, shape![1, 1], 1, _>(weight);
+    /// ```
+    ///
+    /// # Panics
+    /// As `conv_transpose1d` does.
+    #[track_caller]
+    fn conv_transpose2d_per_axis_as<
+        Stride: Shape,
+        Padding: Shape,
+        OutputPadding: Shape,
+        Dilation: Shape,
+        const GROUPS: usize,
+        To: Shape,
+    >(
+        &self,
+        weight: W,
+    ) -> Joint<T, To, K, W::Storage>
+    where
+        S: ConvTransposeAs<W::Shape, To, 2>,
+    {
+        const {
+            at_build::conv_transpose_per_axis(
+                S::LENS,
+                W::LENS,
+                [Stride::LENS, Padding::LENS, OutputPadding::LENS, Dilation::LENS],
+                GROUPS,
+                To::LENS,
+            )
+        };
+        at_build::keep_the_call!(S);
+        let options = ConvOptions::of_shapes::<Stride, Padding, OutputPadding, Dilation>(GROUPS);
+        convolve_transposed("conv_transpose2d_per_axis_as", self, &weight, options).or_panic()
+    }
 }
 
-impl<T: Number, S: Shape, K: Storage<T, S>, W: Operand<T>> Convolve<T, S, K, W> for TensorBase<T, S, K> {}
-
-/// The settings of a dynamic tensor's convolution along `AXES` axes.
-///
-/// ```
-/// # use shapebound::prelude::*;
-/// let (image, weight) = (DynTensor::<f32>::ones(&[1, 4, 8, 8])?, DynTensor::ones(&[6, 2, 1, 3])?);
-/// let options = ConvOptions::new().stride([2, 1]).padding([0, 2]).dilation([1, 2]).groups(2);
-/// assert_eq!(image.conv2d(&weight, options)?.dims(), [1, 6, 4, 8]);
-/// # Ok::<(), shapebound::Error>(())
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[must_use]
-pub struct ConvOptions<const AXES: usize> {
-    movement: Movement<AXES>,
-    groups: usize,
-}
-
-impl<const AXES: usize> ConvOptions<AXES> {
-    /// Stride 1, no padding, dilation 1 and one group.
-    ///
-    /// ```
-    /// # use shapebound::prelude::*;
-    /// let signal = tensor![[[1, 2, 3, 4]]].into_dyn();
-    /// assert_eq!(signal.conv1d(tensor![[[1, 1]]], ConvOptions::new())?.to_vec(), [3, 5, 7]);
-    /// # Ok::<(), shapebound::Error>(())
-    /// ```
-    pub const fn new() -> Self {
-        Self::uniform([1, 0, 1, 1])
-    }
-
-    /// Sets how far the window moves along each axis.
-    ///
-    /// ```
-    /// # use shapebound::prelude::*;
-    /// let signal = tensor![[[1, 2, 3, 4]]].into_dyn();
-    /// assert_eq!(signal.conv1d(tensor![[[1, 1]]], ConvOptions::new().stride([2]))?.to_vec(), [3, 7]);
-    /// # Ok::<(), shapebound::Error>(())
-    /// ```
-    pub const fn stride(mut self, stride: [usize; AXES]) -> Self {
-        self.movement.stride = stride;
-        self
-    }
-
-    /// Sets how many zeros stand at both ends of each axis.
-    ///
-    /// ```
-    /// # use shapebound::prelude::*;
-    /// let signal = tensor![[[1, 2, 3, 4]]].into_dyn();
-    /// assert_eq!(signal.conv1d(tensor![[[1, 1]]], ConvOptions::new().padding([1]))?.to_vec(), [1, 3, 5, 7, 4]);
-    /// # Ok::<(), shapebound::Error>(())
-    /// ```
-    pub const fn padding(mut self, padding: [usize; AXES]) -> Self {
-        self.movement.padding = padding;
-        self
-    }
-
-    /// Sets how far apart the window's elements are along each axis.
-    ///
-    /// ```
-    /// # use shapebound::prelude::*;
-    /// let signal = tensor![[[1, 2, 3, 4]]].into_dyn();
-    /// assert_eq!(signal.conv1d(tensor![[[1, 1]]], ConvOptions::new().dilation([2]))?.to_vec(), [4, 6]);
-    /// # Ok::<(), shapebound::Error>(())
-    /// ```
-    pub const fn dilation(mut self, dilation: [usize; AXES]) -> Self {
-        self.movement.dilation = dilation;
-        self
-    }
-
-    /// Sets into how many equal, separate parts the channels and the outputs are cut.
-    ///
-    /// ```
-    /// # use shapebound::prelude::*;
-    /// let signal = tensor![[[1], [2]]].into_dyn();
-    /// assert_eq!(signal.conv1d(tensor![[[3]], [[4]]], ConvOptions::new().groups(2))?.to_vec(), [3, 8]);
-    /// # Ok::<(), shapebound::Error>(())
-    /// ```
-    pub const fn groups(mut self, groups: usize) -> Self {
-        self.groups = groups;
-        self
-    }
-
-    const fn uniform([stride, padding, dilation, groups]: [usize; 4]) -> Self {
-        Self {
-            movement: Movement { stride: [stride; AXES], padding: [padding; AXES], dilation: [dilation; AXES] },
-            groups,
-        }
-    }
-}
-
-impl<const AXES: usize> Default for ConvOptions<AXES> {
-    fn default() -> Self {
-        Self::new()
-    }
-}
+impl<T: Number, S: Shape, K: Storage<T, S>, W: Filters<T>> Convolve<T, S, K, W> for TensorBase<T, S, K> {}
 
 /// # Convolution
 #[cfg(feature = "alloc")]
@@ -230,9 +391,9 @@ impl<T: Number, K: DynStorage<T>> DynBase<T, K> {
     /// ```
     ///
     /// # Errors
-    /// If a rank is not 3, the channels or groups do not match, the window is empty or larger than the padded input,
+    /// If a rank is not 3, the channels, groups or bias do not match, the window is empty or larger than the padded input,
     /// or the stride, dilation or groups are zero.
-    pub fn conv1d(&self, weight: impl Operand<T>, options: ConvOptions<1>) -> Result<DynTensor<T>> {
+    pub fn conv1d(&self, weight: impl Filters<T>, options: ConvOptions<1>) -> Result<DynTensor<T>> {
         convolve("conv1d", self, &weight, options)
     }
 
@@ -247,16 +408,62 @@ impl<T: Number, K: DynStorage<T>> DynBase<T, K> {
     ///
     /// # Errors
     /// If a rank is not 4, and otherwise as [`conv1d`](Self::conv1d).
-    pub fn conv2d(&self, weight: impl Operand<T>, options: ConvOptions<2>) -> Result<DynTensor<T>> {
+    pub fn conv2d(&self, weight: impl Filters<T>, options: ConvOptions<2>) -> Result<DynTensor<T>> {
         convolve("conv2d", self, &weight, options)
+    }
+
+    /// The transposed convolution along one axis, as in [`Convolve::conv_transpose1d`].
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// let (signal, options) = (tensor![[[1, 10]]].into_dyn(), ConvOptions::new().stride([2]));
+    /// assert_eq!(signal.conv_transpose1d(tensor![[[1, 2, 3]]], options)?.to_vec(), [1, 2, 13, 20, 30]);
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If a rank is not 3, the channels, groups or bias do not match, the input, the window or the result has no
+    /// positions, the stride, dilation or groups are zero, or the output padding is too large.
+    pub fn conv_transpose1d(&self, weight: impl Filters<T>, options: ConvOptions<1>) -> Result<DynTensor<T>> {
+        convolve_transposed("conv_transpose1d", self, &weight, options)
+    }
+
+    /// The transposed convolution along two axes, as in [`Convolve::conv_transpose2d`].
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// let (image, filters) = (tensor![[[[1, 10]]]].into_dyn(), (tensor![[[[1], [2]]]], tensor![100]));
+    /// assert_eq!(image.conv_transpose2d(filters, ConvOptions::new())?.to_vec(), [101, 110, 102, 120]);
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If a rank is not 4, and otherwise as [`conv_transpose1d`](Self::conv_transpose1d).
+    pub fn conv_transpose2d(&self, weight: impl Filters<T>, options: ConvOptions<2>) -> Result<DynTensor<T>> {
+        convolve_transposed("conv_transpose2d", self, &weight, options)
     }
 }
 
 fn convolve<T: Number, Out: Target<T>, const AXES: usize>(
     op: &'static str,
     input: &impl Source<T>,
-    weight: &impl Source<T>,
+    filters: &impl Filters<T>,
     options: ConvOptions<AXES>,
 ) -> Result<Out> {
-    Out::build(exec::convolve(op, input.strided(), weight.strided(), options.movement, options.groups)?)
+    let (input, (weight, bias)) = (input.strided(), filters.weight_and_bias());
+    let geometry =
+        Geometry::of_convolution(op, [input.dims(), weight.dims()], bias.as_ref().map(Strided::dims), options.0)?;
+    Out::build(geometry.convolve(input, weight, bias))
+}
+
+fn convolve_transposed<T: Number, Out: Target<T>, const AXES: usize>(
+    op: &'static str,
+    input: &impl Source<T>,
+    filters: &impl Filters<T>,
+    options: ConvOptions<AXES>,
+) -> Result<Out> {
+    let (input, (weight, bias)) = (input.strided(), filters.weight_and_bias());
+    let geometry =
+        Geometry::of_transposed(op, [input.dims(), weight.dims()], bias.as_ref().map(Strided::dims), options.0)?;
+    Out::build(geometry.convolve_transposed(input, weight, bias))
 }

@@ -81,7 +81,7 @@ mod fourier;
 pub use assign::Assignable;
 pub use attention::MaskOrBias;
 pub use contract::Contract;
-pub use convolve::{ConvOptions, Convolve};
+pub use convolve::{ConvOptions, Convolve, Filters};
 #[cfg(feature = "fft")]
 pub use fourier::{FftElement, FftFloat};
 pub use index::ByIndex;

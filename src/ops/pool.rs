@@ -4,7 +4,7 @@ use crate::element::{Float, Real};
 use crate::error::OrPanic;
 use crate::exec::window::{self as exec, Movement};
 use crate::kinds::{Owned, Storage};
-use crate::shape::{Pool2d, Pool2dAs, Shape, at_build};
+use crate::shape::{AdaptivePool2d, Pool2d, Pool2dAs, Shape, at_build};
 use crate::tensor::{Source, Target, TensorBase};
 #[cfg(feature = "alloc")]
 use crate::{DynBase, DynTensor, Result, kinds::DynStorage};
@@ -34,7 +34,7 @@ impl<const AXES: usize> PoolOptions<AXES> {
     /// # Ok::<(), shapebound::Error>(())
     /// ```
     pub const fn new(window: [usize; AXES]) -> Self {
-        Self { window, movement: Movement { stride: window, padding: [0; AXES], dilation: [1; AXES] } }
+        Self { window, movement: Movement::side_by_side(window) }
     }
 
     /// Sets how far the window moves.
@@ -187,6 +187,27 @@ impl<T: Float, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
             .and_then(Target::build)
             .or_panic()
     }
+
+    /// The means of `ROWS` by `COLS` bins that cover `[batch, channels, height, width]`, whatever its size. As in
+    /// PyTorch, the ends of each bin are rounded outwards, so neighbours may share a position.
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// let image = tensor![[[[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]]];
+    /// assert_eq!(image.adaptive_avg_pool2d::<1, 2>(), tensor![[[[3.0, 4.0]]]]);
+    /// ```
+    ///
+    /// # Panics
+    /// If the height or width is zero, or there is no memory for the result.
+    #[track_caller]
+    pub fn adaptive_avg_pool2d<const ROWS: usize, const COLS: usize>(
+        &self,
+    ) -> Owned<T, <S as AdaptivePool2d<ROWS, COLS>>::Out, K>
+    where
+        S: AdaptivePool2d<ROWS, COLS>,
+    {
+        exec::adaptive_avg_pool("adaptive_avg_pool2d", self.strided(), [ROWS, COLS]).and_then(Target::build).or_panic()
+    }
 }
 
 #[cfg(feature = "alloc")]
@@ -205,5 +226,20 @@ impl<T: Float, K: DynStorage<T>> DynBase<T, K> {
     /// the window is larger than the padded input.
     pub fn avg_pool2d(&self, options: PoolOptions<2>) -> Result<DynTensor<T>> {
         Target::build(exec::avg_pool("avg_pool2d", self.strided(), options.window, options.movement)?)
+    }
+
+    /// The means of so many bins down and across, as in [`TensorBase::adaptive_avg_pool2d`].
+    ///
+    /// ```
+    /// # use shapebound::prelude::*;
+    /// let image = tensor![[[[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]]].into_dyn();
+    /// assert_eq!(image.adaptive_avg_pool2d([1, 1])?.to_vec(), [3.5]);
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the rank is not 4, or the height or width is zero.
+    pub fn adaptive_avg_pool2d(&self, bins: [usize; 2]) -> Result<DynTensor<T>> {
+        Target::build(exec::adaptive_avg_pool("adaptive_avg_pool2d", self.strided(), bins)?)
     }
 }

@@ -3,6 +3,9 @@
 //! Each is called as `const { at_build::reshape(S::LENS, To::LENS) }`, in the body of the public method itself, so
 //! that the compiler's note points at the user's call. `None` is a `Dyn` length, which is left to run time.
 
+mod window;
+
+pub(crate) use self::window::{conv, conv_per_axis, conv_transpose, conv_transpose_per_axis, pair, pool};
 use super::text::ConstText;
 
 /// Goes after each check, so that an optimised build still reports the user's line. `$shape` is any generic shape.
@@ -229,65 +232,6 @@ pub(crate) const fn top_k(from: KnownLengths, axis: usize, k: usize) {
     if matches!(from[axis], Some(len) if k > len) {
         let text = ConstText::new("cannot take the top ").num(k).str(" along axis ").num(axis).str(" of shape ");
         text.shape(from).str(": the axis is shorter than that").fail()
-    }
-}
-
-/// How many places a window takes along an axis: `Err` if it does not fit, and `Ok(None)` if only run time can tell.
-const fn steps(len: Option<usize>, window: Option<usize>, by: [usize; 3]) -> Result<Option<usize>, ()> {
-    let [stride, padding, dilation] = by;
-    let (Some(len), Some(window)) = (len, window) else { return Ok(None) };
-    if window == 0 {
-        return Err(());
-    }
-    match len.saturating_add(padding.saturating_mul(2)).checked_sub(dilation.saturating_mul(window - 1)) {
-        None | Some(0) => Err(()),
-        Some(room) => Ok(Some((room - 1) / stride + 1)),
-    }
-}
-
-/// For `conv1d_as` and `conv2d_as`, beside the bound `Conv1dAs` or `Conv2dAs`. `settings` is stride, padding, dilation
-/// and groups.
-#[track_caller]
-pub(crate) const fn conv(input: KnownLengths, weight: KnownLengths, settings: [usize; 4], out: KnownLengths) {
-    let [stride, padding, dilation, groups] = settings;
-    let refusal = ConstText::new("cannot convolve ").shape(input).str(" with ").shape(weight).str(": ");
-    if stride == 0 || dilation == 0 || groups == 0 {
-        refusal.str("stride, dilation and groups must each be at least 1").fail()
-    }
-    if matches!((input[1], weight[1]), (Some(all), Some(each)) if all != each.saturating_mul(groups)) {
-        refusal.str("the input's channels (axis 1) must be ").num(groups).str(" times the weight's").fail()
-    }
-    if matches!(weight[0], Some(outputs) if outputs % groups != 0) {
-        refusal.str("the weight's outputs (axis 0) must be a multiple of the ").num(groups).str(" groups").fail()
-    }
-    let mut axis = 2;
-    while axis < input.len() {
-        let Ok(len) = steps(input[axis], weight[axis], [stride, padding, dilation]) else {
-            refusal.str("the window is empty, or larger than the padded input").fail()
-        };
-        expect_len(ConstText::new("convolving ").shape(input).str(" with ").shape(weight), out, axis, len);
-        axis += 1;
-    }
-}
-
-/// For the `_as` forms of pooling, beside the bound `Pool2dAs`. `settings` is window, stride and padding.
-#[track_caller]
-pub(crate) const fn pool(input: KnownLengths, settings: [usize; 3], out: KnownLengths) {
-    let [window, stride, padding] = settings;
-    let refusal = ConstText::new("cannot pool ").shape(input).str(" with a window of ").num(window).str(": ");
-    if window == 0 || stride == 0 || padding > window / 2 {
-        refusal.str("window and stride must be at least 1, and the padding at most half the window").fail()
-    }
-    let mut axis = 2;
-    while axis < input.len() {
-        if matches!(input[axis], Some(0)) {
-            refusal.str("the input is empty").fail()
-        }
-        let Ok(len) = steps(input[axis], Some(window), [stride, padding, 1]) else {
-            refusal.str("the window is larger than the padded input").fail()
-        };
-        expect_len(ConstText::new("pooling ").shape(input).str(" with a window of ").num(window), out, axis, len);
-        axis += 1;
     }
 }
 

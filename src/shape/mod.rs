@@ -66,7 +66,8 @@ pub use reshape::{Fit, Flatten, Reshape, Resize, Squeeze};
 pub use subscript::{Less, LessBy, Sliced};
 pub use tuple::{FixedShape, Shape};
 pub use unfold::{Unfold, UnfoldAs};
-pub use window::{Conv1d, Conv1dAs, Conv2d, Conv2dAs, Pool2d, Pool2dAs};
+pub use window::{AdaptivePool2d, Pool2d, Pool2dAs};
+pub use window::{Biased, Conv1d, Conv1dAs, Conv2d, Conv2dAs, Conv2dPerAxis, ConvTranspose, ConvTransposeAs};
 
 // The compiler prints a type's whole path if its name is also another's (`Cow::Borrowed`, nalgebra's `Dyn`), or if the
 // program takes it from a glob such as the prelude. It then falls back on these second names, which keep errors short.

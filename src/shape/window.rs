@@ -2,12 +2,38 @@
 //!
 //! A `Dyn` axis of positions keeps its name, and whether the window fits it is checked at run time.
 
-use super::any_rank::{Checked, NotDynamic};
+use core::marker::PhantomData;
+
+use super::any_rank::{Checked, IsShape, NotDynamic};
 use super::dim::{Dim, Dyn, Fixed, Unit};
 use super::number::{AtMost, Count, Minus, Multiple, Over, Plus, Resized, Scaled, Times, Total};
 use super::require::{After, Claim, Done, SameDim, SameDims, Yes, requirements, terms};
 use super::tuple::Shape;
 use crate::sealed::Sealed;
+
+/// A pair, or just the first.
+macro_rules! both {
+    ($first:ty) => {
+        $first
+    };
+    ($first:ty, $second:ty) => {
+        ($first, $second)
+    };
+}
+
+mod per_axis;
+
+pub use per_axis::{Conv2dPerAxis, ConvTranspose, ConvTransposeAs};
+
+/// Stands for the weight's shape in the rule of a convolution that has a bias.
+///
+/// ```
+/// use shapebound::shape;
+/// fn check<S: shape::Conv1d<shape::Biased<shape![8, 3, 3], shape![8]>, 1, 0, 1, 1>>() {}
+/// check::<shape![1, 3, 10]>();
+/// ```
+#[derive(Debug)]
+pub struct Biased<Weight, Bias>(PhantomData<(Weight, Bias)>);
 
 /// An input `[N, C, L]` that convolves with a weight `[O, C / GROUPS, K]`. This trait is sealed.
 ///
@@ -55,7 +81,7 @@ pub trait Pool2d<const KERNEL: usize, const STRIDE: usize, const PADDING: usize>
     type Out: Shape;
 }
 
-/// What `cargo check` sees of `conv1d_as`: the ranks, and the batch and channels of `Out`. This trait is sealed.
+/// What `cargo check` sees of `conv1d_as`: the ranks, the bias, and the batch and channels of `Out`. This trait is sealed.
 ///
 /// ```
 /// use shapebound::shape;
@@ -67,7 +93,7 @@ pub trait Conv1dAs<Weight, Out>: Shape {
     const SEALED: Sealed;
 }
 
-/// What `cargo check` sees of `conv2d_as`: the ranks, and the batch and channels of `Out`. This trait is sealed.
+/// What `cargo check` sees of `conv2d_as`: the ranks, the bias, and the batch and channels of `Out`. This trait is sealed.
 ///
 /// ```
 /// use shapebound::shape;
@@ -92,6 +118,21 @@ pub trait Pool2dAs<Out>: Shape {
     const SEALED: Sealed;
 }
 
+/// An input `[N, C, H, W]` that pools into `ROWS` by `COLS` bins. This trait is sealed.
+///
+/// ```
+/// use shapebound::shape;
+/// use shapebound::shape::{AdaptivePool2d, FixedShape};
+/// let _: <shape![1, 64, 13, 13] as AdaptivePool2d<6, 6>>::Out = <shape![1, 64, 6, 6]>::SHAPE;
+/// ```
+pub trait AdaptivePool2d<const ROWS: usize, const COLS: usize>: Shape {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+
+    /// The result's shape.
+    type Out: Shape;
+}
+
 requirements! {
     #[diagnostic::on_unimplemented(
         message = "cannot convolve shape `{S}` with a weight of shape `{Weight}`",
@@ -102,7 +143,7 @@ requirements! {
     #[diagnostic::on_unimplemented(
         message = "cannot convolve shape `{S}` with `{Weight}`: a number is generic or beyond the number table",
         label = "`cargo check` computes only with fixed numbers in the table",
-        note = "`conv1d_as` and `conv2d_as` take any number, and are checked by `cargo build`"
+        note = "the forms that end in `_as`, such as `conv2d_as`, take any number, and are checked by `cargo build`"
     )]
     ConvInTable<S, Weight>;
     #[diagnostic::on_unimplemented(
@@ -121,6 +162,11 @@ requirements! {
         label = "the weight's outputs (axis 0) must be a multiple of {GROUPS}"
     )]
     ConvOutputs<S, Weight; const GROUPS: usize>;
+    #[diagnostic::on_unimplemented(
+        message = "cannot add a bias of shape `{Bias}` to the `{Outputs}` outputs of a convolution",
+        label = "the bias must be a vector with one element for each output"
+    )]
+    ConvBias<Outputs, Bias>;
     #[diagnostic::on_unimplemented(
         message = "cannot convolve shape `{S}` with `{Weight}` at padding {PADDING} and dilation {DILATION}",
         label = "the window is empty, or larger than the padded input",
@@ -168,6 +214,24 @@ terms! {
     Begins<S, Front; const RANK: usize>;
     /// The claim that the compiler can tell whether a window of `K`, dilated by `D`, fits `X` padded by `P`.
     Spans<X, K, P, D>;
+    /// The claim `C`, unless `X` is `Dyn`: then it gives `Yes`, and the check is left to run time.
+    IfFixed<X, C>;
+    /// The claim that gives the shape of an operand's bias, or one that suits `Outputs` if it has none.
+    BiasOf<Operand, Outputs>;
+    /// The claim that `S` has four axes. It gives the first two.
+    Binned<S, Rows>;
+}
+
+impl<Weight: Shape, Bias: Shape> Claim for IsShape<Biased<Weight, Bias>> {
+    type Out = Weight;
+}
+
+impl<Weight: Shape, Outputs> Claim for BiasOf<Weight, Outputs> {
+    type Out = (Outputs,);
+}
+
+impl<Weight, Bias, Outputs> Claim for BiasOf<Biased<Weight, Bias>, Outputs> {
+    type Out = Bias;
 }
 
 impl<A, B, C> Claim for Ranked<(A, B, C), 3> {
@@ -200,32 +264,23 @@ type Fits<X, K, P, D> = (Positive<K>, AtMost<Plus<Times<D, K>, Unit>, Total<(X, 
 /// `(X + 2 * P - D * (K - 1) - 1) / S + 1`.
 type Steps<X, K, S, P, D> = Resized<X, Plus<Over<Minus<Total<(X, P, P, D)>, Plus<Times<D, K>, Unit>>, S>, Unit>>;
 
-impl<Name, K, P, D> Claim for Spans<Dyn<Name>, K, P, D> {
+impl<X, K, P, D, Verdict> Claim for Spans<X, K, P, D>
+where
+    IfFixed<X, Fits<X, K, P, D>>: Claim<Out = Verdict>,
+{
+    type Out = Verdict;
+}
+
+impl<Name, C> Claim for IfFixed<Dyn<Name>, C> {
     type Out = Yes;
 }
 
-impl<const N: usize, K, P, D> Claim for Spans<Fixed<N>, K, P, D>
-where
-    Fits<Fixed<N>, K, P, D>: Claim,
-{
-    type Out = <Fits<Fixed<N>, K, P, D> as Claim>::Out;
+impl<const N: usize, C: Claim> Claim for IfFixed<Fixed<N>, C> {
+    type Out = C::Out;
 }
 
-impl<K, P, D> Claim for Spans<Unit, K, P, D>
-where
-    Fits<Unit, K, P, D>: Claim,
-{
-    type Out = <Fits<Unit, K, P, D> as Claim>::Out;
-}
-
-/// A pair, or just the first.
-macro_rules! both {
-    ($first:ty) => {
-        $first
-    };
-    ($first:ty, $second:ty) => {
-        ($first, $second)
-    };
+impl<C: Claim> Claim for IfFixed<Unit, C> {
+    type Out = C::Out;
 }
 
 /// Implements the rules of one rank. Each row gives an axis of positions, its window, and the result's axis.
@@ -234,7 +289,7 @@ macro_rules! convolutions {
         #[doc(hidden)]
         impl<
             S: Shape, Operand, Weight, N: Dim, C, O: Dim, PerGroup, $($x, $k, $y: Dim,)*
-            Positives, Valid, Channels, Matched, Whole, Grouped, Spanned, Fitted,
+            Positives, Valid, Channels, Matched, Whole, Grouped, Bias, Added, Spanned, Fitted,
             const STRIDE: usize, const PADDING: usize, const DILATION: usize, const GROUPS: usize,
         > $rule<Operand, STRIDE, PADDING, DILATION, GROUPS> for S
         where
@@ -246,7 +301,9 @@ macro_rules! convolutions {
             After<Channels, SameDim<C, Channels>>: ConvChannels<S, Weight, GROUPS, Out = Matched>,
             After<Matched, Multiple<O, Fixed<GROUPS>>>: ConvInTable<S, Weight, Out = Whole>,
             Whole: ConvOutputs<S, Weight, GROUPS, Out = Grouped>,
-            After<Grouped, both!($(Spans<$x, $k, Fixed<PADDING>, Fixed<DILATION>>),*)>: ConvInTable<S, Weight, Out = Spanned>,
+            After<Grouped, BiasOf<Operand, O>>: Claim<Out = Bias>,
+            After<Bias, SameDims<(O,), Bias>>: ConvBias<O, Bias, Out = Added>,
+            After<Added, both!($(Spans<$x, $k, Fixed<PADDING>, Fixed<DILATION>>),*)>: ConvInTable<S, Weight, Out = Spanned>,
             Spanned: ConvFits<S, Weight, PADDING, DILATION, Out = Fitted>,
             After<Fitted, both!($(Steps<$x, $k, Fixed<STRIDE>, Fixed<PADDING>, Fixed<DILATION>>),*)>: ConvInTable<S, Weight, Out = both!($($y),*)>,
         {
@@ -255,11 +312,13 @@ macro_rules! convolutions {
         }
 
         #[doc(hidden)]
-        impl<S: Shape, Operand, Weight, Out, N, C, O, PerGroup, $($x, $k,)*> $rule_as<Operand, Out> for S
+        impl<S: Shape, Operand, Weight, Out, N, C, O, PerGroup, $($x, $k,)* Kept, Bias> $rule_as<Operand, Out> for S
         where
             Checked<Operand>: NotDynamic<S, Out = Weight>,
             After<Weight, (Ranked<S, $rank>, Ranked<Weight, $rank>)>: ConvRanks<S, Weight, Out = ((N, C, $($x),*), (O, PerGroup, $($k),*))>,
-            After<N, After<Out, Begins<Out, (N, O), $rank>>>: ConvResult<S, Weight, Out>,
+            After<N, After<Out, Begins<Out, (N, O), $rank>>>: ConvResult<S, Weight, Out, Out = Kept>,
+            After<Kept, BiasOf<Operand, O>>: Claim<Out = Bias>,
+            After<Bias, SameDims<(O,), Bias>>: ConvBias<O, Bias>,
         {
             const SEALED: Sealed = Sealed;
         }
@@ -300,3 +359,29 @@ where
 {
     const SEALED: Sealed = Sealed;
 }
+
+#[doc(hidden)]
+impl<S: Shape, N: Dim, C: Dim, const ROWS: usize, const COLS: usize> AdaptivePool2d<ROWS, COLS> for S
+where
+    Binned<S, Fixed<ROWS>>: PoolRank<S, Out = (N, C)>,
+{
+    const SEALED: Sealed = Sealed;
+    type Out = (N, C, Fixed<ROWS>, Fixed<COLS>);
+}
+
+impl<N, C, H, W, Rows> Claim for Binned<(N, C, H, W), Rows> {
+    type Out = (N, C);
+}
+
+/// These never apply, but method lookup cannot tell before it knows the rows, and so leaves the error to the call.
+macro_rules! never_binned {
+    ($(($($axis:ident)*))*) => {$(
+        impl<$($axis,)* Rows> Claim for Binned<($($axis,)*), Rows>
+        where
+            Positive<Rows>: Claim<Out = Done>,
+        {
+            type Out = (Unit, Unit);
+        }
+    )*};
+}
+never_binned!(() (A) (A B) (A B C) (A B C D E) (A B C D E F));

@@ -1,23 +1,23 @@
 //! Large convolutions of `f32` and `f64`: the choice of a method by its cost, and the division into bands.
 
+use super::Filters;
 use crate::element::{DType, Number};
 use crate::exec::{parallel, split::Grid};
-use crate::kernel::window::{Banded, Depthwise, Direct, Layer, Lines, Padded, Part, Room, Slide, Wide, Winograd};
+use crate::kernel::window::{Banded, Bias, Depthwise, Direct, Layer, Lines, Padded, Part, Room, Slide, Wide, Winograd};
 use crate::layout::{Loop, Nest};
-use crate::storage::{Alike, Blank, NoMemory, Outcome, Plane, Planes, Strided, Written, fresh};
+use crate::storage::{Alike, Blank, NoMemory, Outcome, Planes, Strided, Written, fresh};
 
 /// The work, as [`parallel`] counts it, of one multiply-add of a vector.
-const WORK_PER_COST: f64 = 24.0;
+pub(super) const WORK_PER_COST: f64 = 24.0;
 /// Each share of the parts clears its own working memory, so a thread gets several only if they cost this much.
 const SHARE_COST: f64 = 4e6;
 
 /// Writes the same results with no working memory, and with no sums but the convolution's own.
 type Plain<'f, T> = dyn for<'b> Fn(Blank<'b, T>) -> Written<'b> + 'f;
 
-/// The operands, with a dense row of `filters` for each output of each group.
 pub(super) struct Convolution<'a, T> {
     input: &'a Strided<'a, T>,
-    filters: Plane<'a, T>,
+    filters: Filters<'a, T>,
     layer: Layer,
 }
 
@@ -29,8 +29,8 @@ enum Reads {
 }
 
 impl<'a, T: Number> Convolution<'a, T> {
-    pub(super) fn new(input: &'a Strided<'a, T>, filters: Plane<'a, T>, slides: [Slide; 2], groups: usize) -> Self {
-        let (channels, outputs) = (input.dims()[1] / groups, filters.rows() / groups);
+    pub(super) fn new(input: &'a Strided<'a, T>, filters: Filters<'a, T>, slides: [Slide; 2], groups: usize) -> Self {
+        let (channels, outputs) = (input.dims()[1] / groups, filters.count() / groups);
         let is_dense = Planes::of(input, 0, 0..channels).is_dense();
         Self { input, filters, layer: Layer { channels, outputs, slides, is_dense } }
     }
@@ -48,7 +48,7 @@ impl<'a, T: Number> Convolution<'a, T> {
     /// The choice rests on the layout of one image, and never on the threads, since it decides the last bits.
     fn write_cheapest<'o, E: Wide>(&self, out: Blank<'o, T>, plain: &Plain<'_, T>) -> Outcome<'o> {
         let layer = self.layer;
-        let groups = self.filters.rows() / layer.outputs;
+        let groups = self.filters.count() / layer.outputs;
         let padded = Padded::plan::<E>(&layer.slides);
         if layer.channels == 1 && layer.outputs == 1 {
             let whole = Self { layer: Layer { outputs: groups, ..layer }, ..*self };
@@ -108,7 +108,7 @@ impl<'a, T: Number> Convolution<'a, T> {
 
     fn write_bands<'o, E: Wide>(&self, method: &mut dyn Banded<E>, reads: Reads, out: Blank<'o, T>) -> Outcome<'o> {
         let Self { input, filters, layer: Layer { channels, outputs, .. } } = *self;
-        let (windows, groups) = (self.layer.windows(), filters.rows() / outputs);
+        let (windows, groups) = (self.layer.windows(), filters.count() / outputs);
         let count = input.dims()[0] * groups;
         let threads = parallel::threads((self.divide(method, count, 1).1 * WORK_PER_COST) as usize);
         let (part, cost) = self.divide(method, count, threads);
@@ -116,13 +116,8 @@ impl<'a, T: Number> Convolution<'a, T> {
         let parts = count * outputs.div_ceil(part[0]) * windows.div_ceil(part[1]);
         let len = method.prepare(part[1])?;
 
-        let each = |len: usize, stride: usize| {
-            let mut each = Loop { len, ..Loop::ONCE };
-            each.strides[0] = stride as isize;
-            each
-        };
-        let outer = &Nest::new([each(count, outputs * windows)].into_iter());
-        let grid = Grid { outer, inner: [each(outputs, windows), each(windows, 1)], operand: 0, tile: part };
+        let (outer, inner) = &plane_loops([count, outputs, windows]);
+        let grid = Grid { outer, inner: *inner, operand: 0, tile: part };
         let (method, alike) = (&*method, Alike::<T, E>::new().expect("one type"));
         grid.write_in_shares(out, [threads, parts.div_ceil(shares)], &|share| {
             with_zeros(len, |zeros| {
@@ -135,9 +130,10 @@ impl<'a, T: Number> Convolution<'a, T> {
                     };
                     let image = alike.planes(Planes::of(input, image, channels));
                     let rows = group * outputs + tile.rows.start..group * outputs + tile.rows.end;
-                    let filters = alike.plane(filters.block(rows, 0..filters.cols()));
+                    let Filters { weights, bias } = filters.part(rows);
+                    let (filters, bias) = (alike.plane(weights), Bias(bias.0.map(|column| alike.plane(column))));
                     alike.write_plane(out, |out| {
-                        method.write(&mut room, Part { image, filters, windows: tile.cols }, out)
+                        method.write(&mut room, Part { image, filters, bias, windows: tile.cols }, out)
                     })
                 })
             })
@@ -145,8 +141,18 @@ impl<'a, T: Number> Convolution<'a, T> {
     }
 }
 
+/// The loops of a [`Grid`] over so many row-major planes, rows and columns.
+pub(super) fn plane_loops([count, rows, cols]: [usize; 3]) -> (Nest, [Loop; 2]) {
+    let each = |len: usize, stride: usize| {
+        let mut each = Loop { len, ..Loop::ONCE };
+        each.strides[0] = stride as isize;
+        each
+    };
+    (Nest::new([each(count, rows * cols)].into_iter()), [each(rows, cols), each(cols, 1)])
+}
+
 /// Lends `len` zeros that start a cache line.
-fn with_zeros<T: Number, R>(len: usize, body: impl FnOnce(&mut [T]) -> R) -> Result<R, NoMemory> {
+pub(super) fn with_zeros<T: Number, R>(len: usize, body: impl FnOnce(&mut [T]) -> R) -> Result<R, NoMemory> {
     let with_slack = len + 64 / size_of::<T>();
     let mut zeros = fresh::with_capacity::<T>(with_slack).ok_or(NoMemory(with_slack * size_of::<T>()))?;
     zeros.resize(with_slack, T::zero());

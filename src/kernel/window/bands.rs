@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::Slide;
+use super::{Bias, Slide};
 use crate::element::Number;
 use crate::kernel::simd::{vector::Vectors, vectorized};
 use crate::storage::{Blank, BlankPlane, NoMemory, Plane, Planes, Written, fresh};
@@ -93,6 +93,7 @@ pub(crate) struct Part<'a, T> {
     pub(crate) image: Planes<'a, T>,
     /// One dense row for each output.
     pub(crate) filters: Plane<'a, T>,
+    pub(crate) bias: Bias<'a, T>,
     pub(crate) windows: Range<usize>,
 }
 
@@ -152,6 +153,16 @@ macro_rules! wide {
     )+};
 }
 wide!(f32, f64);
+
+/// The bias of the outputs from `first` on, one in each lane.
+#[inline(always)]
+pub(super) fn bias_lanes<T: Number, I: Vectors<T>>(isa: I, bias: Bias<'_, T>, first: usize) -> I::Vector {
+    let mut lanes = [T::zero(); 16];
+    for (lane, output) in lanes[..I::LANES].iter_mut().zip(first..bias.0.map_or(0, |column| column.rows())) {
+        *lane = bias.at(output);
+    }
+    read(isa, &lanes, 0)
+}
 
 /// The vector that starts at `at`.
 #[inline(always)]

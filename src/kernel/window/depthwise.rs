@@ -8,9 +8,11 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::Slide;
-use super::bands::{Banded, COPY_COST, Kernel, Layer, MOST_BYTES, Part, Room, Wide, offsets_for, read, write};
+use super::bands::{
+    Banded, COPY_COST, Kernel, Layer, MOST_BYTES, Part, Room, Wide, bias_lanes, offsets_for, read, write,
+};
 use super::interleave::{interleave, transpose};
+use super::{Bias, Slide};
 use crate::element::Number;
 use crate::kernel::{copy::write_plane, simd::vector::Vectors};
 use crate::storage::{BlankPlane, NoMemory, Plane, Written};
@@ -83,7 +85,7 @@ impl<T: Wide> Banded<T> for Depthwise {
     }
 
     fn write<'o>(&self, room: &mut Room<'_, T>, part: Part<'_, T>, out: BlankPlane<'o, T>) -> Written<'o> {
-        let (Part { image, filters, windows }, [down, across], lanes) = (part, self.layer.slides, T::lanes());
+        let (Part { image, filters, bias, windows }, [down, across], lanes) = (part, self.layer.slides, T::lanes());
         let (pixels, rest) = room.elements.split_at_mut(self.pixels_len);
         let (weights, results) = rest.split_at_mut(filters.cols() * lanes);
 
@@ -104,7 +106,8 @@ impl<T: Wide> Banded<T> for Depthwise {
                 interleave(image, channels.clone(), held.clone(), to, [self.pitch * lanes, lanes]);
             }
             transpose(filters.block(channels.clone(), 0..filters.cols()), weights, lanes);
-            T::run(Sums { plan: self, rows: first_row..first_row + rows, cols, pixels, weights, results });
+            let bias = bias.part(channels.clone());
+            T::run(Sums { plan: self, rows: first_row..first_row + rows, cols, pixels, weights, bias, results });
             let results = Plane::from_slice(results, windows.len(), lanes).block(0..windows.len(), 0..channels.len());
             write_plane(out, results.t(), false)
         })
@@ -118,6 +121,7 @@ struct Sums<'a, T> {
     cols: usize,
     pixels: &'a [T],
     weights: &'a [T],
+    bias: Bias<'a, T>,
     results: &'a mut [T],
 }
 
@@ -133,7 +137,8 @@ impl<T: Number> Kernel<T> for Sums<'_, T> {
 impl<T: Number> Sums<'_, T> {
     #[inline(always)]
     fn at_stride<I: Vectors<T>, const STRIDE: usize>(self, isa: I) {
-        let Self { plan, rows, cols, pixels, weights, results } = self;
+        let Self { plan, rows, cols, pixels, weights, bias, results } = self;
+        let bias = bias_lanes(isa, bias, 0);
         let [down, Slide { taps: width, .. }] = plan.layer.slides;
         for (number, row) in rows.enumerate() {
             let is_inside = down.source(row, 0) < down.input && down.source(row, down.taps - 1) < down.input;
@@ -143,7 +148,7 @@ impl<T: Number> Sums<'_, T> {
             // What a tile writes past the end of its row, the next row replaces.
             for col in (0..cols).step_by(TILE) {
                 let pixels = &pixels[(number * down.stride * plan.pitch + col * STRIDE) * I::LANES..];
-                let mut sums = [isa.splat(T::zero()); TILE];
+                let mut sums = [bias; TILE];
                 for (&offset, weight) in offsets.iter().zip(weights.chunks_exact(I::LANES)) {
                     let (weight, pixels) = (read(isa, weight, 0), &pixels[offset..][..TILE * STRIDE * I::LANES]);
                     for at in 0..TILE {

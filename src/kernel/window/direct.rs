@@ -177,7 +177,7 @@ impl<T: Wide> Banded<T> for Direct {
     }
 
     fn write<'o>(&self, room: &mut Room<'_, T>, part: Part<'_, T>, out: BlankPlane<'o, T>) -> Written<'o> {
-        let Part { image, filters, windows } = part;
+        let Part { image, filters, bias, windows } = part;
         let ([rows, cols], width, pitch) =
             (self.layer.extent(windows.len()), self.layer.slides[1].output, self.band.pitch);
         self.pad(room, image, [windows.start / width, windows.start % width], [rows, cols]);
@@ -206,6 +206,7 @@ impl<T: Wide> Banded<T> for Direct {
                     c: results,
                     cols: run,
                     adds: k > 0,
+                    bias: bias.part(first..end),
                     ahead,
                     fetched: 0,
                     targets,

@@ -121,6 +121,7 @@ impl<T: Number> WindowFold<T> for ScaledMean<T> {
 pub(crate) struct Weighted<'a, T> {
     pub(crate) filter: Plane<'a, T>,
     pub(crate) width: usize,
+    pub(crate) bias: T,
 }
 
 impl<T: Number> WindowFold<T> for Weighted<'_, T> {
@@ -129,7 +130,7 @@ impl<T: Number> WindowFold<T> for Weighted<'_, T> {
 
     #[inline(always)]
     fn start(self) -> T::Acc {
-        cast(T::zero())
+        cast(self.bias)
     }
     #[inline(always)]
     fn tap(self, row: usize, col: usize) -> T::Acc {

@@ -40,7 +40,7 @@ impl<T: Wide> Banded<T> for Lines {
     }
 
     fn write<'o>(&self, room: &mut Room<'_, T>, part: Part<'_, T>, out: BlankPlane<'o, T>) -> Written<'o> {
-        let (Part { image, filters, windows }, Layer { channels, slides: [down, across], .. }) = (part, self.0);
+        let (Part { image, filters, bias, windows }, Layer { channels, slides: [down, across], .. }) = (part, self.0);
         let (count, depth, taps) = (windows.len(), filters.cols(), down.taps * across.taps);
         for (window, line) in windows.zip(room.elements.chunks_mut(spread::<T>(depth))) {
             let (row, col) = (window / across.output, window % across.output);
@@ -59,6 +59,6 @@ impl<T: Wide> Banded<T> for Lines {
             }
         }
         let lines = Plane::from_slice(room.elements, count, spread::<T>(depth)).block(0..count, 0..depth);
-        gemm::multiply(Method::FewCols, Product { a: filters, b: lines.t(), bias: None, c: out })
+        gemm::multiply(Method::FewCols, Product { a: filters, b: lines.t(), bias: bias.repeated(count), c: out })
     }
 }

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "alloc")]
 mod bands;
+mod bins;
 #[cfg(feature = "alloc")]
 mod depthwise;
 #[cfg(feature = "alloc")]
@@ -12,6 +13,7 @@ mod interleave;
 #[cfg(feature = "alloc")]
 mod lines;
 mod padded;
+mod pairs;
 mod patches;
 mod phase;
 #[cfg(feature = "alloc")]
@@ -23,8 +25,10 @@ mod winograd;
 
 use core::ops::Range;
 
+pub(crate) use bins::mean_of_bins;
 pub(crate) use fold::{Largest, Mean, Weighted, WindowFold, fold_windows};
 pub(crate) use padded::Padded;
+pub(crate) use pairs::{are_pairs, fold_pairs};
 pub(crate) use patches::Patches;
 #[cfg(feature = "alloc")]
 pub(crate) use {
@@ -35,7 +39,33 @@ pub(crate) use {
     winograd::Winograd,
 };
 
-/// How a window moves along one axis. The padded length fits an `isize`, and every window lies within it.
+use crate::element::Number;
+use crate::storage::Plane;
+
+/// A column with a number to add to each output of a convolution, or none.
+#[derive(Clone, Copy)]
+pub(crate) struct Bias<'a, T>(pub(crate) Option<Plane<'a, T>>);
+
+impl<'a, T: Number> Bias<'a, T> {
+    #[inline]
+    pub(crate) fn part(self, outputs: Range<usize>) -> Self {
+        Self(self.0.map(|column| column.block(outputs, 0..1)))
+    }
+
+    #[inline(always)]
+    pub(crate) fn at(self, output: usize) -> T {
+        if let Some(column) = self.0 { *column.at(output, 0) } else { T::zero() }
+    }
+
+    /// As a product takes it, with a column for each window.
+    #[inline]
+    pub(crate) fn repeated(self, windows: usize) -> Option<Plane<'a, T>> {
+        self.0.map(|column| column.stepped([column.rows(), windows], [1, 0]))
+    }
+}
+
+/// How a window moves along one axis. The padding stands before the input, and whatever the windows reach after it is
+/// padding too. Every padded position fits an `isize`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Slide {
     pub(crate) input: usize,
@@ -47,15 +77,18 @@ pub(crate) struct Slide {
 }
 
 impl Slide {
+    /// An axis of one position.
+    pub(crate) const STILL: Self = Self { input: 1, output: 1, taps: 1, stride: 1, padding: 0, dilation: 1 };
+
     /// Whether each position is a window of its own.
     #[inline]
     pub(crate) fn is_pointwise(&self) -> bool {
-        [self.taps, self.stride, self.padding] == [1, 1, 0]
+        [self.taps, self.stride, self.padding, self.output] == [1, 1, 0, self.input]
     }
 
     /// The distance from a window's first tap to its last.
     #[inline]
-    fn span(&self) -> usize {
+    pub(crate) fn span(&self) -> usize {
         (self.taps - 1) * self.dilation
     }
 

@@ -5,6 +5,7 @@
 
 use core::ops::Range;
 
+use super::Bias;
 use super::bands::{Kernel, read, write};
 use crate::element::Number;
 use crate::kernel::simd::{
@@ -17,7 +18,7 @@ use crate::storage::Plane;
 pub(super) const STRIP: usize = 6;
 const UNROLL: usize = 4;
 
-/// `c = a * b`, or `c += a * b`. Each sum takes its terms in order, whatever the tile that it falls in.
+/// `c = a * b + bias`, or `c += a * b`. Each sum takes its terms in order, whatever the tile that it falls in.
 pub(super) struct Shifted<'a, T> {
     /// Has dense rows, and a column for each offset.
     pub(super) a: Plane<'a, T>,
@@ -27,6 +28,7 @@ pub(super) struct Shifted<'a, T> {
     pub(super) c: &'a mut [T],
     pub(super) cols: usize,
     pub(super) adds: bool,
+    pub(super) bias: Bias<'a, T>,
     /// Dense rows that will be needed later. Each tile prefetches a piece while it computes.
     pub(super) ahead: Plane<'a, T>,
     /// The elements of the first of those that need no more prefetching.
@@ -170,12 +172,12 @@ impl<T: Number> Shifted<'_, T> {
                     first += period;
                 }
 
-                let (c, cols, adds) = (&mut *self.c, self.cols, self.adds);
+                let (c, cols, adds, bias) = (&mut *self.c, self.cols, self.adds, self.bias);
                 for r in 0..R {
-                    let c = &mut c[(row + r) * cols + col..][..width];
+                    let (c, bias) = (&mut c[(row + r) * cols + col..][..width], isa.splat(bias.at(row + r)));
                     for v in 0..V {
-                        let sum = if adds { isa.add(sums[r][v], read(isa, c, v * I::LANES)) } else { sums[r][v] };
-                        write(isa, c, v * I::LANES, sum);
+                        let before = if adds { read(isa, c, v * I::LANES) } else { bias };
+                        write(isa, c, v * I::LANES, isa.add(sums[r][v], before));
                     }
                 }
                 width

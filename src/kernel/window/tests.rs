@@ -2,7 +2,7 @@
 
 use std::{vec, vec::Vec};
 
-use super::{Banded, Depthwise, Direct, Layer, Lines, Part, Room, Slide, Winograd};
+use super::{Banded, Bias, Depthwise, Direct, Layer, Lines, Part, Room, Slide, Winograd};
 use crate::storage::{BlankPlane, Plane, PlaneMut, Planes, Strided};
 
 /// Each axis is its input, taps, stride, padding and dilation.
@@ -42,7 +42,7 @@ fn convolve(
     let mut results = vec![f32::NAN; layer.outputs * windows];
     BlankPlane::overwrite(PlaneMut::from_slice(&mut results, layer.outputs, windows), |out| {
         out.by_tiles([layer.outputs, band], |[_, first], out| {
-            method.write(&mut room, Part { image, filters, windows: first..first + out.cols() }, out)
+            method.write(&mut room, Part { image, filters, bias: Bias(None), windows: first..first + out.cols() }, out)
         })
     });
     results

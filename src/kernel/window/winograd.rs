@@ -12,7 +12,8 @@
 use core::ops::Range;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::bands::{Banded, COPY_COST, Kernel, Layer, MOST_BYTES, Part, Room, Wide, read, spread, write};
+use super::Bias;
+use super::bands::{Banded, COPY_COST, Kernel, Layer, MOST_BYTES, Part, Room, Wide, bias_lanes, read, spread, write};
 use super::interleave::{interleave, transpose};
 use super::shifted::Shifted;
 use crate::element::{Number, cast};
@@ -125,7 +126,7 @@ impl<T: Wide> Banded<T> for Winograd {
     }
 
     fn write<'o>(&self, room: &mut Room<'_, T>, part: Part<'_, T>, out: BlankPlane<'o, T>) -> Written<'o> {
-        let (Part { image, filters, windows }, width) = (part, self.layer.slides[1].output);
+        let (Part { image, filters, bias, windows }, width) = (part, self.layer.slides[1].output);
         let ([inputs_len, weights_len, sums_len, _], panel) = (self.lens::<T>(), self.panel);
         let (inputs, rest) = room.elements.split_at_mut(POINTS * self.layer.channels.div_ceil(BLOCK) * inputs_len);
         let (weights, rest) = rest.split_at_mut(weights_len);
@@ -159,6 +160,7 @@ impl<T: Wide> Banded<T> for Winograd {
                         c: &mut sums[point * sums_len..],
                         cols,
                         adds: channels.start > 0,
+                        bias: Bias(None),
                         fetched: 0,
                         targets: &[],
                         skips: None,
@@ -167,7 +169,8 @@ impl<T: Wide> Banded<T> for Winograd {
                     });
                 }
             }
-            if !T::run(Results { extent: [rows.len(), width], outputs, sums, point_len: sums_len, staged }) {
+            let bias = bias.part(first..first + outputs);
+            if !T::run(Results { extent: [rows.len(), width], outputs, bias, sums, point_len: sums_len, staged }) {
                 self.has_non_finite.store(true, Relaxed);
             }
             write_plane(
@@ -284,6 +287,7 @@ impl<T: Number> Kernel<T> for Weights<'_, T> {
 struct Results<'a, T> {
     extent: [usize; 2],
     outputs: usize,
+    bias: Bias<'a, T>,
     sums: &'a [T],
     point_len: usize,
     staged: &'a mut [T],
@@ -299,9 +303,10 @@ impl<T: Number> Kernel<T> for Results<'_, T> {
             let half = isa.splat(cast(0.5f32));
             [isa.mul_add(isa.add(m[1], m[2]), half, m[0]), isa.mul_add(minus(isa, m[1], m[2]), half, m[3])]
         }
-        let Self { extent: [height, width], outputs, sums, point_len, staged } = self;
+        let Self { extent: [height, width], outputs, bias, sums, point_len, staged } = self;
         let (cols, zero, mut is_finite) = (outputs.next_multiple_of(I::LANES), isa.splat(T::zero()), true);
         for lane in (0..cols).step_by(I::LANES) {
+            let bias = bias_lanes(isa, bias, lane);
             // Stays zero unless a result times zero is NaN.
             let (mut probe, mut from) = (zero, lane);
             for top in (0..height).step_by(2) {
@@ -318,7 +323,12 @@ impl<T: Number> Kernel<T> for Results<'_, T> {
                         let results = along(isa, [rows[0][j], rows[1][j], rows[2][j], rows[3][j]]);
                         for i in 0..2 {
                             if top + i < height && left + j < width {
-                                write(isa, staged, ((top + i) * width + left + j) * cols + lane, results[i]);
+                                write(
+                                    isa,
+                                    staged,
+                                    ((top + i) * width + left + j) * cols + lane,
+                                    isa.add(results[i], bias),
+                                );
                                 probe = isa.mul_add(results[i], zero, probe);
                             }
                         }

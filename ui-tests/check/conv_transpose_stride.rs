@@ -1,0 +1,7 @@
+use shapebound::prelude::*;
+
+fn main() {
+    let x = Tensor::<f32, shape![1, 4, 8, 8]>::ones();
+    let w = Tensor::<f32, shape![4, 2, 3, 3]>::ones();
+    let _ = x.conv_transpose2d::<0, 0, 0, 1, 1>(&w); // fix: let _ = x.conv_transpose2d::<1, 0, 0, 1, 1>(&w);
+}
