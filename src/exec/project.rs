@@ -73,7 +73,7 @@ pub(super) fn by_blocks<'o, Q: Quantization>(
         let inputs = write_into(room, |out| {
             split::chunks(out, rows, (rows * depth).saturating_mul(16), &|first, out| {
                 let count = out.len() / rows;
-                quantized::round_inputs(x.block(0..rows, first * BLOCK..depth), out.plane(count, rows))
+                quantized::round_inputs::<Q>(x.block(0..rows, first * BLOCK..depth), out.plane(count, rows))
             })
         });
         let inputs = Plane::from_slice(inputs, blocks, rows);

@@ -143,7 +143,7 @@ unsafe fn dots<T: Number, S: Number, I: Vectors<T>, const R: usize>(
     // SAFETY: the caller vouches for `depth` elements of each row and line.
     unsafe {
         while k + 2 * I::LANES <= depth {
-            if R > 1 {
+            if R > 1 || size_of::<S>() < size_of::<T>() {
                 for line in lines {
                     prefetch(line.add(k).wrapping_offset(ahead));
                 }

@@ -24,7 +24,7 @@ const fn is_single_or_half<S: Number>() -> bool {
 #[inline]
 pub(crate) fn method<S>(rows: usize, b: Plane<'_, S>) -> Method {
     let [depth, cols] = b.dims();
-    if b.t().has_dense_rows() && rows <= (depth / 24).clamp(1, 16) {
+    if b.t().has_dense_rows() && rows <= (depth / 24).clamp(1, 24) {
         Method::FewRows
     } else if b.has_dense_rows() && rows <= streamed::MAX_ROWS && cols >= 128 {
         Method::Streamed

@@ -10,7 +10,7 @@ use crate::element::blocks::{BLOCK, Format, SCALE_BYTES};
 use crate::kernel::simd::cache::prefetch_run;
 use crate::kernel::simd::pairs::{Floats, Lines, Pairs, with_pairs};
 use crate::kernel::simd::vector::Vectors;
-use crate::storage::{BlankPlane, Plane, Scratch, Written};
+use crate::storage::{BlankPlane, Plane, Scratch, Written, write_into};
 
 const PAIRS: usize = BLOCK / 2;
 /// The vectors of a panel.
@@ -29,13 +29,14 @@ pub(crate) fn multiply<'a, Q: Format>(
     out: BlankPlane<'a, f32>,
 ) -> Written<'a> {
     assert!(inputs.cols() == out.rows() && weights.dims() == [out.cols(), inputs.rows() * Q::BYTES]);
-    match out.rows() {
-        1 => with_pairs!(isa => one_row::<Q, _>(isa, inputs, weights, out)),
+    match inputs.cols() {
+        1 if inputs.is_dense() => with_pairs!(isa => one_row::<Q, _>(isa, inputs, weights, out)),
         _ => with_pairs!(isa => many_rows::<Q, _>(isa, inputs, weights, out)),
     }
 }
 
-/// The weights go from memory through the registers, and are stored nowhere.
+/// The weights go from memory through the registers, and are stored nowhere. The lanes' rows lie far apart, so that each
+/// lane reads one long stream, which the processor fetches faster than any prefetching instruction could.
 #[inline(never)]
 fn one_row<'a, Q: Format, I: Pairs>(
     isa: I,
@@ -44,33 +45,44 @@ fn one_row<'a, Q: Format, I: Pairs>(
     out: BlankPlane<'a, f32>,
 ) -> Written<'a> {
     let Ok(out) = out.into_run() else { unreachable!("one dense row") };
+    let ((out, written), inputs) = (out.lend(|out| out.fill(0.0)), inputs.as_slice());
+    let mut apart = out.len().div_ceil(I::LANES);
+    // Streams that are whole kibibytes apart would evict each other from the first-level cache.
+    apart += usize::from(apart > 8 && (apart * weights.cols()).is_multiple_of(1024));
     isa.enter_pairs(
         #[inline(always)]
         move || {
-            let mut ahead = Ahead::new(weights, I::LANES);
-            out.chunks(
-                I::LANES,
-                #[inline(always)]
-                |number, out| {
-                    let (lines, mut total) = (Lines::new(weights, number * I::LANES), isa.isa().splat(0.0));
-                    for block in 0..inputs.rows() {
-                        ahead.advance(I::LANES * Q::BYTES);
-                        let inputs = inputs.at(block, 0);
-                        let mut sums = isa.sums(Q::ZERO * inputs.minus_sum);
-                        let scales = unpack::<Q, I>(
-                            isa,
-                            &lines,
-                            block,
-                            #[inline(always)]
-                            |pair, words| sums = isa.add_products(sums, words, &inputs.pairs[pair]),
-                        );
-                        total = add_block(isa, total, sums, scales, inputs);
+            for first in 0..apart {
+                let (lines, mut total) = (Lines::new(weights, first, apart), isa.isa().splat(0.0));
+                for (block, inputs) in inputs.iter().enumerate() {
+                    let mut sums = [isa.sums(0); 4];
+                    let scales = unpack::<Q, I, false>(
+                        isa,
+                        &lines,
+                        block,
+                        #[inline(always)]
+                        |group, turn, words| {
+                            sums[turn] = isa.add_line_products(sums[turn], words, &inputs.pairs[group])
+                        },
+                    );
+                    let sums = isa.folded(sums, inputs.start::<Q>());
+                    total = add_block(isa, total, sums, scales, inputs);
+                }
+                let mut room = Scratch::<f32, 64>::new();
+                let totals = write_into(
+                    room.uninit(I::LANES),
+                    #[inline(always)]
+                    |lanes| isa.isa().write_short(lanes, total),
+                );
+                for lane in 0..I::LANES {
+                    if let Some(out) = out.get_mut(first + lane * apart) {
+                        *out = totals[lane];
                     }
-                    isa.isa().write_short(out, total)
-                },
-            )
+                }
+            }
         },
-    )
+    );
+    written
 }
 
 /// One block of some rows of weights, as 16-bit integers.
@@ -97,7 +109,7 @@ fn many_rows<'a, Q: Format, I: Pairs>(
             || {
                 let zeros = [isa.isa().splat(0.0); WIDE];
                 let totals = room.filled(out.rows(), zeros);
-                let lines: [_; WIDE] = [Lines::new(weights, col), Lines::new(weights, col + I::LANES)];
+                let lines: [_; WIDE] = [Lines::new(weights, col, 1), Lines::new(weights, col + I::LANES, 1)];
                 let mut panel = Panel::<I> { words: [[isa.zeros(); WIDE]; PAIRS], scales: zeros };
                 if col == 0 {
                     ahead = start;
@@ -105,12 +117,12 @@ fn many_rows<'a, Q: Format, I: Pairs>(
                 for block in 0..inputs.rows() {
                     for vector in 0..WIDE {
                         ahead.advance(I::LANES * Q::BYTES);
-                        panel.scales[vector] = unpack::<Q, I>(
+                        panel.scales[vector] = unpack::<Q, I, true>(
                             isa,
                             &lines[vector],
                             block,
                             #[inline(always)]
-                            |pair, words| panel.words[pair][vector] = words,
+                            |group, pair, words| panel.words[4 * group + pair][vector] = words,
                         );
                     }
                     // Were the panel's origin in view, the compiler would keep it in registers, and spill the sums.
@@ -119,7 +131,7 @@ fn many_rows<'a, Q: Format, I: Pairs>(
                     if const { I::Isa::REGISTERS >= 32 } {
                         rest = strips::<Q, I, 8>(isa, panel, rest);
                     }
-                    strips::<Q, I, 1>(isa, panel, strips::<Q, I, 4>(isa, panel, rest));
+                    strips::<Q, I, 1>(isa, panel, strips::<Q, I, 2>(isa, panel, strips::<Q, I, 6>(isa, panel, rest)));
                 }
                 out.by_rows(
                     #[inline(always)]
@@ -146,12 +158,12 @@ fn strips<'r, Q: Format, I: Pairs, const R: usize>(isa: I, panel: &Panel<I>, row
     for (inputs, totals) in inputs.iter().zip(totals) {
         let mut sums = [[isa.sums(0); WIDE]; R];
         for row in 0..R {
-            sums[row] = [isa.sums(Q::ZERO * inputs[row].minus_sum); WIDE];
+            sums[row] = [isa.sums(inputs[row].start::<Q>()); WIDE];
         }
         for pair in 0..PAIRS {
             let words = panel.words[pair];
             for row in 0..R {
-                let factors = inputs[row].pairs[pair];
+                let factors = inputs[row].pairs.as_flattened()[pair];
                 for vector in 0..WIDE {
                     sums[row][vector] = isa.add_products(sums[row][vector], words[vector], &factors);
                 }
@@ -167,27 +179,29 @@ fn strips<'r, Q: Format, I: Pairs, const R: usize>(isa: I, panel: &Panel<I>, row
     (other_inputs, other_totals)
 }
 
-/// Hands over the weights of a block of each line, with the number of the pair of inputs that they meet. Gives the scales.
+/// Hands over a block of each line, and gives the scales. With each vector of weights come the group of inputs that it
+/// meets, and which of the four vectors of words it is from.
 #[inline(always)]
-fn unpack<Q: Format, I: Pairs>(
+fn unpack<Q: Format, I: Pairs, const TRANSPOSED: bool>(
     isa: I,
     lines: &Lines<'_>,
     block: usize,
-    mut take: impl FnMut(usize, I::Words),
+    mut take: impl FnMut(usize, usize, I::Words),
 ) -> Floats<I> {
     let start = block * Q::BYTES;
     for half in 0..Q::BITS / 4 {
         let words = isa.read_words(lines, start + SCALE_BYTES + 16 * half);
-        for word in 0..4 {
+        let words = if TRANSPOSED { isa.transposed(words) } else { words };
+        for vector in 0..4 {
             if const { Q::BITS == 8 } {
-                let bytes = isa.bytes(words[word]);
+                let bytes = isa.bytes(words[vector]);
                 for byte in 0..2 {
-                    take(PAIRS / 2 * half + 2 * word + byte, bytes[byte]);
+                    take(2 * half + byte, vector, bytes[byte]);
                 }
             } else {
-                let nibbles = isa.nibbles(words[word]);
+                let nibbles = isa.nibbles(words[vector]);
                 for nibble in 0..4 {
-                    take(PAIRS / 2 * (nibble % 2) + 2 * word + nibble / 2, nibbles[nibble]);
+                    take(2 * (nibble % 2) + nibble / 2, vector, nibbles[nibble]);
                 }
             }
         }

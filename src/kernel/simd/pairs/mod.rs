@@ -1,6 +1,7 @@
 //! Vectors with a pair of 16-bit integers for each lane of `f32`, whose products add up exactly in 32 bits.
 //!
-//! Each lane reads a line of bytes of its own, so no sum ever crosses lanes.
+//! Each lane has a line of bytes to itself. As they are read, four lanes hold 16 bytes of one line, and the lines take turns
+//! over four vectors. [`Pairs::transposed`] and [`Pairs::folded`] bring each line's words or sums to its own lane.
 
 #![allow(unsafe_code)]
 #![allow(clippy::needless_range_loop, reason = "constant indices are what keeps arrays of vectors in registers")]
@@ -44,6 +45,8 @@ pub(crate) trait Pairs: Copy {
     fn zeros(self) -> Self::Words;
     /// The 16 bytes from `offset` of each line. Panics unless the lines have them.
     fn read_words(self, lines: &Lines<'_>, offset: usize) -> [Self::Words; 4];
+    /// The first word of each line, the second, and so on.
+    fn transposed(self, words: [Self::Words; 4]) -> [Self::Words; 4];
     /// The little-endian `f16` at `offset` of each line. Panics unless the lines have it.
     fn read_scales(self, lines: &Lines<'_>, offset: usize) -> Floats<Self>;
 
@@ -53,8 +56,12 @@ pub(crate) trait Pairs: Copy {
     fn nibbles(self, words: Self::Words) -> [Self::Words; 4];
 
     fn sums(self, start: i32) -> Self::Sums;
-    /// Adds each lane's dot product with `pair`. No sum may overflow.
+    /// Adds each lane's dot product with `pair`, for words that are transposed. No sum may overflow.
     fn add_products(self, sums: Self::Sums, words: Self::Words, pair: &Pair) -> Self::Sums;
+    /// Adds each line's dot product with `pairs`, for words that are not. It is spread over the line's four lanes.
+    fn add_line_products(self, sums: Self::Sums, words: Self::Words, pairs: &[Pair; 4]) -> Self::Sums;
+    /// The total of each line's four lanes, plus `start`.
+    fn folded(self, sums: [Self::Sums; 4], start: i32) -> Self::Sums;
     /// The nearest `f32`.
     fn to_floats(self, sums: Self::Sums) -> Floats<Self>;
 }
@@ -72,13 +79,13 @@ pub(crate) struct Lines<'a> {
 }
 
 impl<'a> Lines<'a> {
-    /// The rows from `first` on, which must be dense. Lanes past the last row read that one again.
+    /// Every `step`th row from `first` on. They must be dense. Lanes past the last row read that one again.
     #[inline(always)]
-    pub(crate) fn new(rows: Plane<'a, u8>, first: usize) -> Self {
+    pub(crate) fn new(rows: Plane<'a, u8>, first: usize, step: usize) -> Self {
         assert!(rows.has_dense_rows() && rows.rows() > 0);
         let mut starts = [core::ptr::null(); MOST_LANES];
         for lane in 0..MOST_LANES {
-            starts[lane] = rows.address((first + lane).min(rows.rows() - 1), 0);
+            starts[lane] = rows.address((first + lane * step).min(rows.rows() - 1), 0);
         }
         Self { starts, len: rows.cols(), borrow: PhantomData }
     }

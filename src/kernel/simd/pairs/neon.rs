@@ -1,7 +1,7 @@
-//! NEON multiplies and widens one half at a time, so the eight lanes' low halves have a register, and so do their high ones.
+//! NEON multiplies and widens one half at a time, so once they are transposed, the eight lanes' low halves have a
+//! register, and so do their high ones. Before that, each register is a line.
 
 use core::arch::aarch64::*;
-use core::array::from_fn;
 use core::mem::transmute;
 
 use super::{Floats, Lines, Pair, Pairs};
@@ -26,9 +26,19 @@ impl Pairs for Baseline {
 
     #[inline(always)]
     fn read_words(self, lines: &Lines<'_>, offset: usize) -> [Self::Words; 4] {
-        let halves = self.transpose_lanes::<2, 8>(from_fn(lines.at(offset)));
+        let line = lines.at::<16>(offset);
+        let lines = [line(0), line(1), line(2), line(3), line(4), line(5), line(6), line(7)];
         // SAFETY: any 16 bytes are a register.
-        unsafe { transmute::<[[u8; 16]; 8], [Self::Words; 4]>(halves) }
+        unsafe { transmute::<[[u8; 16]; 8], [Self::Words; 4]>(lines) }
+    }
+
+    #[inline(always)]
+    fn transposed(self, words: [Self::Words; 4]) -> [Self::Words; 4] {
+        // SAFETY: a register is any 16 bytes.
+        unsafe {
+            let lines = transmute::<[Self::Words; 4], [[u8; 16]; 8]>(words);
+            transmute::<[[u8; 16]; 8], [Self::Words; 4]>(self.transpose_lanes::<2, 8>(lines))
+        }
     }
 
     #[inline(always)]
@@ -73,6 +83,26 @@ impl Pairs for Baseline {
                 vmlal_high_lane_s16::<1>(vmlal_high_lane_s16::<0>(back, low, pair), high, pair),
             ]
         }
+    }
+
+    #[inline(always)]
+    fn add_line_products(self, sums: Self::Sums, words: Self::Words, pairs: &[Pair; 4]) -> Self::Sums {
+        // SAFETY: as above.
+        unsafe {
+            let pairs = transmute::<[Pair; 4], int16x8_t>(*pairs);
+            let add =
+                |sums, line| vmlal_high_s16(vmlal_s16(sums, vget_low_s16(line), vget_low_s16(pairs)), line, pairs);
+            [add(sums[0], words[0]), add(sums[1], words[1])]
+        }
+    }
+
+    #[inline(always)]
+    fn folded(self, [a, b, c, d]: [Self::Sums; 4], start: i32) -> Self::Sums {
+        // SAFETY: the target has NEON.
+        let fold = |[a, b]: Self::Sums, [c, d]: Self::Sums| unsafe {
+            vaddq_s32(vpaddq_s32(vpaddq_s32(a, b), vpaddq_s32(c, d)), vdupq_n_s32(start))
+        };
+        [fold(a, b), fold(c, d)]
     }
 
     #[inline(always)]

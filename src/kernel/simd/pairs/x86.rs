@@ -14,6 +14,12 @@ impl Pair {
     }
 }
 
+#[inline(always)]
+fn four_pairs(pairs: &[Pair; 4]) -> __m128i {
+    // SAFETY: they are 16 plain bytes.
+    unsafe { transmute::<[Pair; 4], __m128i>(*pairs) }
+}
+
 /// The `f16` at `offset` of eight lines, from the `first`.
 #[inline(always)]
 fn eight_halves(lines: &Lines<'_>, offset: usize, first: usize) -> __m128i {
@@ -54,7 +60,12 @@ impl Pairs for Avx2 {
         for row in 0..4 {
             rows[row] = two_lines(self, lines, offset, row);
         }
-        self.transpose_lanes::<4, 4>(rows)
+        rows
+    }
+
+    #[inline(always)]
+    fn transposed(self, words: [__m256i; 4]) -> [__m256i; 4] {
+        self.transpose_lanes::<4, 4>(words)
     }
 
     #[inline(always)]
@@ -96,6 +107,23 @@ impl Pairs for Avx2 {
             let sums = _mm256_add_epi32(sums, _mm256_madd_epi16(words, _mm256_set1_epi32(pair.bits())));
             Vectors::<f32>::in_register(self, _mm256_castsi256_ps(sums));
             sums
+        }
+    }
+
+    #[inline(always)]
+    fn add_line_products(self, sums: __m256i, words: __m256i, pairs: &[Pair; 4]) -> __m256i {
+        // SAFETY: as above.
+        unsafe { _mm256_add_epi32(sums, _mm256_madd_epi16(words, _mm256_broadcastsi128_si256(four_pairs(pairs)))) }
+    }
+
+    #[inline(always)]
+    fn folded(self, [a, b, c, d]: [__m256i; 4], start: i32) -> __m256i {
+        // SAFETY: as above.
+        unsafe {
+            let ab = _mm256_add_epi32(_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b));
+            let cd = _mm256_add_epi32(_mm256_unpacklo_epi32(c, d), _mm256_unpackhi_epi32(c, d));
+            let all = _mm256_add_epi32(_mm256_unpacklo_epi64(ab, cd), _mm256_unpackhi_epi64(ab, cd));
+            _mm256_add_epi32(all, self.sums(start))
         }
     }
 
@@ -155,7 +183,14 @@ impl Pairs for Vnni {
                 let front = _mm512_castsi256_si512(two_lines(narrow, lines, offset, row));
                 rows[row] = _mm512_inserti64x4::<1>(front, two_lines(narrow, lines, offset, row + 8));
             }
-            let [a, b, c, d] = rows;
+        }
+        rows
+    }
+
+    #[inline(always)]
+    fn transposed(self, [a, b, c, d]: [__m512i; 4]) -> [__m512i; 4] {
+        // SAFETY: as above.
+        unsafe {
             let (ab_low, ab_high) = (_mm512_unpacklo_epi32(a, b), _mm512_unpackhi_epi32(a, b));
             let (cd_low, cd_high) = (_mm512_unpacklo_epi32(c, d), _mm512_unpackhi_epi32(c, d));
             [
@@ -206,6 +241,23 @@ impl Pairs for Vnni {
             let sums = _mm512_dpwssd_epi32(sums, words, _mm512_set1_epi32(pair.bits()));
             Vectors::<f32>::in_register(self.0, _mm512_castsi512_ps(sums));
             sums
+        }
+    }
+
+    #[inline(always)]
+    fn add_line_products(self, sums: __m512i, words: __m512i, pairs: &[Pair; 4]) -> __m512i {
+        // SAFETY: as above.
+        unsafe { _mm512_dpwssd_epi32(sums, words, _mm512_broadcast_i32x4(four_pairs(pairs))) }
+    }
+
+    #[inline(always)]
+    fn folded(self, [a, b, c, d]: [__m512i; 4], start: i32) -> __m512i {
+        // SAFETY: as above.
+        unsafe {
+            let ab = _mm512_add_epi32(_mm512_unpacklo_epi32(a, b), _mm512_unpackhi_epi32(a, b));
+            let cd = _mm512_add_epi32(_mm512_unpacklo_epi32(c, d), _mm512_unpackhi_epi32(c, d));
+            let all = _mm512_add_epi32(_mm512_unpacklo_epi64(ab, cd), _mm512_unpackhi_epi64(ab, cd));
+            _mm512_add_epi32(all, self.sums(start))
         }
     }
 
