@@ -72,6 +72,7 @@
 //! | `std`, `rayon` (default) | the choice of vector instructions at run time; threads |
 //! | `alloc` | the heap types, without `std` |
 //! | `half`, `complex`, `rand` | `f16` and `bf16`; complex numbers; random tensors |
+//! | `autodiff` | gradients, losses and optimisers, in the module `autodiff` |
 //! | `fft` | Fourier transforms, on rustfft and realfft |
 //! | `linalg` | faer, for the linear algebra of large matrices |
 //! | `npy`, `npz`, `safetensors` | files, in the module `io` |
@@ -109,6 +110,9 @@ mod tensor;
 mod ops;
 
 pub mod math;
+
+#[cfg(feature = "autodiff")]
+pub mod autodiff;
 
 mod interop;
 #[cfg(any(feature = "npy", feature = "safetensors"))]
@@ -180,6 +184,9 @@ pub mod prelude {
     #[cfg(feature = "alloc")]
     #[doc(no_inline)]
     pub use crate::JoinSlice;
+    #[cfg(feature = "autodiff")]
+    #[doc(no_inline)]
+    pub use crate::autodiff::{VarByIndex as _, VarConcat as _, VarJoin as _, VarJoinSlice as _};
     #[doc(no_inline)]
     pub use crate::{Axis, Dim, Dyn, Fixed, FixedShape, Inline, Scalar, Shape, Unit, View, ViewMut};
     #[doc(no_inline)]

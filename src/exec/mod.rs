@@ -42,6 +42,8 @@ pub(crate) mod rotary;
 pub(crate) mod search;
 pub(crate) mod sequence;
 pub(crate) mod slices;
+#[cfg(feature = "autodiff")]
+pub(crate) mod slopes;
 pub(crate) mod sort;
 mod split;
 mod stage;

@@ -28,5 +28,7 @@ pub(crate) mod resample;
 #[cfg(feature = "alloc")]
 pub(crate) mod rotary;
 pub(crate) mod simd;
+#[cfg(feature = "autodiff")]
+pub(crate) mod slopes;
 pub(crate) mod sort;
 pub(crate) mod window;

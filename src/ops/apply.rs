@@ -15,7 +15,7 @@ use crate::tensor::tiny::{self, TINY_LEN};
 use crate::tensor::{Source, SourceMut, Target, same_named_lengths};
 
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(super) fn map<T: Element, F: Unary<T>, Out: Target<F::Out>>(
+pub(crate) fn map<T: Element, F: Unary<T>, Out: Target<F::Out>>(
     op: &'static str,
     f: F,
     src: &impl Source<T>,
@@ -52,7 +52,7 @@ pub(super) fn map_reusing<T: Element, F: Unary<T, Out = T>, A: Source<T>, Out: T
 }
 
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(super) fn zip<T: Element, F: Binary<T>, A: Source<T>, B: Source<T>, Out: Target<F::Out>>(
+pub(crate) fn zip<T: Element, F: Binary<T>, A: Source<T>, B: Source<T>, Out: Target<F::Out>>(
     op: &'static str,
     f: F,
     a: &A,

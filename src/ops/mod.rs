@@ -1,13 +1,15 @@
 //! The public operations, a file for each family.
 
 // The docs list methods in the order of their modules.
-mod apply;
+pub(crate) mod apply;
+#[cfg(feature = "autodiff")]
+pub(crate) mod follower;
 mod sequence;
 mod zipped;
 
 #[cfg(feature = "rand")]
 mod random;
-mod views;
+pub(crate) mod views;
 
 pub(crate) mod subscript;
 

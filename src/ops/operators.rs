@@ -10,6 +10,7 @@ use crate::kernel::functions;
 use crate::kinds::DynStorage;
 use crate::kinds::{Joint, Owned, Storage, StorageOf};
 use crate::shape::{Broadcast, Broadcasted, Shape};
+use crate::tensor::Stored;
 #[cfg(feature = "alloc")]
 use crate::{DynBase, DynTensor};
 use crate::{Operand, Scalar, TensorBase};
@@ -103,13 +104,13 @@ macro_rules! operators {
         $rule:literal, $fails:literal, $example:literal;
     )+) => {
         $(
-            operator!($trait $method, [T: $bound, S: Shape + Broadcast<R::Shape>, K: Storage<T, S>, R: Operand<T>]
+            operator!($trait $method, [T: $bound, S: Shape + Broadcast<R::Shape>, K: Storage<T, S>, R: Operand<T> + Stored]
                 TensorBase<T, S, K>, R => Joint<T, Broadcasted<S, R::Shape>, K, StorageOf<R, T>>);
-            operator!($trait $method, [T: $bound, S: Shape + Broadcast<R::Shape>, K: Storage<T, S>, R: Operand<T>]
+            operator!($trait $method, [T: $bound, S: Shape + Broadcast<R::Shape>, K: Storage<T, S>, R: Operand<T> + Stored]
                 &TensorBase<T, S, K>, R => Joint<T, Broadcasted<S, R::Shape>, K, StorageOf<R, T>>);
-            operator!($trait $method, #[cfg(feature = "alloc")] [T: $bound, K: DynStorage<T>, R: Operand<T>]
+            operator!($trait $method, #[cfg(feature = "alloc")] [T: $bound, K: DynStorage<T>, R: Operand<T> + Stored]
                 DynBase<T, K>, R => DynTensor<T>);
-            operator!($trait $method, #[cfg(feature = "alloc")] [T: $bound, K: DynStorage<T>, R: Operand<T>]
+            operator!($trait $method, #[cfg(feature = "alloc")] [T: $bound, K: DynStorage<T>, R: Operand<T> + Stored]
                 &DynBase<T, K>, R => DynTensor<T>);
             scalar_on_the_left!($trait $method, [T: $bound,] Scalar<T>, T, .0);
             each_scalar!($trait $method, $bound);

@@ -18,6 +18,8 @@ pub(crate) use blank::{Blank, BlankPlane, BlankStrided, NoMemory, Outcome, Reuse
 pub(crate) use blank::{slots_in, try_write_into, write_into};
 pub(crate) use plane::{Plane, PlaneMut, Planes};
 pub(crate) use scratch::{INLINE_BYTES, Scratch, TILE_BYTES, with_buffer, with_defaults};
+#[cfg(feature = "autodiff")]
+pub(crate) use strided::Selection;
 pub(crate) use strided::{Disjoint, Strided, StridedMut};
 pub use strided::{Iter, IterMut};
 pub(crate) use walk::{AxisSlices, Blocks, Runs, Targets, TargetsMut};

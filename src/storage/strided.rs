@@ -247,6 +247,42 @@ impl<'a, T> StridedMut<'a, T> {
     }
 }
 
+/// Some positions of a row-major buffer, each once: the layout of a view, to be laid over any buffer of that size.
+#[cfg(feature = "autodiff")]
+#[derive(Clone)]
+pub(crate) struct Selection {
+    layout: Layout,
+    buffer_len: usize,
+}
+
+#[cfg(feature = "autodiff")]
+impl Selection {
+    /// Panics unless the lengths pass [`rules::count`].
+    pub(crate) fn whole(dims: &[usize]) -> Self {
+        Self { buffer_len: rules::count("view", dims).expect("a tensor's lengths"), layout: Layout::row_major(dims) }
+    }
+
+    pub(crate) fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    pub(crate) fn relayout(&mut self) -> Relayout<'_> {
+        Relayout::new(&mut self.layout)
+    }
+
+    /// Whether it has every position, in order.
+    pub(crate) fn is_whole(&self) -> bool {
+        self.layout.len() == self.buffer_len && self.layout.is_row_major()
+    }
+
+    /// Panics unless the buffer has the size that this was made for.
+    pub(crate) fn of<'a, T>(&self, buffer: &'a mut [T]) -> StridedMut<'a, T> {
+        assert!(buffer.len() == self.buffer_len);
+        // SAFETY: the layout began as that of such a buffer, and only `Relayout` has changed it.
+        unsafe { StridedMut::new(buffer.as_mut_ptr(), self.layout.clone()) }
+    }
+}
+
 /// Exclusive elements that several threads divide among themselves.
 pub(crate) struct Disjoint<'a, T> {
     origin: *mut T,

@@ -29,3 +29,13 @@ pub(super) fn gelu<T: Format, const FMA: bool>(x: T) -> T {
     let shortfall = exp_in_range::<T, FMA>(a * T::of(-0.5) * a) * -a;
     mul_add::<T, FMA>(shortfall, scaled_tail::<T, FMA>(a), at_least(x, T::of(-0.0)))
 }
+
+/// `P(X < x)` plus `x` times the density there. One exponential serves both.
+#[cfg(feature = "autodiff")]
+#[inline(always)]
+pub(super) fn gelu_slope<T: Format, const FMA: bool>(x: T) -> T {
+    let (a, peak) = (at_most(x.abs(), T::TAIL_END), core::f64::consts::FRAC_2_SQRT_PI / (2.0 * SQRT_2));
+    let below =
+        exp_in_range::<T, FMA>(a * T::of(-0.5) * a) * mul_add::<T, FMA>(a, T::of(-peak), scaled_tail::<T, FMA>(a));
+    if x < T::of(0.0) { below } else { T::of(1.0) - below }
+}

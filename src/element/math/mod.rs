@@ -79,6 +79,9 @@ pub trait Math: Copy {
     fn silu_of<const FMA: bool>(x: Self) -> Self;
     /// Within 5 ULP above zero and `10 + x^2` below, and zero where `e^(-x^2 / 2)` is subnormal.
     fn gelu_of<const FMA: bool>(x: Self) -> Self;
+    /// The derivative of `gelu_of`.
+    #[cfg(feature = "autodiff")]
+    fn gelu_slope_of<const FMA: bool>(x: Self) -> Self;
     /// Within 3 ULP above zero and `5 + 5 |x| + |x|^3 / 4` below, and zero where its factor is subnormal.
     fn gelu_tanh_of<const FMA: bool>(x: Self) -> Self;
     /// Within 3 ULP up to `TRIG_LIMIT`, and meaningless beyond.
@@ -194,6 +197,8 @@ macro_rules! impl_math {
                 acos_of => trigonometric::acos,
                 atan_of => trigonometric::atan,
             }
+            #[cfg(feature = "autodiff")]
+            forward!(gelu_slope_of => gaussian::gelu_slope);
             forward_rounding! {
                 floor_of => floor or floor,
                 ceil_of => ceil or ceil,

@@ -12,6 +12,8 @@ macro_rules! each_row {
 
 mod cumsum;
 mod normalize;
+#[cfg(feature = "autodiff")]
+pub(crate) mod slopes;
 mod softmax;
 
 pub(crate) use cumsum::{Adding, Multiplying, scan, scan_columns};

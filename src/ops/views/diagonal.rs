@@ -10,7 +10,7 @@ use crate::{DynBase, DynViewMut, kinds::DynStorageMut};
 use crate::{TensorBase, ViewMut};
 
 #[inline]
-fn keep_diagonal(op: &'static str, mut window: Relayout<'_>) -> Result<()> {
+pub(crate) fn keep_diagonal(op: &'static str, mut window: Relayout<'_>) -> Result<()> {
     side(op, window.dims())?;
     window.diagonal();
     Ok(())

@@ -24,6 +24,8 @@ mod iterate;
 #[cfg(feature = "alloc")]
 pub use together::broadcast_dims;
 pub use together::broadcast_shapes;
+#[cfg(feature = "autodiff")]
+pub(crate) use {diagonal::keep_diagonal, moved::Diagonals, pieces::collect, reshape::inferred};
 
 use crate::error::Result;
 #[cfg(feature = "alloc")]

@@ -10,7 +10,7 @@ use crate::{TensorBase, ViewMut};
 
 type Moved<S, const FROM: isize, const TO: isize> = <S as MoveAxis<FROM, TO>>::Out;
 /// `S`, with `Dyn<Name>` in place of its last two axes.
-type Diagonals<S, Name> = <<<S as ShapeParts>::Init as ShapeParts>::Init as ShapeParts>::Push<Dyn<Name>>;
+pub(crate) type Diagonals<S, Name> = <<<S as ShapeParts>::Init as ShapeParts>::Init as ShapeParts>::Push<Dyn<Name>>;
 
 impl<T, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// Moves axis `FROM` to position `TO` of the result. The others keep their order.

@@ -246,7 +246,7 @@ impl<T, K: DynStorage<T>> DynBase<T, K> {
 
 /// An empty or broadcast tensor can have more positions than there is memory for views.
 #[cfg(feature = "alloc")]
-fn collect<V>(op: &'static str, views: impl ExactSizeIterator<Item = Result<V>>) -> Result<Vec<V>> {
+pub(crate) fn collect<V>(op: &'static str, views: impl ExactSizeIterator<Item = Result<V>>) -> Result<Vec<V>> {
     let (mut all, count) = (Vec::new(), views.len());
     all.try_reserve_exact(count).map_err(|_| error!(OutOfMemory, op, "cannot allocate {count} views"))?;
     for view in views {

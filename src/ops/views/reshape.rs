@@ -13,7 +13,7 @@ type Flattened<S, const AXIS: isize> = <S as Flatten<AXIS>>::Out;
 /// The lengths of `To` for the elements of `from`. A `Dyn` axis takes the length that its name has in `from`, and one
 /// axis with a new name takes what is left.
 #[inline]
-fn inferred<S: Shape, To: Shape>(op: &'static str, from: S) -> Result<To::Index> {
+pub(crate) fn inferred<S: Shape, To: Shape>(op: &'static str, from: S) -> Result<To::Index> {
     let (old, mut new) = (from.dims(), To::Index::default());
     // Axes that carry over are cancelled on both sides, so that an empty batch hides no other length.
     let (mut old_rest, mut new_rest, mut open) = (old, Some(1usize), None);

@@ -1,0 +1,44 @@
+#![doc = include_str!("../../docs/gradients.md")]
+
+// The docs list methods in the order of their modules.
+mod graph;
+mod operand;
+mod tape;
+mod var;
+
+mod backward;
+mod gradients;
+
+mod operators;
+
+mod functions;
+mod pairs;
+mod products;
+
+mod reductions;
+
+mod along;
+mod views;
+
+mod cut;
+mod join;
+
+mod extend;
+mod index;
+mod mask;
+
+mod custom;
+mod solve;
+
+pub use backward::Loss;
+pub use custom::Inputs;
+pub use gradients::{Gradients, Variable};
+pub use graph::{DynVar, Tape};
+pub use index::VarByIndex;
+pub use join::{VarConcat, VarJoin, VarJoinSlice};
+pub use operand::{VarOf, VarOperand};
+pub use tape::Vars;
+pub use var::Var;
+
+use backward::Sink;
+use graph::{Held, record};

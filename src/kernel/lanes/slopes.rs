@@ -1,0 +1,78 @@
+//! The gradients of softmax and the norms. Each turns the result's gradient into the input's, in place, a row at a time.
+
+use num_traits::{Float as _, Zero};
+
+use super::total;
+use crate::element::math::Math;
+use crate::element::{Float, cast};
+use crate::kernel::simd::{Isa, vectorized};
+
+/// `results` are those of `softmax`, or with `LOG` of `log_softmax`, in rows of `len`.
+pub(crate) fn softmax<T: Float, const LOG: bool>(gradient: &mut [T], results: &[T], len: usize) {
+    vectorized!(isa => for (gradient, results) in gradient.chunks_mut(len).zip(results.chunks(len)) {
+        softmax_row::<_, T, LOG>(isa, gradient, results);
+    })
+}
+
+#[inline(always)]
+fn softmax_row<I: Isa, T: Float, const LOG: bool>(isa: I, gradient: &mut [T], results: &[T]) {
+    if !LOG {
+        for (dy, &y) in gradient.iter_mut().zip(results) {
+            *dy *= y;
+        }
+    }
+    let sum: T::Work = cast(total(isa, gradient, |term| term));
+    for (dy, &y) in gradient.iter_mut().zip(results) {
+        let probability = match (LOG, I::FMA) {
+            (false, _) => cast(y),
+            (true, true) => T::Work::exp_nonpositive_of::<true>(cast(y)),
+            (true, false) => T::Work::exp_nonpositive_of::<false>(cast(y)),
+        };
+        *dy = cast(cast::<T, T::Work>(*dy) - probability * sum);
+    }
+}
+
+/// For `layer_norm` if `is_centred`, and else for `rms_norm`. `sums` has three rows: this adds the weight's gradient to the
+/// first and the bias's to the second, and works in the third.
+pub(crate) fn normalize<T: Float>([gradient, sums]: [&mut [T]; 2], x: &[T], weight: &[T], settings: (bool, f64)) {
+    let len = weight.len();
+    let (of_weight, sums) = sums.split_at_mut(len);
+    let (of_bias, room) = sums.split_at_mut(len);
+    vectorized!(isa => for (gradient, x) in gradient.chunks_mut(len).zip(x.chunks(len)) {
+        normalize_row(isa, [gradient, of_weight, of_bias, room], x, weight, settings);
+    })
+}
+
+#[inline(always)]
+fn normalize_row<I: Isa, T: Float>(
+    isa: I,
+    [gradient, of_weight, of_bias, room]: [&mut [T]; 4],
+    x: &[T],
+    weight: &[T],
+    (is_centred, eps): (bool, f64),
+) {
+    let per_element = 1.0 / x.len() as f64;
+    let (pivot, shift) = if is_centred {
+        let pivot: T::Work = cast(x[0]);
+        (pivot, cast(total(isa, x, |x| x - pivot) * per_element))
+    } else {
+        (T::Work::zero(), T::Work::zero())
+    };
+    let square = total(isa, x, |x| (x - pivot - shift) * (x - pivot - shift)) * per_element + eps;
+    let scale = cast::<f64, T::Work>(square).sqrt().recip();
+    let normalized = |x: T| cast::<T::Work, T>((cast::<T, T::Work>(x) - pivot - shift) * scale);
+
+    for (((of_weight, of_bias), &dy), &x) in of_weight.iter_mut().zip(of_bias).zip(&*gradient).zip(x) {
+        *of_weight += dy * normalized(x);
+        *of_bias += dy;
+    }
+    for (((dy, product), &weight), &x) in gradient.iter_mut().zip(&mut *room).zip(weight).zip(x) {
+        *dy *= weight;
+        *product = *dy * normalized(x);
+    }
+    let mean: T = if is_centred { cast(total(isa, gradient, |term| term) * per_element) } else { T::zero() };
+    let (overlap, scale): (T, T) = (cast(total(isa, room, |term| term) * per_element), cast(scale));
+    for (dy, &x) in gradient.iter_mut().zip(x) {
+        *dy = (*dy - mean - normalized(x) * overlap) * scale;
+    }
+}
