@@ -47,7 +47,9 @@ fn is_chosen(name: &str) -> bool {
 }
 
 fn cases(folder: &str) -> Vec<Case> {
-    let paths = fs::read_dir(Path::new("ui-tests").join(folder)).unwrap().map(|entry| entry.unwrap().path());
+    // trybuild's package lacks a folder from which no case was chosen.
+    let paths =
+        fs::read_dir(Path::new("ui-tests").join(folder)).into_iter().flatten().map(|entry| entry.unwrap().path());
     let mut cases: Vec<_> = paths
         .filter(|path| path.extension().is_some_and(|extension| extension == "rs"))
         .filter(|path| is_chosen(path.file_stem().unwrap().to_str().unwrap()))
