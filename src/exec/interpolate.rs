@@ -94,55 +94,76 @@ pub(crate) fn interpolate<'a, T: Real>(
     }))
 }
 
-fn nearest<'o, T: Real>(out: Blank<'o, T>, src: &[T], Sizes { rows, cols }: Sizes) -> Outcome<'o> {
-    let source = |at, lens| Interpolation::Nearest.tap::<f32>(at, lens).at[0];
-    with_buffer(cols[1], |room| {
-        let columns = &*write_into(room, |out| out.each(|at| source(at, cols)));
-        by_rows(out, cols[1], cols[1], &|first, out, kept: &mut [T]| {
-            let mut held = None;
-            out.chunks(cols[1], |later, out| {
-                let number = (first + later) / rows[1] * rows[0] + source((first + later) % rows[1], rows);
-                if held.replace(number) != Some(number) {
-                    let row = &src[number * cols[0]..][..cols[0]];
-                    kept.iter_mut().zip(columns).for_each(|(kept, &at)| *kept = row[at]);
-                }
-                out.copy_from(kept)
-            })
+fn nearest<'o, T: Real>(out: Blank<'o, T>, src: &[T], sizes: Sizes) -> Outcome<'o> {
+    let ([old, new], source) = (sizes.cols, |at, lens| Interpolation::Nearest.tap::<f32>(at, lens).at[0]);
+    by_rows(out, sizes, (&source, new), &|out, columns, mut rows, kept: &mut [T]| {
+        let mut held = None;
+        out.chunks(new, |_, out| {
+            let (top, row) = rows.next();
+            if held.replace(top + row) != Some(top + row) {
+                let row = &src[(top + row) * old..][..old];
+                kept.iter_mut().zip(columns).for_each(|(kept, &at)| *kept = row[at]);
+            }
+            out.copy_from(kept)
         })
     })
 }
 
 fn linear<'o, T: Real, W: Float>(out: Blank<'o, T>, src: &[T], sizes: Sizes, mode: Interpolation) -> Outcome<'o> {
-    let Sizes { rows, cols } = sizes;
-    with_buffer(cols[1], |room| {
-        let taps = &*write_into(room, |out| out.each(|at| mode.tap::<W>(at, cols)));
-        by_rows(out, cols[1], 2 * cols[1], &|first, out, kept: &mut [W]| {
-            // Neighbours differ in their last bit, which so gives each its half of the room.
-            let (mut held, half) = ([None; 2], |number: usize| number % 2 * cols[1]..(number % 2 + 1) * cols[1]);
-            out.chunks(cols[1], |later, out| {
-                let (image, at) = ((first + later) / rows[1], (first + later) % rows[1]);
-                let tap = (rows[0] != rows[1]).then(|| mode.tap::<W>(at, rows));
-                let numbers = tap.map_or([at; 2], |tap| tap.at).map(|row| image * rows[0] + row);
-                for number in numbers {
-                    if held[number % 2].replace(number) != Some(number) {
-                        kernel::blend_along(&mut kept[half(number)], &src[number * cols[0]..][..cols[0]], taps);
-                    }
+    let ([old, new], blends_rows) = (sizes.cols, sizes.rows[0] != sizes.rows[1]);
+    by_rows(out, sizes, (&|at, lens| mode.tap::<W>(at, lens), 2 * new), &|out, columns, mut rows, kept: &mut [W]| {
+        // Neighbours differ in their last bit, which so gives each its half of the room.
+        let (mut held, half) = ([None; 2], |number: usize| number % 2 * new..(number % 2 + 1) * new);
+        out.chunks(new, |_, out| {
+            let (top, tap) = rows.next();
+            let numbers = [top + tap.at[0], top + tap.at[usize::from(blends_rows)]];
+            for number in numbers {
+                if held[number % 2].replace(number) != Some(number) {
+                    kernel::blend_along(&mut kept[half(number)], &src[number * old..][..old], columns);
                 }
-                kernel::blend_rows(out, numbers.map(|number| &kept[half(number)]), tap)
-            })
+            }
+            kernel::blend_rows(out, numbers.map(|number| &kept[half(number)]), blends_rows.then_some(tap))
         })
     })
 }
 
-/// Shares the rows among threads. `write` gets the number of its first, and `kept` elements of working memory.
-fn by_rows<'o, T: Real, W: Real>(
+/// Shares the result's rows among threads. `reads` says where a position of either axis reads. `write` gets that for each
+/// column and for its own rows, and `kept` elements of working memory.
+fn by_rows<'o, T: Real, W: Real, X: Copy + Sync>(
     out: Blank<'o, T>,
-    row_len: usize,
-    kept: usize,
-    write: &(dyn for<'b> Fn(usize, Blank<'b, T>, &mut [W]) -> Written<'b> + Sync),
+    Sizes { rows, cols }: Sizes,
+    (reads, kept): (&dyn Fn(usize, [usize; 2]) -> X, usize),
+    write: &(dyn for<'b> Fn(Blank<'b, T>, &[X], Rows<'_, X>, &mut [W]) -> Written<'b> + Sync),
 ) -> Outcome<'o> {
-    let work = out.len().saturating_mul(32);
-    split::try_chunks(out, row_len, work, &|first, out| {
-        with_buffer(kept, |room| Ok(write(first, out, write_into(room, |room| room.fill(W::zero())))))
+    with_buffer(cols[1] + rows[1], |room| {
+        let positions = (0..cols[1]).map(|at| (at, cols)).chain((0..rows[1]).map(|at| (at, rows)));
+        let (columns, each) =
+            write_into(room, |out| out.map(positions, |(at, lens)| reads(at, lens))).split_at(cols[1]);
+        let work = out.len().saturating_mul(32);
+        split::try_chunks(out, cols[1], work, &|first, out| {
+            let own = Rows { each, at: first % rows[1], top: first / rows[1] * rows[0], height: rows[0] };
+            with_buffer(kept, |room| Ok(write(out, columns, own, write_into(room, |room| room.fill(W::zero())))))
+        })
     })
+}
+
+/// Walks the rows of the result, from image to image.
+struct Rows<'t, X> {
+    each: &'t [X],
+    at: usize,
+    /// The first row of the image in the source, and how many it has.
+    top: usize,
+    height: usize,
+}
+
+impl<X: Copy> Rows<'_, X> {
+    /// The first row of the next row's image in the source, and where in that image it reads.
+    #[inline]
+    fn next(&mut self) -> (usize, X) {
+        if self.at == self.each.len() {
+            (self.at, self.top) = (0, self.top + self.height);
+        }
+        self.at += 1;
+        (self.top, self.each[self.at - 1])
+    }
 }

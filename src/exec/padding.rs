@@ -1,12 +1,15 @@
 //! Pads several axes at once, with one value or with the tensor's own elements.
 
+use core::ops::Range;
+
 use super::copy::with_slice;
 use super::job::{Job, try_job};
 use super::split;
 use crate::element::Element;
 use crate::error::{Result, error};
-use crate::layout::{self, PerAxis, per_axis, per_axis_with, rules};
-use crate::storage::{Blank, Strided, Written};
+use crate::kernel::padding as kernel;
+use crate::layout::{PerAxis, per_axis, per_axis_with, rules};
+use crate::storage::{Blank, INLINE_BYTES, Outcome, Plane, Strided, with_buffer, write_into};
 
 /// What [`pad_axes`](crate::TensorBase::pad_axes) puts in the margins. The names are NumPy's. A margin that is wider than
 /// its axis goes on in the same pattern.
@@ -38,24 +41,23 @@ pub enum Padding<T> {
 }
 
 impl<T: Copy> Padding<T> {
-    /// The position of the source that position `at` of a padded axis copies, or else its constant. The axis had `len`
+    /// The position of the source that position `at` of a padded axis copies, unless it is a constant. The axis had `len`
     /// positions, and got `before` at its start.
     #[inline]
-    pub(crate) fn source(self, at: usize, before: usize, len: usize) -> Result<usize, T> {
+    pub(crate) fn source(self, at: usize, before: usize, len: usize) -> Option<usize> {
         if at.wrapping_sub(before) < len {
-            return Ok(at - before);
+            return Some(at - before);
         }
         // Counted outward from 0, and mirrored at the far end.
         let (outside, is_far) = if at < before { (before - 1 - at, false) } else { (at - before - len, true) };
-        let within = |at: usize, period: usize| if at < period { at } else { at % period };
         let inside = match self {
-            Self::Constant(value) => return Err(value),
+            Self::Constant(_) => return None,
             Self::Edge => 0,
-            Self::Reflect => len - 1 - within(outside + 1, (2 * len - 2).max(1)).abs_diff(len - 1),
-            Self::Symmetric => within(outside, 2 * len).min(2 * len - 1 - within(outside, 2 * len)),
-            Self::Wrap => len - 1 - within(outside, len),
+            Self::Reflect => len - 1 - ((outside + 1) % (2 * len - 2).max(1)).abs_diff(len - 1),
+            Self::Symmetric => (outside % (2 * len)).min(2 * len - 1 - outside % (2 * len)),
+            Self::Wrap => len - 1 - outside % len,
         };
-        Ok(if is_far { len - 1 - inside } else { inside })
+        Some(if is_far { len - 1 - inside } else { inside })
     }
 }
 
@@ -67,7 +69,7 @@ pub(crate) fn pad_axes<'a, T: Element>(
     padding: Padding<T>,
 ) -> Result<impl Job<T> + use<'a, T>> {
     let plan = Plan::new(op, src.dims(), widths, matches!(padding, Padding::Constant(_)))?;
-    Ok(try_job(op, plan.dims.clone(), move |out| with_slice(&src, |src| Ok(plan.write(out, src, padding)))))
+    Ok(try_job(op, plan.dims.clone(), move |out| with_slice(&src, |src| plan.write(out, src, padding))))
 }
 
 /// The lengths of the source and of the result, and the margin at the start of each axis.
@@ -95,62 +97,79 @@ impl Plan {
         Ok(Self { lens: per_axis(lens), dims, before })
     }
 
-    /// A row is the last padded axis, with a block of the later axes at each position.
-    fn write<'o, T: Element>(&self, out: Blank<'o, T>, src: &[T], padding: Padding<T>) -> Written<'o> {
-        /// A block of this many elements is a row by itself, so that threads can share few long rows.
-        const LONG_BLOCK: usize = 1024;
+    /// Where flat position `place` of the result lies in the source, unless it is a constant. Both are counted over the axes
+    /// up to the end of `axes`, and no earlier axis may be padded.
+    #[inline]
+    fn source<T: Copy>(&self, axes: Range<usize>, mut place: usize, padding: Padding<T>) -> Option<usize> {
+        let (mut offset, mut stride) = (0, 1);
+        for axis in axes.rev() {
+            let (len, padded) = (self.lens[axis], self.dims[axis]);
+            offset += stride * padding.source(place % padded, self.before[axis], len)?;
+            (place, stride) = (place / padded, stride * len);
+        }
+        Some(offset + stride * place)
+    }
 
-        let Self { lens, dims, before } = self;
-        let Some(mut axis) = (0..dims.len()).rfind(|&axis| dims[axis] != lens[axis]) else { return out.copy_from(src) };
-        let block_after = |axis: usize| dims[axis + 1..].iter().product::<usize>();
-        axis += usize::from(block_after(axis) >= LONG_BLOCK);
-        let (block, start, len) = (block_after(axis), before[axis], lens[axis]);
-        let (row_len, work) = (dims[axis] * block, out.len().saturating_mul(3 * size_of::<T>()));
-        split::chunks(out, row_len, work, &|mut first, out| {
-            let mut index = per_axis(&dims[..axis]);
-            index.iter_mut().rev().for_each(|at| (*at, first) = (first % *at, first / *at));
-            let (index, outer) = (&mut index[..], (&before[..axis], &lens[..axis], &dims[..axis]));
-            out.chunks(row_len, |_, out| {
-                let mut axes = index.iter().zip(outer.0).zip(outer.1);
-                let row =
-                    axes.try_fold(0, |row, ((&at, &start), &len)| Ok(row * len + padding.source(at, start, len)?));
-                layout::advance(index, outer.2);
-                match row {
-                    Ok(row) => write_row(out, &src[row * len * block..][..len * block], [start, len, block], padding),
-                    Err(value) => out.fill(value),
-                }
-            })
+    /// The first padded axis, the axis at which rows start, and whether rows are gathered whole.
+    fn rows(&self) -> Option<(usize, usize, bool)> {
+        /// Later axes of this many elements are a row by themselves, so that threads can share few long rows.
+        const LONG_BLOCK: usize = 1024;
+        /// Rows up to this long take less time to gather than to start, if there are many to share a table.
+        const SHORT_ROW: usize = 16;
+        const MANY_ROWS: usize = 32;
+
+        let (dims, is_padded) = (&self.dims, |axis: &usize| self.dims[*axis] != self.lens[*axis]);
+        let (first, last) = ((0..dims.len()).find(is_padded)?, (0..dims.len()).rfind(is_padded)?);
+        let most = (count(dims, 0) / MANY_ROWS).min(INLINE_BYTES / size_of::<usize>());
+        Some(match (first..=last).find(|&axis| count(dims, last) <= SHORT_ROW && count(dims, axis) <= most) {
+            Some(axis) => (first, axis, true),
+            None => (first, last + usize::from(count(dims, last + 1) >= LONG_BLOCK), false),
         })
     }
-}
 
-#[inline]
-fn write_row<'o, T: Element>(
-    out: Blank<'o, T>,
-    row: &[T],
-    [before, len, block]: [usize; 3],
-    padding: Padding<T>,
-) -> Written<'o> {
-    let mut out = out.writer();
-    out.part(before * block, |out| write_margin(out, row, 0, [before, len, block], padding));
-    out.part(row.len(), |out| out.copy_from(row));
-    out.part(out.room(), |out| write_margin(out, row, before + len, [before, len, block], padding));
-    out.finish()
-}
+    /// A row is the axes from some axis on. Its middle is copied whole, and its margins by a table that all rows share.
+    fn write<'o, T: Element>(&self, out: Blank<'o, T>, src: &[T], padding: Padding<T>) -> Outcome<'o> {
+        /// From this many elements, a row's constant margins are filled with no table.
+        const WIDE_MARGINS: usize = 16;
 
-/// The margin starts at position `first` of the padded axis.
-#[inline]
-fn write_margin<'o, T: Element>(
-    out: Blank<'o, T>,
-    row: &[T],
-    first: usize,
-    [before, len, block]: [usize; 3],
-    padding: Padding<T>,
-) -> Written<'o> {
-    let source = |at: usize| padding.source(first + at, before, len).unwrap_or(0);
-    match padding {
-        Padding::Constant(value) => out.fill(value),
-        _ if block == 1 => out.each(|at| row[source(at)]),
-        _ => out.chunks(block, |at, out| out.copy_from(&row[source(at) * block..][..block])),
+        let Self { lens, dims, before } = self;
+        let Some((first, axis, is_gathered)) = self.rows() else { return Ok(out.copy_from(src)) };
+        let (row_len, src_len) = (count(dims, axis), count(lens, axis));
+        let (front, middle) = if is_gathered { (row_len, 0) } else { (before[axis] * count(dims, axis + 1), src_len) };
+        let constant = if let Padding::Constant(value) = padding { Some(value) } else { None };
+        let is_filled = constant.is_some() && !is_gathered && row_len - middle >= WIDE_MARGINS;
+        with_buffer(if is_filled { 0 } else { row_len - middle }, |room| {
+            let source = |place| self.source(axis..dims.len(), place, padding).unwrap_or(usize::MAX);
+            let table = write_into(room, |out| out.map((0..front).chain(front + middle..), source));
+            let (table, value) = ((!is_filled).then_some(&*table), constant.unwrap_or_default());
+            let work = out.len().saturating_mul(if is_gathered { 32 } else { 4 * size_of::<T>() });
+            Ok(split::chunks(out, row_len, work, &|mut place, out| {
+                let mut out = out.writer();
+                while out.room() > 0 {
+                    let rows = self.run(first..axis, place).min(out.room() / row_len);
+                    out.part(rows * row_len, |out| match self.source(first..axis, place, padding) {
+                        Some(row) => {
+                            let src = Plane::from_slice(&src[row * src_len..], rows, src_len);
+                            kernel::pad_rows(out.plane(rows, row_len), src, [front, middle], table, value)
+                        }
+                        None => out.fill(value),
+                    });
+                    place += rows;
+                }
+                out.finish()
+            }))
+        })
     }
+
+    /// How many rows from `place` on are known to follow each other in the source. The arguments are those of `source`.
+    fn run(&self, mut axes: Range<usize>, place: usize) -> usize {
+        let Some(axis) = axes.next_back() else { return usize::MAX };
+        let inside = (place % self.dims[axis]).wrapping_sub(self.before[axis]);
+        self.lens[axis].saturating_sub(inside).max(1)
+    }
+}
+
+/// The elements of the axes from `axis` on.
+fn count(lens: &[usize], axis: usize) -> usize {
+    lens[axis..].iter().product()
 }

@@ -78,7 +78,7 @@ impl<Q: Quantization, S: Shape, B: AsRef<[u8]>> Savable for Quantized<Q, S, B> {
 }
 
 #[cfg(feature = "safetensors")]
-impl super::mapped::Mapped {
+impl super::mapped::MappedBase<'_> {
     /// Lends quantised weights with no copy. The file holds them as `save` writes them: as `u8`, with the blocks of a
     /// row on the last axis.
     ///

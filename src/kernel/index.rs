@@ -168,8 +168,12 @@ pub(crate) fn add_slices<T: Number>(dst: &mut [T], shift: usize, block: &[usize]
     let (slice_len, targets) = (slices.len() / block.len(), block.iter().map(move |at| at.wrapping_add(shift)));
     let count = dst.len() / slice_len;
     if slice_len == 1 {
-        let inside = targets.zip(slices).filter(|&(at, _)| at < count);
-        return inside.for_each(|(at, &value)| dst[at] = T::plus(dst[at], value));
+        for (at, &value) in targets.zip(slices) {
+            if let Some(sum) = dst.get_mut(at) {
+                *sum = T::plus(*sum, value);
+            }
+        }
+        return;
     }
     vectorized_to_256!(_ => {
         for (at, slice) in targets.zip(slices.chunks_exact(slice_len)) {

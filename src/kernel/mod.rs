@@ -21,6 +21,7 @@ mod level_test;
 pub(crate) mod linalg;
 pub(crate) mod moments;
 mod packing;
+pub(crate) mod padding;
 #[cfg(feature = "alloc")]
 pub(crate) mod quantized;
 pub(crate) mod reduce;

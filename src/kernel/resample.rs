@@ -18,7 +18,7 @@ impl<W: Float> Tap<W> {
     }
 }
 
-/// Gives one element for each tap. A row of that length already is only widened, so an infinity in it stays one.
+/// Gives one element for each tap. A row that has so many already is only widened.
 #[inline(never)]
 pub(crate) fn blend_along<T: Real, W: Float>(out: &mut [W], row: &[T], taps: &[Tap<W>]) {
     if row.len() == out.len() {
@@ -28,6 +28,7 @@ pub(crate) fn blend_along<T: Real, W: Float>(out: &mut [W], row: &[T], taps: &[T
 }
 
 /// Blends two rows, or with no tap takes the first. Integers are rounded to the nearest.
+#[inline]
 pub(crate) fn blend_rows<'a, T: Real, W: Float>(
     out: Blank<'a, T>,
     rows: [&[W]; 2],

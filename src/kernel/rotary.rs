@@ -1,6 +1,6 @@
 //! Turns pairs of elements by tabulated angles.
 
-use super::simd::{Isa, halves::widened, vectorized_to_256};
+use super::simd::{Isa, cache::prefetch_run, halves::widened, vectorized_to_256};
 use crate::element::{Float, cast};
 use crate::storage::{Blank, Plane, Written};
 
@@ -31,7 +31,11 @@ pub(crate) fn turn_rows<'a, T: Float>(
     angles: Plane<'_, T::Work>,
     (pairs, sense): (RotaryPairs, T::Work),
 ) -> Written<'a> {
+    /// Heads that were cut from wider rows lie too far apart for the processor to find the next by itself.
+    const ROWS_AHEAD: usize = 4;
+    let bytes = if src.is_dense() { 0 } else { (src.cols() * size_of::<T>()).min(512) };
     vectorized_to_256!(isa => out.chunks(src.cols(), #[inline(always)] |row, out| {
+        prefetch_run(src.address(row + ROWS_AHEAD, 0), bytes);
         turn_row(isa, out, src.row(row), angles.row(row), (pairs, sense))
     }))
 }

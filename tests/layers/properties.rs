@@ -143,7 +143,11 @@ fn interpolate() {
 fn pad_axes() {
     use Padding::*;
     each_trial(7, |draws, is_large| {
-        let dims = if is_large { [5, 16, 1100] } else { [0; 3].map(|_| 1 + draws.below(4)) };
+        let (large, small) = (
+            draws.pick(&[[5, 16, 1100], [1500, 6, 7]]),
+            [draws.pick(&[1, 3, 40]), 1 + draws.below(4), 1 + draws.below(4)],
+        );
+        let dims = if is_large { large } else { small };
         let most = if is_large { 3 } else { 11 };
         let widths = [0; 3].map(|_| if draws.below(2) == 0 { [0, 0] } else { [draws.below(most), draws.below(most)] });
         let (x, padding) = (draws.tensor::<f64>(&dims), draws.pick(&[Constant(9.0), Edge, Reflect, Symmetric, Wrap]));
