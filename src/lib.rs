@@ -186,7 +186,7 @@ pub mod prelude {
     pub use crate::JoinSlice;
     #[cfg(feature = "autodiff")]
     #[doc(no_inline)]
-    pub use crate::autodiff::{VarByIndex as _, VarConcat as _, VarJoin as _, VarJoinSlice as _};
+    pub use crate::autodiff::{VarByIndex as _, VarConcat as _, VarConvolve as _, VarJoin as _, VarJoinSlice as _};
     #[doc(no_inline)]
     pub use crate::{Axis, Dim, Dyn, Fixed, FixedShape, Inline, Scalar, Shape, Unit, View, ViewMut};
     #[doc(no_inline)]

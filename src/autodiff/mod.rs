@@ -27,10 +27,14 @@ mod extend;
 mod index;
 mod mask;
 
+mod convolve;
+mod pool;
+
 mod custom;
 mod solve;
 
 pub use backward::Loss;
+pub use convolve::{VarConvolve, VarFilters};
 pub use custom::Inputs;
 pub use gradients::{Gradients, Variable};
 pub use graph::{DynVar, Tape};

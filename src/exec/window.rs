@@ -3,6 +3,8 @@
 #[cfg(feature = "alloc")]
 mod bands;
 mod convolve;
+#[cfg(feature = "autodiff")]
+pub(crate) mod gradients;
 mod pool;
 mod rules;
 mod transposed;

@@ -72,7 +72,7 @@ mod rotary;
 mod linalg;
 
 pub(crate) mod attention;
-mod convolve;
+pub(crate) mod convolve;
 mod pool;
 #[cfg(all(precompiled, feature = "alloc"))]
 mod precompiled;

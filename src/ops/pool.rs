@@ -20,8 +20,8 @@ use crate::{DynBase, DynTensor, Result, kinds::DynStorage};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[must_use]
 pub struct PoolOptions<const AXES: usize> {
-    window: [usize; AXES],
-    movement: Movement<AXES>,
+    pub(crate) window: [usize; AXES],
+    pub(crate) movement: Movement<AXES>,
 }
 
 impl<const AXES: usize> PoolOptions<AXES> {
@@ -61,6 +61,13 @@ impl<const AXES: usize> PoolOptions<AXES> {
     pub const fn padding(mut self, padding: [usize; AXES]) -> Self {
         self.movement.padding = padding;
         self
+    }
+}
+
+#[cfg(feature = "autodiff")]
+impl PoolOptions<2> {
+    pub(crate) const fn square([window, stride, padding]: [usize; 3]) -> Self {
+        Self { window: [window; 2], movement: square(stride, padding) }
     }
 }
 

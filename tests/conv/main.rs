@@ -2,6 +2,32 @@
 
 #![cfg(feature = "rayon")]
 
+/// Runs a case's operation on a slice of tensors, or of variables.
+macro_rules! apply {
+    ($case:expr, $operands:expr) => {
+        match $operands {
+            [x, weight, bias] => apply!($case, x, (weight, bias)),
+            [x, weight] => apply!($case, x, weight),
+            [x] => match &*$case.op {
+                "max_pool2d" => x.max_pool2d($crate::pool_options($case)),
+                "avg_pool2d" => x.avg_pool2d($crate::pool_options($case)),
+                _ => x.adaptive_avg_pool2d($crate::setting($case, "bins")),
+            },
+            _ => unreachable!(),
+        }
+    };
+    ($case:expr, $x:expr, $filters:expr) => {
+        match &*$case.op {
+            "conv1d" => $x.conv1d($filters, $crate::conv_options($case)),
+            "conv2d" => $x.conv2d($filters, $crate::conv_options($case)),
+            "conv_transpose1d" => $x.conv_transpose1d($filters, $crate::conv_options($case)),
+            _ => $x.conv_transpose2d($filters, $crate::conv_options($case)),
+        }
+    };
+}
+
+#[cfg(feature = "autodiff")]
+mod gradients;
 mod layers;
 mod naive;
 #[path = "../support/mod.rs"]
@@ -24,31 +50,6 @@ fn conv_options<const AXES: usize>(case: &Case) -> ConvOptions<AXES> {
 
 fn pool_options(case: &Case) -> PoolOptions<2> {
     PoolOptions::new(setting(case, "window")).stride(setting(case, "stride")).padding(setting(case, "padding"))
-}
-
-/// Runs a case's operation on a slice of tensors, or of variables.
-#[macro_export]
-macro_rules! apply {
-    ($case:expr, $operands:expr) => {
-        match $operands {
-            [x, weight, bias] => apply!($case, x, (weight, bias)),
-            [x, weight] => apply!($case, x, weight),
-            [x] => match &*$case.op {
-                "max_pool2d" => x.max_pool2d($crate::pool_options($case)),
-                "avg_pool2d" => x.avg_pool2d($crate::pool_options($case)),
-                _ => x.adaptive_avg_pool2d($crate::setting($case, "bins")),
-            },
-            _ => unreachable!(),
-        }
-    };
-    ($case:expr, $x:expr, $filters:expr) => {
-        match &*$case.op {
-            "conv1d" => $x.conv1d($filters, $crate::conv_options($case)),
-            "conv2d" => $x.conv2d($filters, $crate::conv_options($case)),
-            "conv_transpose1d" => $x.conv_transpose1d($filters, $crate::conv_options($case)),
-            _ => $x.conv_transpose2d($filters, $crate::conv_options($case)),
-        }
-    };
 }
 
 fn cases() -> Vec<Case> {

@@ -16,10 +16,14 @@ mod padded;
 mod pairs;
 mod patches;
 mod phase;
+#[cfg(feature = "autodiff")]
+pub(crate) mod pool_gradient;
 #[cfg(feature = "alloc")]
 mod shifted;
 #[cfg(all(test, feature = "std"))]
 mod tests;
+#[cfg(feature = "autodiff")]
+mod weight_gradient;
 #[cfg(feature = "alloc")]
 mod winograd;
 
@@ -30,6 +34,8 @@ pub(crate) use fold::{Largest, Mean, Weighted, WindowFold, fold_windows};
 pub(crate) use padded::Padded;
 pub(crate) use pairs::{are_pairs, fold_pairs};
 pub(crate) use patches::Patches;
+#[cfg(feature = "autodiff")]
+pub(crate) use weight_gradient::WeightGradient;
 #[cfg(feature = "alloc")]
 pub(crate) use {
     bands::{Banded, Layer, Part, Room, Wide},
