@@ -20,39 +20,36 @@ impl Inputs {
     fn new<Q: Format>(values: &[f32; BLOCK]) -> Self {
         /// A sum with this has its nearest integer in the low bits.
         const ROUNDER: f32 = (3 << 22) as f32;
-        let largest = largest_magnitude(values);
-        if !largest.is_finite() {
-            return Self::not_finite::<Q>(values, largest);
-        }
-        let exponent = (largest.to_bits() >> 23).max(15) - 14;
-        let (scale, inverse) = (f32::from_bits(exponent << 23), f32::from_bits((254 - exponent) << 23));
-        let mut integers = [0; BLOCK];
+        let (largest, signs) = (largest_magnitude(values), &mut None);
+        let (values, scale, inverse) = if largest.is_finite() {
+            let exponent = (largest.to_bits() >> 23).max(15) - 14;
+            (values, f32::from_bits(exponent << 23), f32::from_bits((254 - exponent) << 23))
+        } else {
+            (&*signs.insert(signs_of_infinities(values)), largest, 1.0)
+        };
+        let (mut integers, mut sum) = ([0; BLOCK], 0);
         for (integer, &value) in integers.iter_mut().zip(values) {
-            *integer = ((value * inverse + ROUNDER).to_bits() as i32 - ROUNDER.to_bits() as i32).min(i16::MAX.into());
+            let nearest = ((value * inverse + ROUNDER).to_bits() as i32 - ROUNDER.to_bits() as i32).min(i16::MAX.into());
+            (*integer, sum) = (nearest as i16, sum + nearest);
         }
-        Self::of_integers::<Q>(&integers, scale)
-    }
-
-    /// The scale is NaN or infinity, and only the infinities count.
-    #[cold]
-    fn not_finite<Q: Format>(values: &[f32; BLOCK], scale: f32) -> Self {
-        Self::of_integers::<Q>(&values.map(|value| i32::from(value > f32::MAX) - i32::from(value < f32::MIN)), scale)
+        let mut pairs = [[Pair::default(); 4]; 4];
+        for (number, &[a, b, c, d]) in integers.as_chunks().0.iter().enumerate() {
+            pairs[number / 4 * 2][number % 4] = Pair([a, c]);
+            pairs[number / 4 * 2 + 1][number % 4] = Pair([b, d]);
+        }
+        Self { pairs, scale, start: -Q::ZERO * sum }
     }
 
     #[inline(always)]
     pub(super) fn start<Q: Format>(&self) -> i32 {
         if const { Q::ZERO == 0 } { 0 } else { self.start }
     }
+}
 
-    #[inline(always)]
-    fn of_integers<Q: Format>(integers: &[i32; BLOCK], scale: f32) -> Self {
-        let mut pairs = [[Pair::default(); 4]; 4];
-        for (number, &[a, b, c, d]) in integers.as_chunks().0.iter().enumerate() {
-            pairs[number / 4 * 2][number % 4] = Pair([a as i16, c as i16]);
-            pairs[number / 4 * 2 + 1][number % 4] = Pair([b as i16, d as i16]);
-        }
-        Self { pairs, scale, start: -Q::ZERO * integers.iter().sum::<i32>() }
-    }
+/// Beside a scale that is NaN or infinity, no finite input counts.
+#[cold]
+fn signs_of_infinities(values: &[f32; BLOCK]) -> [f32; BLOCK] {
+    values.map(|value| if value.is_infinite() { value.signum() } else { 0.0 })
 }
 
 /// Writes a row for each block of columns of `x`, with that block of each of its rows. The rows of `x` must be dense.
