@@ -14,6 +14,7 @@ mod operators;
 mod functions;
 mod pairs;
 mod products;
+mod project;
 
 mod reductions;
 
@@ -41,6 +42,7 @@ pub use graph::{DynVar, Tape};
 pub use index::VarByIndex;
 pub use join::{VarConcat, VarJoin, VarJoinSlice};
 pub use operand::{VarOf, VarOperand};
+pub use project::VarWeight;
 pub use tape::Vars;
 pub use var::Var;
 

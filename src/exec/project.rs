@@ -22,6 +22,17 @@ pub(crate) fn project<'a, E: Encoding>(
     }))
 }
 
+/// `dy * weight`, where `dy` has the shape of a projection by that weight.
+#[cfg(feature = "autodiff")]
+pub(crate) fn project_back<'a, E: Encoding>(
+    dy: &'a Strided<'a, f32>,
+    weight: &'a Strided<'a, E::Unit>,
+) -> impl Job<f32> + use<'a, E> {
+    let mut dims = per_axis(&dy.dims()[..dy.dims().len() - 1]);
+    dims.push(E::weights_in(weight.dims()[1]));
+    try_job("project", dims, move |out| by_rows(dy, out, &|dy, out| Ok(E::project_back(dy, weight.plane(0), out))))
+}
+
 fn projected_dims(x: &[usize], weight: &[usize]) -> Result<PerAxis<usize>> {
     match (x, weight) {
         ([front @ .., features], [outputs, inputs]) if features == inputs => {
@@ -80,5 +91,20 @@ pub(super) fn by_blocks<'o, Q: Quantization>(
         Ok(divide(threads(rows, cols * depth, cols * row_bytes), [rows, depth, cols], out, &|_, rows, cols, out| {
             quantized::multiply::<Q>(inputs.block(0..blocks, rows), weight.block(cols, 0..row_bytes), out)
         }))
+    })
+}
+
+/// The sums run across the blocks, so these are widened as they are packed.
+#[cfg(feature = "autodiff")]
+pub(super) fn back_by_blocks<'o, Q: Quantization>(
+    dy: Plane<'_, f32>,
+    weight: Plane<'_, u8>,
+    out: Blank<'o, f32>,
+) -> Written<'o> {
+    let ([rows, depth], row_bytes, cols) = (dy.dims(), weight.cols(), out.len() / dy.rows());
+    divide(threads(rows, cols * depth, depth * row_bytes), [rows, depth, cols], out, &|_, rows, cols, out| {
+        let widen: &mixed::Widen<'_> =
+            &|[ks, part], out| quantized::dequantize::<Q>(weight.block(ks, 0..row_bytes), cols.start + part.start, out);
+        mixed::multiply_widened(dy.block(rows, 0..depth), [depth, cols.len()], widen, out)
     })
 }

@@ -22,6 +22,10 @@ pub trait Encoding: 'static {
 
     /// `x * weight.t()`, where `x` has dense rows and no length is zero.
     fn project<'a>(x: Plane<'_, f32>, weight: Plane<'_, Self::Unit>, out: Blank<'a, f32>) -> Outcome<'a>;
+
+    /// `dy * weight`, likewise.
+    #[cfg(feature = "autodiff")]
+    fn project_back<'a>(dy: Plane<'_, f32>, weight: Plane<'_, Self::Unit>, out: Blank<'a, f32>) -> Written<'a>;
 }
 
 /// The [`Encoding`] of each weight as one `T`.
@@ -43,6 +47,11 @@ impl<T: Float> Encoding for Floats<T> {
     fn project<'a>(x: Plane<'_, f32>, weight: Plane<'_, T>, out: Blank<'a, f32>) -> Outcome<'a> {
         Ok(project::by_floats(x, weight, out))
     }
+
+    #[cfg(feature = "autodiff")]
+    fn project_back<'a>(dy: Plane<'_, f32>, weight: Plane<'_, T>, out: Blank<'a, f32>) -> Written<'a> {
+        project::by_floats(dy, weight.t(), out)
+    }
 }
 
 impl<Q: Quantization> Encoding for Blocks<Q> {
@@ -58,6 +67,11 @@ impl<Q: Quantization> Encoding for Blocks<Q> {
 
     fn project<'a>(x: Plane<'_, f32>, weight: Plane<'_, u8>, out: Blank<'a, f32>) -> Outcome<'a> {
         project::by_blocks::<Q>(x, weight, out)
+    }
+
+    #[cfg(feature = "autodiff")]
+    fn project_back<'a>(dy: Plane<'_, f32>, weight: Plane<'_, u8>, out: Blank<'a, f32>) -> Written<'a> {
+        project::back_by_blocks::<Q>(dy, weight, out)
     }
 }
 

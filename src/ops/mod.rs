@@ -105,6 +105,8 @@ pub use rotary::{Rotary, RotaryPairs};
 #[cfg(feature = "alloc")]
 pub use views::broadcast_dims;
 pub use views::broadcast_shapes;
+#[cfg(feature = "autodiff")]
+pub(crate) use weights::FloatKind;
 #[cfg(feature = "alloc")]
 pub use {
     quantize::Quantize,

@@ -60,6 +60,13 @@ impl<Q: Quantization> DynQuantized<Q> {
     pub fn into_bytes(self) -> Vec<u8> {
         self.bytes
     }
+
+    /// As [`Self::byte_rows`], owned.
+    #[cfg(feature = "autodiff")]
+    pub(crate) fn into_byte_tensor(self) -> DynTensor<u8> {
+        let dims = self.byte_dims();
+        DynTensor::from_parts(self.bytes, &dims)
+    }
 }
 
 impl<'a, Q: Quantization> DynQuantizedView<'a, Q> {
@@ -74,6 +81,12 @@ impl<'a, Q: Quantization> DynQuantizedView<'a, Q> {
     /// ```
     pub fn from_slice(bytes: &'a [u8], dims: &[usize]) -> Result<Self> {
         Ok(Self::new("from_slice", bytes, dims)?)
+    }
+
+    /// As [`Self::byte_rows`], for as long as the owner lends them.
+    #[cfg(feature = "autodiff")]
+    pub(crate) fn into_byte_rows(self) -> Strided<'a, u8> {
+        Strided::from_slice(self.bytes, &self.byte_dims())
     }
 }
 
@@ -124,7 +137,11 @@ impl<Q: Quantization, B: AsRef<[u8]>> DynQuantized<Q, B> {
 
     /// The bytes, with a row's on the last axis.
     pub(crate) fn byte_rows(&self) -> Strided<'_, u8> {
-        Strided::from_slice(self.as_bytes(), &weights::byte_dims("view", &self.dims, Q::BYTES).or_panic())
+        Strided::from_slice(self.as_bytes(), &self.byte_dims())
+    }
+
+    fn byte_dims(&self) -> PerAxis<usize> {
+        weights::byte_dims("view", &self.dims, Q::BYTES).expect("checked when they were made")
     }
 }
 

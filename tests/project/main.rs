@@ -8,6 +8,8 @@ mod support;
 mod blocks;
 #[cfg(feature = "safetensors")]
 mod files;
+#[cfg(feature = "autodiff")]
+mod gradients;
 mod kinds;
 mod products;
 

@@ -45,6 +45,10 @@ def decoded(kind):
     return lambda stored: torch.tensor(gguf.dequantize(stored.numpy(), kind))
 
 
+def gradients(x, weight, dy):
+    return torch.autograd.functional.vjp(torch.nn.functional.linear, (x, weight), dy)[1]
+
+
 def cases():
     for name, kind in FORMATS.items():
         for block in blocks():
@@ -64,6 +68,8 @@ def cases():
         ([2, 4], [1, 3, 4]),
     ]:
         yield case("project", None, [draw(*x), draw(*weight)], torch.nn.functional.linear)
+    for x, weight in [([7], [3, 7]), ([2, 3, 5], [4, 5]), ([0, 4], [3, 4]), ([2, 4], [0, 4])]:
+        yield case("gradients", None, [draw(*x), draw(*weight), draw(*x[:-1], weight[0])], gradients)
 
 
 with np.errstate(all="ignore"):

@@ -29,7 +29,8 @@ impl Inputs {
         };
         let (mut integers, mut sum) = ([0; BLOCK], 0);
         for (integer, &value) in integers.iter_mut().zip(values) {
-            let nearest = ((value * inverse + ROUNDER).to_bits() as i32 - ROUNDER.to_bits() as i32).min(i16::MAX.into());
+            let nearest =
+                ((value * inverse + ROUNDER).to_bits() as i32 - ROUNDER.to_bits() as i32).min(i16::MAX.into());
             (*integer, sum) = (nearest as i16, sum + nearest);
         }
         let mut pairs = [[Pair::default(); 4]; 4];
