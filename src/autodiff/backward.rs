@@ -2,6 +2,7 @@
 
 use alloc::{vec, vec::Vec};
 
+use super::checksum::checksum;
 use super::gradients::{Leaf, Loan};
 use super::graph::{Node, Role};
 use super::operand::copied;
@@ -133,10 +134,16 @@ fn run<T: Float>(loss: DynVar<'_, T>, frees: bool) -> Result<Gradients<T>> {
         }
     }
 
-    Gradients::new(tape, &leaves, |leaf| {
-        let place = root.index - leaf.index;
-        gradients[place].take().map_or_else(|| zeros(nodes[place].expect("a leaf").dims()), Ok)
-    })
+    let lent = |leaf: &Leaf| nodes[root.index - leaf.index].and_then(Node::lent);
+    Gradients::new(
+        tape,
+        &leaves,
+        |leaf| lent(leaf).map_or(0, checksum),
+        |leaf| {
+            let place = root.index - leaf.index;
+            gradients[place].take().map_or_else(|| zeros(nodes[place].expect("a leaf").dims()), Ok)
+        },
+    )
 }
 
 fn ancestors<'t, T>(root: &'t Node<'t, T>) -> Result<Vec<Option<&'t Node<'t, T>>>> {

@@ -29,11 +29,13 @@ const MOST_APART: usize = 8;
 pub struct Gradients<T> {
     tape: Arc<()>,
     /// One for each tensor, in the order in which they came to the tape.
-    totals: Vec<Elements<T>>,
+    pub(super) totals: Vec<Elements<T>>,
+    /// For each total, its tensor's checksum, if that was lent row-major.
+    pub(super) checksums: Vec<u64>,
     /// By the variables' indices.
     variables: Vec<(usize, Share<T>)>,
     /// Places in `totals`, by address.
-    loans: Vec<(Loan, usize)>,
+    pub(super) loans: Vec<(Loan, usize)>,
 }
 
 /// A variable's part in the gradient of its tensor.
@@ -88,6 +90,7 @@ impl<T: Float> Gradients<T> {
     pub(super) fn new(
         tape: &Tape,
         leaves: &[Leaf],
+        checksum: impl Fn(&Leaf) -> u64,
         mut take: impl FnMut(&Leaf) -> Result<Elements<T>>,
     ) -> Result<Self> {
         let (mut totals, mut variables, mut loans, mut firsts) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
@@ -112,7 +115,8 @@ impl<T: Float> Gradients<T> {
             };
             variables.push((leaf.index, share));
         }
-        Ok(Self { tape: tape.identity.clone(), totals, variables, loans: by_address(loans) })
+        let checksums = leaves.iter().filter(|leaf| leaf.index == leaf.first).map(checksum).collect();
+        Ok(Self { tape: tape.identity.clone(), totals, checksums, variables, loans: by_address(loans) })
     }
 
     /// A copy of a variable's gradient, with the variable's shape. It is zeros if the scalar does not depend on it.
@@ -174,32 +178,26 @@ impl<T: Float> Gradients<T> {
     #[track_caller]
     pub fn get<R: Operand<T, Shape: Form>>(&self, tensor: &R) -> Option<<R::Shape as Form>::View<'_, T>> {
         let op = "get";
-        let gradient = self.find(op, tensor.dense().ok_or_else(|| lent_in_part(op)).or_panic()).or_panic()?;
+        let elements = tensor.dense().ok_or_else(|| lent_in_part(op)).or_panic();
+        let gradient = &self.totals[self.position(op, elements).or_panic()?];
         Some(R::Shape::view(op, DynView::from_slice(gradient, tensor.lengths().as_ref()).or_panic()).or_panic())
     }
 
-    /// The gradient of the tensor with these elements, as [`Self::get`] finds it.
-    pub(super) fn find(&self, op: &'static str, elements: &[T]) -> Result<Option<&[T]>> {
+    /// The place in `totals` of the tensor with these elements.
+    pub(super) fn position(&self, op: &'static str, elements: &[T]) -> Result<Option<usize>> {
         let range = elements.as_ptr_range();
         let [start, end] =
             [range.start, range.end].map(|at| self.loans.partition_point(|(loan, _)| loan.address < at.addr()));
         match self.loans[start..end] {
             [] => Ok(None),
             [(loan, tensor)] if loan == (Loan { address: range.start.addr(), len: Some(elements.len()) }) => {
-                Ok(Some(&self.totals[tensor]))
+                Ok(Some(tensor))
             }
             _ => Err(lent_in_part(op)),
         }
     }
 
-    /// The gradient of each tensor once, in the order in which they came to the tape.
-    #[allow(dead_code)]
-    pub(super) fn totals(&self) -> impl Iterator<Item = &[T]> {
-        self.totals.iter().map(|total| &total[..])
-    }
-
     /// Every gradient that is kept, to scale.
-    #[allow(dead_code)]
     pub(super) fn buffers_mut(&mut self) -> impl Iterator<Item = &mut [T]> {
         let parts = self.variables.iter_mut().filter_map(|(_, share)| match share {
             Share::Part(part) => Some(part),

@@ -13,7 +13,7 @@
 use alloc::rc::{Rc, Weak};
 use alloc::{boxed::Box, sync::Arc, vec::Vec};
 use core::any::Any;
-use core::cell::RefCell;
+use core::cell::{Cell, RefCell};
 use core::{mem, ptr};
 
 use super::Sink;
@@ -37,6 +37,8 @@ pub struct Tape {
     /// Unlike the tape's address, no later tape can have this while gradients remember it.
     pub(super) identity: Arc<()>,
     pub(super) is_inference: bool,
+    /// The state of dropout's generator.
+    pub(super) seed: Cell<Option<u64>>,
 }
 
 /// A [`Var`](super::Var) whose rank and lengths are known only at run time. It has the methods of
@@ -153,6 +155,11 @@ impl<'t, T> Node<'t, T> {
     pub(super) fn place(&self) -> (usize, Option<usize>) {
         let strided = self.view.strided();
         (strided.origin().addr(), strided.layout().is_row_major().then(|| strided.layout().len()))
+    }
+
+    /// The elements of a variable that borrows them, if they are row-major.
+    pub(super) fn lent(&self) -> Option<&[T]> {
+        matches!(self.role, Role::Variable { is_lent: true }).then(|| self.view.as_slice())?
     }
 
     /// Leaves the elements to whoever else holds them. Variables and single numbers stay.

@@ -34,6 +34,16 @@ mod pool;
 mod custom;
 mod solve;
 
+mod dropout;
+mod loss;
+
+mod checksum;
+#[cfg(any(feature = "npz", feature = "safetensors"))]
+mod files;
+pub(crate) mod model;
+mod optimizer;
+mod stepping;
+
 pub use backward::Loss;
 pub use convolve::{VarConvolve, VarFilters};
 pub use custom::Inputs;
@@ -41,8 +51,10 @@ pub use gradients::{Gradients, Variable};
 pub use graph::{DynVar, Tape};
 pub use index::VarByIndex;
 pub use join::{VarConcat, VarJoin, VarJoinSlice};
+pub use model::Model;
 pub use operand::{VarOf, VarOperand};
 pub use project::VarWeight;
+pub use optimizer::{Adam, AdamW, Optimizer, Sgd};
 pub use tape::Vars;
 pub use var::Var;
 

@@ -32,7 +32,7 @@ pub(crate) mod multinomial;
 pub(crate) mod padding;
 pub(crate) mod parallel;
 pub(crate) mod pattern;
-mod positions;
+pub(crate) mod positions;
 #[cfg(feature = "alloc")]
 pub(crate) mod project;
 pub(crate) mod quantile;
@@ -45,7 +45,7 @@ pub(crate) mod slices;
 #[cfg(feature = "autodiff")]
 pub(crate) mod slopes;
 pub(crate) mod sort;
-mod split;
+pub(crate) mod split;
 mod stage;
 mod tiles;
 #[cfg(feature = "alloc")]

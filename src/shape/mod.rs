@@ -22,6 +22,8 @@ pub(crate) mod fourier;
 mod index;
 mod join;
 pub(crate) mod layers;
+#[cfg(feature = "autodiff")]
+mod loss;
 mod matrices;
 mod number;
 pub(crate) mod padding;
@@ -55,6 +57,8 @@ pub use fourier::{Bins, Fftn, Irfft, Irfftn, Rfft, Rfftn, RfftnAs};
 pub use index::{Append, DynDim, Ids, IndexList};
 pub use join::{Cat, CatAll, CatAllAs, Pad, Repeat, RepeatAs, Stack};
 pub use layers::{Interpolate, PerChannel, Rotate};
+#[cfg(feature = "autodiff")]
+pub use loss::{Logits, Prediction};
 pub use matrices::{LeastSquares, Matrices, Squares, Thin, ThinAs};
 pub use padding::{PadAxes, PadAxesAs};
 pub use pattern::{Per, Product, Quotient, Times};
