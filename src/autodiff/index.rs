@@ -1,10 +1,11 @@
 //! Reading by an index tensor. The gradients are added where the index points, with no gradient of full size in between.
 
 use super::operand::copied;
-use super::{DynVar, Held, Sink, Var, record};
+use super::{DynVar, Held, Sink, Var, VarOperand, record};
 use crate::error::Result;
+use crate::ops::index::Selected;
 use crate::sealed::Sealed;
-use crate::shape::{Axis, Dim, Gather, Ids, IndexList, Shape};
+use crate::shape::{Axis, BroadcastInto, Dim, Gather, Ids, IndexList, Shape, ShapeParts};
 use crate::{DynTensor, DynView, Float, IndexOperand};
 
 /// Records `y`, which `x` gave at the positions of `index`. Those are copied, so that an index need not outlive the result.
@@ -57,6 +58,16 @@ pub trait VarByIndex<'t, T, S: Shape, I, R> {
         S: Axis<AXIS>,
         R: IndexOperand<I, IndexShape: IndexList>;
 
+    /// As [`ByIndex::index_add`](crate::ByIndex::index_add).
+    fn index_add<const AXIS: isize>(
+        self,
+        index: R,
+        source: impl VarOperand<'t, T, Shape: BroadcastInto<Selected<S, R::IndexShape, AXIS>>>,
+    ) -> Result<Var<'t, T, S>>
+    where
+        S: Axis<AXIS>,
+        R: IndexOperand<I, IndexShape: IndexList>;
+
     /// As [`ByIndex::gather`](crate::ByIndex::gather).
     fn gather<const AXIS: isize>(self, index: R) -> Result<Var<'t, T, R::IndexShape>>
     where
@@ -73,6 +84,19 @@ impl<'t, T: Float, S: Shape, I, R> VarByIndex<'t, T, S, I, R> for Var<'t, T, S> 
         R: IndexOperand<I, IndexShape: IndexList>,
     {
         Var::new("index_select", self.into_dyn().index_select(AXIS, index)?)
+    }
+
+    fn index_add<const AXIS: isize>(
+        self,
+        index: R,
+        source: impl VarOperand<'t, T, Shape: BroadcastInto<Selected<S, R::IndexShape, AXIS>>>,
+    ) -> Result<Var<'t, T, S>>
+    where
+        S: Axis<AXIS>,
+        R: IndexOperand<I, IndexShape: IndexList>,
+    {
+        let lens = Selected::<S, R::IndexShape, AXIS>::LENS;
+        Var::new("index_add", self.into_dyn().index_add_within(lens, AXIS, index, source)?)
     }
 
     fn gather<const AXIS: isize>(self, index: R) -> Result<Var<'t, T, R::IndexShape>>

@@ -26,7 +26,9 @@ mod join;
 
 mod extend;
 mod index;
+mod layers;
 mod mask;
+mod resample;
 
 mod convolve;
 mod pool;

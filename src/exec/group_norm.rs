@@ -39,6 +39,31 @@ pub(crate) fn group_norm<'a, T: Float>(
     }))
 }
 
+/// Turns the result's gradient into that of `x`, which is not empty. `sums` gets the gradients of each channel's weight and
+/// bias, side by side, for each sample.
+#[cfg(feature = "autodiff")]
+pub(crate) fn slopes<T: Float>(
+    [gradient, sums]: [&mut [T]; 2],
+    x: &Strided<'_, T>,
+    weight: &Strided<'_, T>,
+    (groups, eps): (usize, f64),
+) -> core::result::Result<(), crate::storage::NoMemory> {
+    let (len, channels) = (gradient.len() / x.dims()[0] / groups, x.dims()[1] / groups);
+    let work = size_of_val(gradient).saturating_mul(12);
+    let mut parts: alloc::vec::Vec<_> = gradient.chunks_mut(len).zip(sums.chunks_mut(2 * channels)).collect();
+    with_slice(x, |x| {
+        with_slice(weight, |weight| {
+            split::slices(&mut parts, 1, work, &|first, parts| {
+                for (number, (gradient, sums)) in (first..).zip(parts) {
+                    let weight = &weight[number % groups * channels..][..channels];
+                    kernel::group_slopes([gradient, sums], &x[number * len..][..len], weight, eps);
+                }
+            });
+            Ok(())
+        })
+    })
+}
+
 fn channels_per_group(dims: &[usize], groups: usize, [weight, bias]: [&[usize]; 2]) -> Result<usize> {
     let &[_, channels, ..] = dims else {
         return Err(error!(Shape, OP, "shape {dims:?} must start with a batch and its channels"));

@@ -32,7 +32,11 @@ pub(crate) fn index_add<T: Number, I: Integer>(
         && let Some(dense) = dst.reborrow().into_slice()
     {
         let lens = [len, dims[axis + 1..].iter().product()];
-        return with_slice(&source, |source| Ok(add_dense(dense, lens, &list, source))).map_err(|lack| lack.in_op(op));
+        let added = with_slice(&source, |source| {
+            add_dense(dense, lens, &list, source);
+            Ok(())
+        });
+        return added.map_err(|lack| lack.in_op(op));
     }
     (axis + 1..dims.len()).for_each(|_| list.relayout().insert_axis(1));
     list.broadcast_to(op, &dims)?;

@@ -53,14 +53,14 @@ impl Interpolation {
 
 /// The old and the new length of the rows' axis, and of the columns'. With one axis, each row is an image.
 #[derive(Clone, Copy)]
-pub(crate) struct Sizes {
-    pub(crate) rows: [usize; 2],
-    pub(crate) cols: [usize; 2],
+struct Sizes {
+    rows: [usize; 2],
+    cols: [usize; 2],
 }
 
 impl Sizes {
     /// Also gives the result's lengths.
-    pub(crate) fn new(old: &[usize], size: &[usize]) -> Result<(Self, PerAxis<usize>)> {
+    fn new(old: &[usize], size: &[usize]) -> Result<(Self, PerAxis<usize>)> {
         let sizes = match (old, size) {
             (&[.., cols], &[new]) => Self { rows: [1, 1], cols: [cols, new] },
             (&[.., rows, cols], &[down, across]) => Self { rows: [rows, down], cols: [cols, across] },

@@ -16,7 +16,7 @@ use crate::{Dyn, Tensor};
 use crate::{Operand, TensorBase};
 
 /// The shape that `index_select` gives.
-type Selected<S, Index, const AXIS: isize> = <S as Axis<AXIS>>::With<<Index as IndexList>::Dim>;
+pub(crate) type Selected<S, Index, const AXIS: isize> = <S as Axis<AXIS>>::With<<Index as IndexList>::Dim>;
 
 /// The methods of [`TensorBase`] that take an axis and an index: any kind of tensor `R`, of any integer type `I`.
 ///

@@ -44,7 +44,7 @@ mod search;
 #[cfg(feature = "alloc")]
 mod unique;
 
-mod index;
+pub(crate) mod index;
 #[cfg(feature = "alloc")]
 mod index_dynamic;
 mod index_operand;

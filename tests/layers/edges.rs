@@ -79,3 +79,18 @@ fn interpolated_integers_round_to_the_nearest() {
         tensor![u64::MAX - 1, u64::MAX - 1]
     );
 }
+
+#[test]
+fn views_fit_a_small_stack() {
+    let run = || {
+        let (x, weight) = (Tensor::<f64, shape![20, 8, 6]>::ones(), Tensor::<f64, shape![8]>::ones());
+        let (x, weight) = (x.transpose::<0, 2>(), weight.flip::<0>());
+        let table = Rotary::new(Fixed, Halves, 1e4, 8).unwrap();
+        assert_eq!(x.rotary(&table, 0).unwrap()[[0, 0, 0]], 1.0);
+        assert_eq!(x.group_norm::<2>(weight, weight, 1.0), x);
+        assert_eq!(x.interpolate::<shape![16, 40]>(Interpolation::Bilinear).mean_all(), 1.0);
+        assert_eq!(x.pad_axes::<(shape![1, 1],)>(Padding::Edge).mean_all(), 1.0);
+        assert_eq!(x.index_add::<0>(tensor![0, 0, 0, 0, 0, 0], x).unwrap().mean_all(), 2.0);
+    };
+    std::thread::Builder::new().stack_size(128 << 10).spawn(run).unwrap().join().unwrap();
+}

@@ -6,6 +6,8 @@
 mod support;
 
 mod edges;
+#[cfg(feature = "autodiff")]
+mod gradients;
 mod oracle;
 mod properties;
 #[cfg(feature = "rand")]

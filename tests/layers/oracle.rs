@@ -1,6 +1,5 @@
 //! PyTorch's results, and NumPy's for the paddings that PyTorch lacks.
 
-use serde_json::from_value;
 use shapebound::{Interpolation, Padding, Result, Rotary, RotaryPairs, prelude::*};
 
 use crate::support::{Case, Draws, cases};
@@ -11,6 +10,8 @@ macro_rules! argument {
         serde_json::from_value($case.arguments[stringify!($name)].clone()).unwrap()
     };
 }
+#[cfg(feature = "autodiff")]
+pub(crate) use argument;
 
 pub fn table<T: Float>(case: &Case) -> Result<Rotary<T, Dyn<()>>> {
     let (turned, base, start): (usize, f64, usize) =
@@ -46,7 +47,7 @@ pub fn padding<T: Float>(case: &Case) -> (Vec<[usize; 2]>, Padding<T>) {
         "symmetric" => Padding::Symmetric,
         _ => Padding::Wrap,
     };
-    (from_value(case.arguments["widths"].clone()).unwrap(), padding)
+    (argument!(case.widths), padding)
 }
 
 fn run<T: Float>(case: &Case, operands: &[DynView<'_, T>]) -> Result<DynTensor<T>> {

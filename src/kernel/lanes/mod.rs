@@ -11,12 +11,16 @@ macro_rules! each_row {
 }
 
 mod cumsum;
+#[cfg(feature = "autodiff")]
+mod group_slopes;
 mod normalize;
 #[cfg(feature = "autodiff")]
 pub(crate) mod slopes;
 mod softmax;
 
 pub(crate) use cumsum::{Adding, Multiplying, scan, scan_columns};
+#[cfg(feature = "autodiff")]
+pub(crate) use group_slopes::group_slopes;
 pub(crate) use normalize::{group_norm, layer_norm, normalize_columns, rms_norm};
 pub(crate) use softmax::{exp, larger, log_softmax, log_softmax_columns, softmax, softmax_columns};
 

@@ -28,7 +28,7 @@ pub(crate) fn layer_norm<'a, T: Float>(
 /// The first element, the mean's distance from it, and the variance plus `eps`. Taking distances from an element keeps a
 /// large mean from costing precision.
 #[inline(always)]
-fn centred<T: Float>(isa: impl Isa, row: &[T], eps: f64) -> [T::Work; 3] {
+pub(super) fn centred<T: Float>(isa: impl Isa, row: &[T], eps: f64) -> [T::Work; 3] {
     let (pivot, per_element) = (cast::<T, T::Work>(row[0]), 1.0 / row.len() as f64);
     let shift: T::Work = cast(total(isa, row, |x| x - pivot) * per_element);
     [pivot, shift, cast(total(isa, row, |x| (x - pivot - shift) * (x - pivot - shift)) * per_element + eps)]
