@@ -14,7 +14,7 @@ use crate::layout::Pieces;
 use crate::storage::downcast_ref;
 use crate::storage::{Strided, fresh};
 
-/// Small enough to stay in cache, and a multiple of every element's size.
+/// Small enough to stay in cache, and a multiple of the size of every element and block of them.
 const BUFFER_BYTES: usize = 64 << 10;
 /// A view is gathered this much at a time, which is enough rows of a transposed matrix to use whole cache lines.
 const GATHERED_BYTES: usize = 2 << 20;
@@ -49,26 +49,42 @@ fn convert<From: Element, To: Element>(element: From) -> To {
 
 /// Reads an entry's elements, in the order in which they are stored.
 pub(super) fn read<T: Element>(place: Place<'_>, entry: &Entry, stored: DType, data: &mut dyn Read) -> Result<Vec<T>> {
-    let dims = &entry.dims;
-    let too_large = || place.error(ErrorKind::OutOfMemory, format_args!("cannot allocate shape {dims:?}"));
-    let count = place.count(dims)?;
-    let mut elements = fresh::with_capacity(count).ok_or_else(too_large)?;
+    let mut elements = room_for(place, &entry.dims)?;
+    read_pieces(place, entry, stored, data, &mut |bytes| {
+        decode(bytes, stored, &mut elements);
+        Ok(())
+    })?;
+    Ok(elements)
+}
 
-    let size = stored_size(stored);
+pub(super) fn room_for<T>(place: Place<'_>, dims: &[usize]) -> Result<Vec<T>> {
+    let too_large = || place.error(ErrorKind::OutOfMemory, format_args!("cannot allocate shape {dims:?}"));
+    fresh::with_capacity(place.count(dims)?).ok_or_else(too_large)
+}
+
+/// Hands over an entry's bytes, little-endian, a full buffer at a time but for the last.
+pub(super) fn read_pieces(
+    place: Place<'_>,
+    entry: &Entry,
+    stored: DType,
+    data: &mut dyn Read,
+    consume: &mut dyn FnMut(&[u8]) -> Result<()>,
+) -> Result<()> {
+    let (count, size) = (place.count(&entry.dims)?, stored_size(stored));
     let part = if matches!(stored, DType::ComplexF32 | DType::ComplexF64) { size / 2 } else { size };
     let mut buffer = vec![0; count.min(BUFFER_BYTES / size) * size];
-    while elements.len() < count {
-        let bytes = &mut buffer[..(count - elements.len()).min(BUFFER_BYTES / size) * size];
+    for done in (0..count).step_by(BUFFER_BYTES / size) {
+        let bytes = &mut buffer[..(count - done).min(BUFFER_BYTES / size) * size];
         data.read_exact(bytes).map_err(|error| place.io(error))?;
         if entry.big_endian {
             bytes.chunks_exact_mut(part).for_each(<[u8]>::reverse);
         }
-        decode(bytes, stored, &mut elements);
+        consume(bytes)?;
     }
-    Ok(elements)
+    Ok(())
 }
 
-fn decode<T: Element>(bytes: &[u8], stored: DType, out: &mut Vec<T>) {
+pub(super) fn decode<T: Element>(bytes: &[u8], stored: DType, out: &mut Vec<T>) {
     macro_rules! reals {
         ($type:ty) => {
             out.extend(bytes.as_chunks().0.iter().map(|&bytes| convert::<_, T>(<$type>::from_le_bytes(bytes))))

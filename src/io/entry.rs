@@ -6,8 +6,10 @@ use std::string::{String, ToString};
 use std::vec::Vec;
 
 use super::codec;
+use super::quantized::BlockFormat;
 use crate::element::DType;
 use crate::error::{Error, ErrorKind, Result};
+use crate::exec::weights::byte_dims;
 use crate::layout::rules;
 
 /// NumPy's limit.
@@ -89,8 +91,15 @@ impl Entry {
             Ok(stored) => *stored,
             Err(what) => return Err(place.error(ErrorKind::ElementType, format_args!("it holds {what}"))),
         };
-        let (kind, hint) = if wanted.blocks.is_some() && stored != DType::U8 {
-            (ErrorKind::ElementType, "; to make blocks of floats, load those and `quantize` them")
+        let is_float = matches!(stored, DType::F16 | DType::BF16 | DType::F32 | DType::F64);
+        let (kind, hint) = if let Some(format) = wanted.blocks.filter(|_| wanted.cast && is_float) {
+            match byte_dims(place.op, &self.dims, format.bytes) {
+                Ok(dims) if (wanted.fits)(&dims) => return Ok(stored),
+                Ok(_) => (ErrorKind::Shape, ""),
+                Err(_) => (ErrorKind::Shape, "; the last axis must be a multiple of 32"),
+            }
+        } else if wanted.blocks.is_some() && stored != DType::U8 {
+            (ErrorKind::ElementType, if is_float { "; `load_cast` quantises floats" } else { "" })
         } else if !(wanted.fits)(&self.dims) {
             let lens = wanted.lens.unwrap_or_default();
             let fixed_agree = wanted.blocks.is_none()
@@ -126,8 +135,8 @@ impl Display for Entry {
 pub struct Wanted {
     pub(super) dtype: DType,
     pub(super) cast: bool,
-    /// The name of the format, if the elements are the bytes of quantised blocks.
-    pub(super) blocks: Option<&'static str>,
+    /// The format, if the elements are the bytes of quantised blocks.
+    pub(super) blocks: Option<BlockFormat>,
     /// The lengths that the type fixes, or `None` if it takes any rank.
     pub(super) lens: Option<&'static [Option<usize>]>,
     pub(super) fits: fn(&[usize]) -> bool,
@@ -136,7 +145,7 @@ pub struct Wanted {
 impl Display for Wanted {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.blocks {
-            Some(format) => write!(f, "the bytes of {format}")?,
+            Some(format) => write!(f, "the bytes of {}", format.name)?,
             None => write!(f, "{}", self.dtype)?,
         }
         let Some(lens) = self.lens else { return Ok(()) };

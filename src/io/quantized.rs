@@ -1,16 +1,52 @@
 //! Quantised weights in files, as tensors of `u8` whose last axis holds the blocks of a row.
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::vec::Vec;
 
-use super::entry::Wanted;
-use super::tensors::{Load, Loadable, Savable, Save};
-use crate::element::DType;
+use super::codec;
+use super::entry::{Entry, Place, Wanted};
+use super::tensors::{self, Load, Loadable, Savable, Save};
 use crate::element::blocks::Quantization;
+use crate::element::{DType, Element};
 use crate::error::Result;
-use crate::exec::weights::{Blocks, weight_dims};
+use crate::exec::weights::{Blocks, byte_dims, weight_dims};
 use crate::shape::{Shape, project::whole_blocks};
-use crate::tensor::{DynQuantized, DynTensor, Quantized, shape_from};
+use crate::tensor::{DynQuantized, DynTensor, DynView, Quantized, shape_from};
+
+/// What loading needs to know of `Q8` or `Q4`.
+#[derive(Clone, Copy)]
+pub(super) struct BlockFormat {
+    pub(super) name: &'static str,
+    /// Of one block.
+    pub(super) bytes: usize,
+    quantize: fn(&[f32]) -> Result<Vec<u8>>,
+}
+
+impl BlockFormat {
+    /// The bytes of the blocks of an entry of floats. Unless those must be transposed, few are in memory at once.
+    pub(super) fn read_floats<Byte: Element>(
+        self,
+        place: Place<'_>,
+        entry: &Entry,
+        stored: DType,
+        data: &mut dyn Read,
+    ) -> Result<DynTensor<Byte>> {
+        let dims = byte_dims(place.op, &entry.dims, self.bytes)?;
+        let mut blocks = codec::room_for(place, &dims)?;
+        let mut add = |floats: &[f32]| (self.quantize)(floats).map(|new| codec::decode(&new, DType::U8, &mut blocks));
+        if entry.column_major {
+            add(&tensors::row_major(place, entry, stored, data)?.into_vec())?;
+        } else {
+            let mut floats = Vec::new();
+            codec::read_pieces(place, entry, stored, data, &mut |bytes| {
+                floats.clear();
+                codec::decode(bytes, stored, &mut floats);
+                add(&floats)
+            })?;
+        }
+        Ok(DynTensor::from_vec(blocks, &dims)?)
+    }
+}
 
 /// Takes bytes of the lengths `dims` as the blocks of weights of the shape `S`.
 fn typed<Q: Quantization, S: Shape, B: AsRef<[u8]>>(
@@ -45,9 +81,10 @@ impl<Q: Quantization, S: Shape> Loadable for Quantized<Q, S> {
 impl<Q: Quantization> Load for DynQuantized<Q> {}
 impl<Q: Quantization> Loadable for DynQuantized<Q> {
     type Element = u8;
-    /// Never casts, since no other type holds blocks.
-    fn wanted(_: bool) -> Wanted {
-        Wanted { fits: are_blocks::<Q>, blocks: Some(Q::NAME), ..DynTensor::<u8>::wanted(false) }
+    fn wanted(cast: bool) -> Wanted {
+        let quantize = |floats: &[f32]| Ok(DynView::from_slice(floats, &[floats.len()])?.quantize::<Q>()?.into_bytes());
+        let format = BlockFormat { name: Q::NAME, bytes: Q::BYTES, quantize };
+        Wanted { fits: are_blocks::<Q>, blocks: Some(format), ..DynTensor::<u8>::wanted(cast) }
     }
     fn from_loaded(bytes: DynTensor<u8>) -> Result<Self> {
         let (bytes, dims) = bytes.into_parts();

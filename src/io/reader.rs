@@ -81,7 +81,8 @@ impl ReaderBase<'_> {
         self.read("load", name, L::wanted(false)).and_then(L::from_loaded)
     }
 
-    /// Like [`load`](Self::load), but converts from any stored element type, as `cast` does.
+    /// Like [`load`](Self::load), but converts from any stored element type, as `cast` does. For
+    /// [quantised weights](crate::Quantized), floats are quantised as they are read.
     ///
     /// ```
     /// # #[cfg(feature = "safetensors")] {
@@ -147,7 +148,7 @@ impl ReaderBase<'_> {
         let stored = entry.check(place, wanted)?;
         let mut loaded = None;
         self.source.read(place, part, entry, &mut |data| {
-            loaded = Some(tensors::read(place, entry, stored, data)?);
+            loaded = Some(tensors::read(place, entry, (stored, wanted), data)?);
             Ok(())
         })?;
         Ok(loaded.expect("a source calls its consumer or fails"))

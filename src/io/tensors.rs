@@ -115,8 +115,22 @@ pub(super) fn stored_bytes(tensor: &dyn Save) -> u128 {
     codec::stored_bytes(dtype, &dims)
 }
 
-/// Reads an entry's data into row-major order.
+/// Reads an entry that has passed the check for `wanted`.
 pub(super) fn read<T: Element>(
+    place: Place<'_>,
+    entry: &Entry,
+    (stored, wanted): (DType, Wanted),
+    data: &mut dyn Read,
+) -> Result<DynTensor<T>> {
+    match wanted.blocks {
+        Some(format) if const { matches!(T::DTYPE, DType::U8) } && stored != DType::U8 => {
+            format.read_floats(place, entry, stored, data)
+        }
+        _ => row_major(place, entry, stored, data),
+    }
+}
+
+pub(super) fn row_major<T: Element>(
     place: Place<'_>,
     entry: &Entry,
     stored: DType,

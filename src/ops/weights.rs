@@ -95,7 +95,11 @@ pub trait WeightKind: Copy + Debug + Send + Sync + 'static {
     #[doc(hidden)]
     const SEALED: Sealed;
 
+    /// A [`Tensor`] of this type, or a [`Quantized`] of this format. `load_cast` reads either from floats of any type.
+    #[cfg(any(feature = "npy", feature = "safetensors"))]
+    type Matrix<S: Shape>: Weight<S> + Clone + Debug + PartialEq + Send + Sync + crate::io::Load + crate::io::Save;
     /// A [`Tensor`] of this type, or a [`Quantized`] of this format.
+    #[cfg(not(any(feature = "npy", feature = "safetensors")))]
     type Matrix<S: Shape>: Weight<S> + Clone + Debug + PartialEq + Send + Sync;
 
     /// Converts weights of any float type, as `cast` or [`quantize`](TensorBase::quantize) does, with no copy in between.

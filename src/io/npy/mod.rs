@@ -175,7 +175,7 @@ fn read_bytes<T: Element>(place: Place<'_>, bytes: &[u8], wanted: Wanted) -> Res
 fn read<T: Element>(place: Place<'_>, file: &mut dyn Read, len: u64, wanted: Wanted) -> Result<DynTensor<T>> {
     let entry = read_header(place, file, len)?;
     let stored = entry.check(place, wanted)?;
-    tensors::read(place, &entry, stored, file)
+    tensors::read(place, &entry, (stored, wanted), file)
 }
 
 /// Reads up to the data, and checks that a file of `len` bytes has room for it.
