@@ -117,10 +117,7 @@ impl Block {
             spare::clear();
             Self::new(layout, zeroed)
         })?;
-        #[cfg(all(target_os = "linux", not(miri)))]
-        if layout.size() >= 4 << 20 {
-            ask_for_huge_pages(block.start.as_ptr(), block.layout.size());
-        }
+        advise_pages(block.start.as_ptr(), block.layout.size(), Pages::Huge);
         Some(block)
     }
 
@@ -215,21 +212,34 @@ impl<T: Clone> Clone for Elements<T> {
     }
 }
 
-/// Faulting a large buffer in by 4 KiB pages costs several times more than computing its elements.
+/// The values are Linux's `MADV_HUGEPAGE` and `MADV_NOHUGEPAGE`.
+enum Pages {
+    /// Faulting a large buffer in by 4 KiB pages costs several times more than computing its elements.
+    #[cfg(feature = "std")]
+    Huge = 14,
+    Small = 15,
+}
+
+#[cfg(not(all(feature = "std", target_os = "linux", not(miri))))]
+fn advise_pages(_start: *mut u8, _size: usize, _pages: Pages) {}
+
+/// Tells the system which pages suit a buffer, if that is large.
 #[cfg(all(feature = "std", target_os = "linux", not(miri)))]
-fn ask_for_huge_pages(start: *mut u8, size: usize) {
+fn advise_pages(start: *mut u8, size: usize, pages: Pages) {
     use core::ffi::{c_int, c_void};
 
     // The crate `libc` would add a tenth to a clean build, for this one function.
     unsafe extern "C" {
         fn madvise(start: *mut c_void, size: usize, advice: c_int) -> c_int;
     }
-    const MADV_HUGEPAGE: c_int = 14;
+    if size < 4 << 20 {
+        return;
+    }
     // No Linux target has larger pages than this.
     const PAGE: usize = 64 << 10;
     let skipped = start.addr().wrapping_neg() % PAGE;
     // SAFETY: the range is inside our allocation, and the advice changes no contents. A refusal does no harm.
-    unsafe { madvise(start.add(skipped).cast(), (size - skipped) / PAGE * PAGE, MADV_HUGEPAGE) };
+    unsafe { madvise(start.add(skipped).cast(), (size - skipped) / PAGE * PAGE, pages as c_int) };
 }
 
 /// A row-major buffer with spare room at the end of one axis.
@@ -250,6 +260,13 @@ impl<T: Copy> Growable<T> {
         // SAFETY: there is room, and a `MaybeUninit` needs no value.
         unsafe { elements.set_len(len) };
         Ok(Self { elements: Elements::new(elements), room, axis, len: 0 })
+    }
+
+    /// Keeps the spare room from taking memory. It lies between the written runs, which would each fill a huge page.
+    pub(crate) fn keep_room_free(&mut self) {
+        if self.room[..self.axis].iter().any(|&len| len > 1) {
+            advise_pages(self.elements.as_mut_ptr().cast(), size_of_val(&self.elements[..]), Pages::Small);
+        }
     }
 
     pub(crate) fn axis(&self) -> usize {

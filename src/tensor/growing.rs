@@ -93,7 +93,8 @@ impl<T: Element, S: Axis<AXIS>, const AXIS: isize> Growing<T, S, AXIS> {
         grow::append("append", &mut self.buffer, &part).or_panic();
     }
 
-    /// Makes room for at least `additional` more positions, so that appending them moves nothing.
+    /// Makes room for at least `additional` more positions, so that appending them moves nothing. On Linux, large room takes
+    /// memory only as it is filled, so a decoder's cache can reserve its whole context.
     ///
     /// # Errors
     /// If the lengths' product overflows, or there is not enough memory. Nothing is changed then.
@@ -107,7 +108,12 @@ impl<T: Element, S: Axis<AXIS>, const AXIS: isize> Growing<T, S, AXIS> {
     /// # Ok::<(), shapebound::Error>(())
     /// ```
     pub fn reserve(&mut self, additional: usize) -> Result<()> {
-        grow::reserve("reserve", &mut self.buffer, additional)
+        let before = self.capacity();
+        grow::reserve("reserve", &mut self.buffer, additional)?;
+        if self.capacity() > before {
+            self.buffer.keep_room_free();
+        }
+        Ok(())
     }
 
     /// Keeps at most the first `len` positions, and all the capacity.

@@ -44,6 +44,18 @@ fn the_programs_own_memory_is_still_given_back() {
 }
 
 #[test]
+fn reserved_room_takes_no_memory_until_it_is_filled() {
+    struct Seen;
+    alone(|| {
+        let before = resident_mib();
+        let mut cache = Growing::<f32, shape![64, dyn Seen, 64], 1>::new();
+        cache.reserve(8192).unwrap();
+        cache.append(Tensor::<f32, shape![64, dyn Seen, 64]>::ones_with([1]));
+        assert!(resident_mib() < before + 16, "{} MiB", resident_mib());
+    });
+}
+
+#[test]
 fn zeros_take_no_memory_until_they_are_written() {
     type Large<T> = Tensor<T, shape![8192, 8192]>;
     alone(|| {
