@@ -100,7 +100,7 @@ fn many_rows<'a, Q: Format, I: Pairs>(
     out: BlankPlane<'a, f32>,
 ) -> Written<'a> {
     let mut room = Scratch::<[Floats<I>; WIDE], { BAND * WIDE * 64 }>::new();
-    let band = out.rows().div_ceil(out.rows().div_ceil(BAND)).next_multiple_of(8);
+    let band = out.rows().div_ceil(out.rows().div_ceil(BAND)).next_multiple_of(I::STRIP_ROWS).min(BAND);
     let mut ahead = Ahead::new(weights, WIDE * I::LANES);
     let start = ahead;
     out.by_tiles([band, WIDE * I::LANES], |[row, col], out| {
@@ -127,11 +127,12 @@ fn many_rows<'a, Q: Format, I: Pairs>(
                     }
                     // Were the panel's origin in view, the compiler would keep it in registers, and spill the sums.
                     let (panel, inputs) = (core::hint::black_box(&panel), &inputs.row(block)[row..][..totals.len()]);
-                    let mut rest = (inputs, &mut *totals);
-                    if const { I::Isa::REGISTERS >= 32 } {
-                        rest = strips::<Q, I, 8>(isa, panel, rest);
-                    }
-                    strips::<Q, I, 1>(isa, panel, strips::<Q, I, 2>(isa, panel, strips::<Q, I, 6>(isa, panel, rest)));
+                    let rest = match const { I::STRIP_ROWS } {
+                        8 => strips::<Q, I, 4>(isa, panel, strips::<Q, I, 8>(isa, panel, (inputs, totals))),
+                        6 => strips::<Q, I, 2>(isa, panel, strips::<Q, I, 6>(isa, panel, (inputs, totals))),
+                        _ => strips::<Q, I, 4>(isa, panel, (inputs, totals)),
+                    };
+                    strips::<Q, I, 1>(isa, panel, rest);
                 }
                 out.by_rows(
                     #[inline(always)]

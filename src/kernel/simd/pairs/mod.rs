@@ -33,6 +33,8 @@ pub(crate) trait Pairs: Copy {
     /// An `i32` in each lane.
     type Sums: Copy;
     const LANES: usize = Self::Isa::LANES;
+    /// How many rows of two sums the registers hold beside their operands: 4, 6 or 8.
+    const STRIP_ROWS: usize = 4;
 
     fn isa(self) -> Self::Isa;
 

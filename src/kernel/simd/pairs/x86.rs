@@ -43,6 +43,7 @@ impl Pairs for Avx2 {
     type Isa = Self;
     type Words = __m256i;
     type Sums = __m256i;
+    const STRIP_ROWS: usize = 6;
 
     #[inline(always)]
     fn isa(self) -> Self {
@@ -149,10 +150,28 @@ impl Vnni {
     }
 }
 
+/// Given the intrinsic, the compiler would split this into a multiplication and an addition, at half the speed.
+#[inline]
+#[target_feature(enable = "avx512f,avx512vnni")]
+fn fused_products(mut sums: __m512i, a: __m512i, b: __m512i) -> __m512i {
+    // SAFETY: the instruction is enabled, and touches only these registers.
+    unsafe {
+        core::arch::asm!(
+            "vpdpwssd {}, {}, {}",
+            inout(zmm_reg) sums,
+            in(zmm_reg) a,
+            in(zmm_reg) b,
+            options(pure, nomem, nostack, preserves_flags),
+        );
+    }
+    sums
+}
+
 impl Pairs for Vnni {
     type Isa = Avx512;
     type Words = __m512i;
     type Sums = __m512i;
+    const STRIP_ROWS: usize = 8;
 
     #[inline(always)]
     fn isa(self) -> Avx512 {
@@ -238,7 +257,7 @@ impl Pairs for Vnni {
     fn add_products(self, sums: __m512i, words: __m512i, pair: &Pair) -> __m512i {
         // SAFETY: as above.
         unsafe {
-            let sums = _mm512_dpwssd_epi32(sums, words, _mm512_set1_epi32(pair.bits()));
+            let sums = fused_products(sums, words, _mm512_set1_epi32(pair.bits()));
             Vectors::<f32>::in_register(self.0, _mm512_castsi512_ps(sums));
             sums
         }
@@ -247,7 +266,7 @@ impl Pairs for Vnni {
     #[inline(always)]
     fn add_line_products(self, sums: __m512i, words: __m512i, pairs: &[Pair; 4]) -> __m512i {
         // SAFETY: as above.
-        unsafe { _mm512_dpwssd_epi32(sums, words, _mm512_broadcast_i32x4(four_pairs(pairs))) }
+        unsafe { fused_products(sums, words, _mm512_broadcast_i32x4(four_pairs(pairs))) }
     }
 
     #[inline(always)]
