@@ -1,21 +1,24 @@
-//! Arrays, which the compiler vectorises as far as it can.
-
-use core::array::from_fn;
+//! Arrays, which the compiler vectorises as far as it can. It does not find SSE2's multiplication of pairs by itself.
 
 use super::{Floats, Lines, Pair, Pairs};
 use crate::element::binary16;
-use crate::kernel::simd::{Baseline, vector::Vectors};
+use crate::kernel::simd::{Baseline, shuffle::Shuffle, vector::Vectors};
 
-const LANES: usize = <Baseline as Vectors<f32>>::LANES;
+const LANES: usize = 4;
+const _: () = assert!(LANES == <Baseline as Vectors<f32>>::LANES);
 
-/// Where a lane's word lies among the four vectors, on the other side of a transposition.
-const fn across(vector: usize, lane: usize) -> (usize, usize) {
-    (lane % 4, lane / 4 * 4 + vector)
+/// Changes each little-endian half.
+#[inline]
+fn each_half(mut words: [u8; 16], change: impl Fn(i16) -> i16) -> [u8; 16] {
+    for half in words.as_chunks_mut().0 {
+        *half = change(i16::from_le_bytes(*half)).to_le_bytes();
+    }
+    words
 }
 
 impl Pairs for Baseline {
     type Isa = Self;
-    type Words = [i16; 2 * LANES];
+    type Words = [u8; 16];
     type Sums = [i32; LANES];
 
     #[inline(always)]
@@ -25,39 +28,38 @@ impl Pairs for Baseline {
 
     #[inline(always)]
     fn zeros(self) -> Self::Words {
-        [0; 2 * LANES]
+        [0; 16]
     }
 
-    #[inline]
+    #[inline(always)]
     fn read_words(self, lines: &Lines<'_>, offset: usize) -> [Self::Words; 4] {
-        let lines: [[u8; 16]; LANES] = from_fn(lines.at(offset));
-        from_fn(|turn| from_fn(|half| i16::from_le_bytes(lines[half / 8 * 4 + turn].as_chunks().0[half % 8])))
+        let line = lines.at(offset);
+        [line(0), line(1), line(2), line(3)]
     }
 
-    #[inline]
+    #[inline(always)]
     fn transposed(self, words: [Self::Words; 4]) -> [Self::Words; 4] {
-        from_fn(|vector| {
-            from_fn(|half| {
-                let (vector, lane) = across(vector, half / 2);
-                words[vector][2 * lane + half % 2]
-            })
-        })
+        self.transpose_lanes::<4, 4>(words)
     }
 
-    #[inline]
+    #[inline(always)]
     fn read_scales(self, lines: &Lines<'_>, offset: usize) -> Floats<Self> {
-        let scales: [[u8; 2]; LANES] = from_fn(lines.at(offset));
-        self.read_short(&scales.map(|bytes| binary16::widened(u16::from_le_bytes(bytes))))
+        let (line, mut scales) = (lines.at(offset), [0.0; LANES]);
+        for lane in 0..LANES {
+            scales[lane] = binary16::widened(u16::from_le_bytes(line(lane)));
+        }
+        self.read_short(&scales)
     }
 
-    #[inline]
+    #[inline(always)]
     fn bytes(self, words: Self::Words) -> [Self::Words; 2] {
-        [words.map(|half| half << 8 >> 8), words.map(|half| half >> 8)]
+        [each_half(words, |half| half << 8 >> 8), each_half(words, |half| half >> 8)]
     }
 
-    #[inline]
+    #[inline(always)]
     fn nibbles(self, words: Self::Words) -> [Self::Words; 4] {
-        from_fn(|nibble| words.map(|half| half >> (4 * nibble) & 15))
+        let nibble = |at: u32| each_half(words, |half| half >> (4 * at) & 15);
+        [nibble(0), nibble(1), nibble(2), nibble(3)]
     }
 
     #[inline(always)]
@@ -65,29 +67,36 @@ impl Pairs for Baseline {
         [start; LANES]
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_products(self, sums: Self::Sums, words: Self::Words, &pair: &Pair) -> Self::Sums {
         self.add_line_products(sums, words, &[pair; 4])
     }
 
-    #[inline]
+    #[inline(always)]
+    #[allow(unreachable_code, unused_mut, clippy::missing_transmute_annotations)]
     fn add_line_products(self, mut sums: Self::Sums, words: Self::Words, pairs: &[Pair; 4]) -> Self::Sums {
+        #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+        // SAFETY: the target has SSE2, and all four are 16 plain bytes.
+        unsafe {
+            use core::{arch::x86_64::*, mem::transmute};
+            return transmute(_mm_add_epi32(transmute(sums), _mm_madd_epi16(transmute(words), transmute(*pairs))));
+        }
+        let half = |at: usize| i32::from(i16::from_le_bytes([words[2 * at], words[2 * at + 1]]));
         for lane in 0..LANES {
-            let Pair([first, second]) = pairs[lane % 4];
-            sums[lane] += words[2 * lane] as i32 * first as i32 + words[2 * lane + 1] as i32 * second as i32;
+            let Pair([first, second]) = pairs[lane];
+            sums[lane] += half(2 * lane) * i32::from(first) + half(2 * lane + 1) * i32::from(second);
         }
         sums
     }
 
-    #[inline]
-    fn folded(self, sums: [Self::Sums; 4], start: i32) -> Self::Sums {
-        from_fn(|lane| {
-            (0..4).map(|word| across(word, lane)).fold(start, |sum, (vector, lane)| sum + sums[vector][lane])
-        })
+    #[inline(always)]
+    fn folded(self, lines: [Self::Sums; 4], start: i32) -> Self::Sums {
+        let total = |[a, b, c, d]: Self::Sums| start + a + b + c + d;
+        [total(lines[0]), total(lines[1]), total(lines[2]), total(lines[3])]
     }
 
-    #[inline]
-    fn to_floats(self, sums: Self::Sums) -> Floats<Self> {
-        self.read_short(&sums.map(|sum| sum as f32))
+    #[inline(always)]
+    fn to_floats(self, [a, b, c, d]: Self::Sums) -> Floats<Self> {
+        self.read_short(&[a as f32, b as f32, c as f32, d as f32])
     }
 }
