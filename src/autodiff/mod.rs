@@ -30,6 +30,7 @@ mod layers;
 mod mask;
 mod resample;
 
+mod attention;
 mod convolve;
 mod pool;
 
@@ -46,6 +47,7 @@ pub(crate) mod model;
 mod optimizer;
 mod stepping;
 
+pub use attention::VarMaskOrBias;
 pub use backward::Loss;
 pub use convolve::{VarConvolve, VarFilters};
 pub use custom::Inputs;

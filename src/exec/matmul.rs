@@ -204,7 +204,7 @@ fn evenly_spaced<'a, T>(operand: &Strided<'a, T>, batch: &[usize]) -> Option<Pla
 }
 
 /// The row-major position in `dims` of the element that broadcasting to `batch` puts at `index`.
-fn position(dims: &[usize], batch: &[usize], mut index: usize) -> usize {
+pub(super) fn position(dims: &[usize], batch: &[usize], mut index: usize) -> usize {
     if dims == batch {
         return index;
     }

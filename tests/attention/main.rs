@@ -2,6 +2,8 @@
 
 #![cfg(all(feature = "rayon", feature = "half"))]
 
+#[cfg(feature = "autodiff")]
+mod gradients;
 mod naive;
 mod results;
 #[path = "../support/mod.rs"]
@@ -49,7 +51,7 @@ impl Problem {
             let (batch, groups) = (draws.pick(&[1, 1, 2, 5]), draws.pick(&[1, 1, 2, 3]));
             let heads = groups * draws.pick(&[1, 1, 2, 3, 7]);
             let queries = draws.pick(&[1, 1, 1, 2, 4, 9, 25, 50, 130, 390]);
-            let keys = draws.pick(&[1, 3, 16, 17, 50, 129, 260, 530]);
+            let keys = draws.pick(&[1, 3, 16, 17, 50, 129, 260, 530, 801]);
             let [width, value_width] = [(); 2].map(|()| draws.pick(&[1, 3, 8, 16, 21, 40, 64, 130]));
             if batch * (heads * queries + 4 * groups) * (keys + 8) * (width + value_width + 32) <= 1_500_000 {
                 return Self::of_lens(draws, [batch, heads, groups, queries, keys, width, value_width]);

@@ -36,10 +36,30 @@ fn random_views_agree_with_plain_loops() {
 fn threads_change_no_bit() {
     let mut draws = Draws::new(3);
     let lens =
-        [[1, 2, 1, 70, 270, 8, 8], [1, 1, 1, 400, 90, 3, 5], [1, 9, 3, 1, 600, 64, 64], [5, 3, 3, 40, 40, 16, 8]];
+        [[1, 2, 1, 70, 270, 8, 8], [1, 1, 1, 400, 90, 3, 5], [1, 9, 3, 1, 800, 64, 64], [5, 3, 3, 40, 40, 16, 8]];
     for lens in lens.into_iter().take(trials()) {
         let problem = Problem::of_lens(&mut draws, lens);
-        on_any_threads(|| bits(&problem.attend::<f64>(&mut Draws::new(4)).unwrap()));
+        let [q, k, v] = &problem.operands;
+        on_any_threads(|| {
+            (bits(&problem.attend::<f64>(&mut Draws::new(4)).unwrap()), bits(&q.attention(k, v).unwrap()))
+        });
+    }
+}
+
+/// Few queries against dense keys are summed in parts, of which some see nothing here.
+#[test]
+fn long_caches_agree_with_plain_loops() {
+    let mut draws = Draws::new(8);
+    let problem = Problem::of_lens(&mut draws, [1, 4, 2, 2, 1601, 5, 3]);
+    let [q, k, v] = &problem.operands;
+    let sees = |row: usize, key: usize| [key > 900, key < 7, false, key.is_multiple_of(2)][row];
+    let mask =
+        DynTensor::from_vec((0..4 * 1601).map(|at| sees(at / 1601, at % 1601)).collect(), &[1, 4, 1, 1601]).unwrap();
+    for (form, got) in
+        [(Form::Causal, q.causal_attention(k, v)), (Form::Mask(mask.cast()), q.masked_attention(k, v, &mask, None))]
+    {
+        let problem = Problem { form, scale: None, ..problem.clone() };
+        assert_close(&got.unwrap(), &naive::attend(&problem, None)[0], 1e-13, &problem.describe());
     }
 }
 

@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use num_traits::{Float as _, Zero};
 
-use super::Attention;
+use super::{Attention, pieces};
 use crate::element::Float;
 use crate::error::{Result, error};
 use crate::kernel::attention::factor::{self, Factor};
@@ -81,6 +81,19 @@ impl<T: Float> Attention<'_, T> {
             Hiding::Bias(bias) => reach(self.by_heads(bias, rows), &keys, T::neg_infinity()),
         };
         keys.start..keys.start + len
+    }
+
+    /// The strips of these rows that see any of these keys: their place among the rows, the rows, and the keys.
+    pub(super) fn strips(
+        &self,
+        rows: Range<usize>,
+        height: usize,
+        keys: Range<usize>,
+    ) -> impl Iterator<Item = (Range<usize>, Range<usize>, Range<usize>)> {
+        pieces(rows.clone(), height).filter_map(move |strip| {
+            let seen = self.seen(strip.clone(), keys.clone());
+            (!seen.is_empty()).then(|| (strip.start - rows.start..strip.end - rows.start, strip, seen))
+        })
     }
 
     /// Applies the rule to the scores of these rows and keys, and hides any columns after theirs.

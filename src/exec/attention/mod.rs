@@ -3,9 +3,13 @@
 //! The queries of all heads are numbered as the *rows* of the result. The heads of one group share their keys, and their
 //! rows are adjacent, so one tile may hold several heads.
 
+#[cfg(feature = "autodiff")]
+mod backward;
 mod forward;
 mod hiding;
 mod plan;
+#[cfg(feature = "autodiff")]
+mod shares;
 
 use core::ops::Range;
 
@@ -70,7 +74,7 @@ impl<'a, T: Float> Attention<'a, T> {
 
     /// A result that `is_inline` uses neither the heap nor threads.
     pub(crate) fn job(&self, is_inline: bool) -> impl Job<T> {
-        try_job(self.op, self.result_dims(), move |out| self.write(out, is_inline, &|_, _, _| {}))
+        try_job(self.op, self.result_dims(), move |out| self.write(out, is_inline, &|_, _| {}))
     }
 
     fn result_dims(&self) -> PerAxis<usize> {

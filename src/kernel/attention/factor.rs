@@ -6,7 +6,7 @@ use super::{CHUNK, room::Room};
 use crate::element::math::Math;
 use crate::element::{Float, cast};
 use crate::kernel::gemm::{panels::Panels, short_rows};
-use crate::kernel::simd::{Isa, halves::widened, vectorized};
+use crate::kernel::simd::{Isa, auto_vectorized, halves::widened};
 use crate::storage::{Alike, Blank, Plane, PlaneMut, Written, write_into};
 
 /// Each product takes as many of its first rows and columns as the other operands have.
@@ -65,7 +65,7 @@ pub(crate) fn add_visible<T: Float>(weights: &[T::Work], marks: &[T::Work], b: P
     fn mul_add<I: Isa, W: Math>(_: I, a: W, b: W, c: W) -> W {
         if I::FMA { W::mul_add_of::<true>(a, b, c) } else { W::mul_add_of::<false>(a, b, c) }
     }
-    vectorized!(isa => for (number, c) in c.chunks_mut(CHUNK).enumerate() {
+    auto_vectorized!(isa => for (number, c) in c.chunks_mut(CHUNK).enumerate() {
         let mut sums = [T::Work::zero(); CHUNK];
         for (key, &weight) in weights.iter().enumerate().filter(|&(key, _)| marks[key] != T::Work::neg_infinity()) {
             for (col, sum) in sums[..c.len()].iter_mut().enumerate() {
@@ -85,7 +85,7 @@ pub(crate) fn is_finite<T: Float>(block: Plane<'_, T>) -> bool {
     if !block.has_dense_rows() {
         return (0..block.rows()).all(|row| (0..block.cols()).all(|col| block.at(row, col).is_finite()));
     }
-    vectorized!(_ => {
+    auto_vectorized!(_isa if false => {
         let mut all = true;
         for row in 0..block.rows() {
             for x in block.row(row) {
@@ -103,7 +103,7 @@ pub(crate) fn write_scaled<'o, T: Float>(out: Blank<'o, T::Work>, src: Plane<'_,
     if !src.has_dense_rows() {
         return out.each(|row, col| cast::<T, T::Work>(*src.at(row, col)) * scale);
     }
-    vectorized!(isa => out.by_rows(
+    auto_vectorized!(isa => out.by_rows(
         #[inline(always)]
         |row, out| out.map(src.row(row), #[inline(always)] |&x| widened::<_, T, T::Work>(isa, x) * scale)
     ))

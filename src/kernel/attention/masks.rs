@@ -3,17 +3,22 @@
 use num_traits::Float as _;
 
 use crate::element::Float;
-use crate::kernel::simd::{halves::widened, vectorized};
+use crate::kernel::simd::{auto_vectorized, halves::widened};
 use crate::storage::{Plane, PlaneMut};
 
+/// It takes a minimum, since a plain choice compiles to masked stores, which are slow on AMD's processors. A NaN that
+/// stays becomes infinity, which spoils its row just as well.
 #[inline(never)]
 pub(crate) fn keep_where<W: Float>(scores: PlaneMut<'_, W>, mask: Plane<'_, bool>) {
-    vectorized!(_ => combine(scores, mask, #[inline(always)] |score, keep| if keep { score } else { W::neg_infinity() }));
+    auto_vectorized!(_isa if false => combine(scores, mask, #[inline(always)] |score, keep| {
+        let most = if keep { W::infinity() } else { W::neg_infinity() };
+        if score < most { score } else { most }
+    }));
 }
 
 #[inline(never)]
 pub(crate) fn add_bias<T: Float>(scores: PlaneMut<'_, T::Work>, bias: Plane<'_, T>) {
-    vectorized!(isa => combine(scores, bias, #[inline(always)] |score, bias| {
+    auto_vectorized!(isa => combine(scores, bias, #[inline(always)] |score, bias| {
         let bias: T::Work = widened(isa, bias);
         if bias == T::Work::neg_infinity() { bias } else { score + bias }
     }));

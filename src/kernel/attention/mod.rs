@@ -3,6 +3,8 @@
 pub(crate) mod factor;
 pub(crate) mod masks;
 pub(crate) mod room;
+#[cfg(feature = "autodiff")]
+pub(crate) mod slopes;
 pub(crate) mod weights;
 
 /// The most queries of a strip.

@@ -1,34 +1,88 @@
 //! A softmax that meets its scores a block at a time.
 
+use core::ops::Range;
+
 use super::{CHUNK, MOST_QUERIES};
 use crate::element::math::Math;
 use crate::element::{Float, cast};
 use crate::kernel::lanes::{exp, larger};
-use crate::kernel::simd::{Isa, vectorized};
-use crate::storage::{BlankPlane, Plane, PlaneMut, Written};
+use crate::kernel::simd::{Baseline, Isa, auto_vectorized};
+use crate::storage::{BlankPlane, PlaneMut, Written};
 
 /// What is taken from a row's scores before their exponentials. A row that has seen no key keeps weights of zero.
 #[inline(always)]
-pub(crate) fn shift<W: Float>(peak: W) -> W {
+pub(super) fn shift<W: Float>(peak: W) -> W {
     if peak == W::neg_infinity() { W::zero() } else { peak }
 }
 
 /// What brings a row's weights to a sum of one, unless it has none.
 #[inline(always)]
-pub(crate) fn normalizer<W: Float>(total: W) -> W {
+pub(super) fn normalizer<W: Float>(total: W) -> W {
     if total == W::zero() { total } else { total.recip() }
 }
 
-/// Turns scores into weights, relative to the highest score that each row has had. It brings the rows' earlier `totals`
-/// and weighted `sums` to that peak too, and adds the new weights to the totals. The rows must be whole chunks.
-#[inline(never)]
-pub(crate) fn weigh<W: Float + Math>(
-    scores: PlaneMut<'_, W>,
-    peaks: &mut [W],
-    totals: &mut [W],
-    sums: PlaneMut<'_, W>,
-) {
-    vectorized!(isa => weigh_with(isa, scores, peaks, totals, sums));
+/// What some rows have made of the keys so far.
+pub(crate) struct Tally<'t, W> {
+    /// The highest score of each. All weights are relative to it.
+    pub(crate) peaks: &'t mut [W],
+    /// Those of the weights.
+    pub(crate) totals: &'t mut [W],
+    /// The weighted sums of the values.
+    sums: PlaneMut<'t, W>,
+}
+
+impl<'t, W: Float + Math> Tally<'t, W> {
+    /// `all` has two elements for each row, beside its sums.
+    pub(crate) fn new(all: &'t mut [W], rows: usize) -> Self {
+        let width = all.len() / rows - 2;
+        let (sums, rest) = all.split_at_mut(rows * width);
+        let (peaks, totals) = rest.split_at_mut(rows);
+        Self { peaks, totals, sums: PlaneMut::from_slice(sums, rows, width) }
+    }
+
+    /// Turns zeros into the tally of no keys.
+    pub(crate) fn started(self) -> Self {
+        self.peaks.fill(W::neg_infinity());
+        self
+    }
+
+    /// Turns these rows' scores, which must be whole chunks, into weights and counts them. Returns the sums, to which the
+    /// caller adds the weighted values.
+    #[inline(never)]
+    pub(crate) fn weigh(&mut self, rows: Range<usize>, scores: PlaneMut<'_, W>) -> PlaneMut<'_, W> {
+        let (peaks, totals) = (&mut self.peaks[rows.clone()], &mut self.totals[rows.clone()]);
+        let width = self.sums.shared().cols();
+        let mut sums = self.sums.reborrow().block(rows, 0..width);
+        let earlier = sums.reborrow();
+        auto_vectorized!(isa => weigh_with(isa, scores, peaks, totals, earlier));
+        sums
+    }
+
+    /// The tally of the keys of both.
+    pub(crate) fn merged(mut self, other: Self) -> Self {
+        for (row, (peak, total)) in self.peaks.iter_mut().zip(&mut *self.totals).enumerate() {
+            let raised = larger(*peak, other.peaks[row]);
+            let [own, theirs] = [*peak, other.peaks[row]].map(|peak| exp::<Baseline, W>(peak - shift(raised)));
+            (*peak, *total) = (raised, own * *total + theirs * other.totals[row]);
+            for (sum, &term) in self.sums.row(row).iter_mut().zip(other.sums.shared().row(row)) {
+                *sum = own * *sum + theirs * term;
+            }
+        }
+        self
+    }
+
+    /// Divides each row of sums by the total of its weights.
+    #[inline(never)]
+    pub(crate) fn write_means<'o, T: Float>(&self, out: BlankPlane<'o, T>) -> Written<'o> {
+        let (sums, totals) = (self.sums.shared(), &*self.totals);
+        auto_vectorized!(_isa if false => out.by_rows(
+            #[inline(always)]
+            |row, out| {
+                let factor = normalizer(totals[row]);
+                out.map(sums.row(row), #[inline(always)] |&sum| cast(sum * factor))
+            }
+        ))
+    }
 }
 
 #[inline(always)]
@@ -70,27 +124,11 @@ fn weigh_with<I: Isa, W: Float + Math>(
 }
 
 #[inline(always)]
-fn fold_lanes<W: Copy>(mut lanes: [W; CHUNK], merge: impl Fn(W, W) -> W) -> W {
+pub(super) fn fold_lanes<W: Copy>(mut lanes: [W; CHUNK], merge: impl Fn(W, W) -> W) -> W {
     for half in [CHUNK / 2, CHUNK / 4, CHUNK / 8, CHUNK / 16] {
         for lane in 0..half {
             lanes[lane] = merge(lanes[lane], lanes[lane + half]);
         }
     }
     lanes[0]
-}
-
-/// Divides each row of weighted sums by the total of its weights.
-#[inline(never)]
-pub(crate) fn write_means<'o, T: Float>(
-    out: BlankPlane<'o, T>,
-    sums: Plane<'_, T::Work>,
-    totals: &[T::Work],
-) -> Written<'o> {
-    vectorized!(_ => out.by_rows(
-        #[inline(always)]
-        |row, out| {
-            let factor = normalizer(totals[row]);
-            out.map(sums.row(row), #[inline(always)] |&sum| cast(sum * factor))
-        }
-    ))
 }

@@ -13,7 +13,7 @@ use crate::storage::{Plane, Written, write_into};
 /// The most lines that the thin side may have if they must be copied to be dense.
 pub(super) const MAX_COPIED_LINES: usize = 4;
 /// Lines of the wide side that are read together.
-const GROUP: usize = 4;
+pub(super) const GROUP: usize = 4;
 
 /// The thin side is the rows of `a`, or if `is_transposed` the columns of `b`. The wide side's lines must be dense, and so
 /// must the thin side's unless it has at most [`MAX_COPIED_LINES`].
@@ -130,7 +130,7 @@ unsafe fn multiply_block<T: Number, S: Number, I: Vectors<T>>(
 
 /// Sets the first `R` rows of `out`, and prefetches what lies `ahead` elements past each line.
 #[inline(always)]
-unsafe fn dots<T: Number, S: Number, I: Vectors<T>, const R: usize>(
+pub(super) unsafe fn dots<T: Number, S: Number, I: Vectors<T>, const R: usize>(
     isa: I,
     rows: Rows<T>,
     lines: [*const S; GROUP],

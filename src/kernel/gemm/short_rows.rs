@@ -3,52 +3,91 @@
 
 #![allow(unsafe_code)]
 
-use super::dots;
+use super::dots::{GROUP, dots};
 use super::panels::as_float;
-use super::strip::{Output, Rows};
+use super::strip::Rows;
 use crate::element::{Float, Number};
 use crate::kernel::simd::{cache::prefetch_run, vector::Vectors, vectorized};
-use crate::storage::{Alike, Plane, PlaneMut};
+use crate::storage::{Plane, PlaneMut};
 
 /// How many rows before its turn a row is asked for.
 const AHEAD: usize = 16;
 
+/// Runs a kernel on up to three rows at a time. The caller has checked the lengths.
+macro_rules! by_strips {
+    ($kernel:ident, $a:ident, $b:ident, $c:ident) => {{
+        assert!($a.has_dense_rows() && $b.has_dense_rows() && $c.shared().has_dense_rows());
+        as_float!(T::Work, F => {
+            let (rows, a, c) = ($a.rows(), Rows::of($a).cast::<F>(), Rows::of($c.shared()).cast::<F>());
+            vectorized!(isa => {
+                let mut row = 0;
+                while row < rows {
+                    let (a, c) = (a.starting_at(row, 0), c.starting_at(row, 0));
+                    // SAFETY: so many rows are left, `c` is ours to write, and `load_as` makes a float's `Work` of it.
+                    row += unsafe {
+                        match rows - row {
+                            1 => $kernel::<F, T, _, 1>(isa, a, $b, c),
+                            2 | 4 => $kernel::<F, T, _, 2>(isa, a, $b, c),
+                            _ => $kernel::<F, T, _, 3>(isa, a, $b, c),
+                        }
+                    };
+                }
+            })
+        })
+    }};
+}
+
 /// `c = a * b.t()`. All three must have dense rows.
 #[inline(never)]
 pub(crate) fn write_dots<T: Float>(a: Plane<'_, T::Work>, b: Plane<'_, T>, c: PlaneMut<'_, T::Work>) {
-    let c = c.shared();
-    assert!(a.cols() == b.cols() && c.dims() == [a.rows(), b.rows()]);
-    assert!(a.has_dense_rows() && b.has_dense_rows() && c.has_dense_rows());
-    as_float!(T::Work, F => {
-        let (a, out) = (Alike::<_, F>::new().expect("one type").plane(a), Output::new(Rows::of(c).cast(), None));
-        // SAFETY: the lengths were checked, `c` is ours to write, and a float's `Work` is what `load_as` makes of it.
-        vectorized!(isa => unsafe { dots::multiply_into(isa, a, b, out) })
-    });
+    assert!(a.cols() == b.cols() && c.shared().dims() == [a.rows(), b.rows()]);
+    by_strips!(write_dots_of_rows, a, b, c);
 }
 
 /// `c += a * b`. All three must have dense rows. Each sum takes its terms in order.
 #[inline(never)]
 pub(crate) fn add_multiples<T: Float>(a: Plane<'_, T::Work>, b: Plane<'_, T>, c: PlaneMut<'_, T::Work>) {
-    let c = c.shared();
-    assert!(a.cols() == b.rows() && c.dims() == [a.rows(), b.cols()]);
-    assert!(a.has_dense_rows() && b.has_dense_rows() && c.has_dense_rows());
-    as_float!(T::Work, F => {
-        let (rows, a, c) = (a.rows(), Rows::of(a).cast::<F>(), Rows::of(c).cast::<F>());
-        vectorized!(isa => {
-            let mut row = 0;
-            while row < rows {
-                let (a, c) = (a.starting_at(row, 0), c.starting_at(row, 0));
-                // SAFETY: as in `write_dots`, and so many rows are left.
-                row += unsafe {
-                    match rows - row {
-                        1 => add_to_rows::<F, T, _, 1>(isa, a, b, c),
-                        2 | 4 => add_to_rows::<F, T, _, 2>(isa, a, b, c),
-                        _ => add_to_rows::<F, T, _, 3>(isa, a, b, c),
-                    }
-                };
+    assert!(a.cols() == b.rows() && c.shared().dims() == [a.rows(), b.cols()]);
+    by_strips!(add_to_rows, a, b, c);
+}
+
+/// Returns `R`.
+///
+/// # Safety
+/// `a` and `c` must have `R` rows that suit `b`, and `S` be a type that [`Vectors::load_as`] takes.
+#[inline(always)]
+unsafe fn write_dots_of_rows<T: Number, S: Number, I: Vectors<T>, const R: usize>(
+    isa: I,
+    a: Rows<T>,
+    b: Plane<'_, S>,
+    c: Rows<T>,
+) -> usize {
+    let ([count, depth], b) = (b.dims(), Rows::of(b));
+    let mut first = 0;
+    while first < count {
+        let (mut lines, mut sums) = ([b.first; GROUP], [[T::zero(); GROUP]; 3]);
+        for line in 0..GROUP {
+            // A short group reads the last line more than once.
+            lines[line] = b.at((first + line).min(count - 1), 0);
+            // With more rows, `dots` does so.
+            if R == 1 {
+                prefetch_run(b.at(first + line + AHEAD, 0), depth * size_of::<S>());
             }
-        })
-    });
+        }
+        // SAFETY: the lines are rows of `b`, and only their own results are stored.
+        unsafe {
+            dots::<T, S, I, R>(isa, a, lines, depth, b.stride.wrapping_mul(AHEAD as isize), &mut sums);
+            for row in 0..R {
+                let to = c.at(row, first).cast_mut();
+                match count - first {
+                    GROUP.. => to.cast::<[T; GROUP]>().write(sums[row]),
+                    left => (0..GROUP).filter(|&line| line < left).for_each(|line| to.add(line).write(sums[row][line])),
+                }
+            }
+        }
+        first += GROUP;
+    }
+    R
 }
 
 /// Returns `R`.
