@@ -11,7 +11,7 @@ import venv
 from pathlib import Path
 
 
-def run_comparison(name: str) -> int:
+def run_comparison(name: str, script: str = "compare.py") -> int:
     folder = Path(__file__).resolve().with_name(name)
     environment = folder / "target" / "python"
     if not (environment / "bin" / "pip").exists():
@@ -19,7 +19,7 @@ def run_comparison(name: str) -> int:
     python = environment / "bin" / "python"
     install = ["install", "--quiet", "--disable-pip-version-check", "--requirement", str(folder / "requirements.txt")]
     subprocess.run([python, "-m", "pip", *install], stdout=sys.stderr, check=True)
-    return subprocess.run([python, folder / "compare.py", *sys.argv[1:]], check=False).returncode
+    return subprocess.run([python, folder / script, *sys.argv[1:]], check=False).returncode
 
 
 if __name__ == "__main__":
