@@ -4,14 +4,19 @@ use super::{DynVar, Var, record};
 use crate::error::Result;
 use crate::exec::window::{self as exec, gradients};
 use crate::shape::{AdaptivePool2d, Pool2d, Pool2dAs, Shape, at_build};
-use crate::tensor::{Source, Target};
+use crate::tensor::Target;
 use crate::{DynTensor, Float, PoolOptions};
+
+const ROW_MAJOR: &str = "a tensor is row-major";
 
 fn max_pool<'t, T: Float>(op: &'static str, x: DynVar<'t, T>, options: PoolOptions<2>) -> Result<DynVar<'t, T>> {
     let (x, PoolOptions { window, movement }) = (x.hold(op)?, options);
     let y = DynTensor::build(exec::max_pool(op, x.strided(), window, movement)?)?;
     record(op, &[&x], y, x.clone(), move |x, dy, to| {
-        to.add(0, Target::build(gradients::max_pool(op, [x.strided(), dy.strided()], window, movement)?)?)
+        to.add(
+            0,
+            Target::build(gradients::max_pool(op, (x.strided(), dy.as_slice().expect(ROW_MAJOR)), window, movement)?)?,
+        )
     })
 }
 
@@ -19,7 +24,10 @@ fn avg_pool<'t, T: Float>(op: &'static str, x: DynVar<'t, T>, options: PoolOptio
     let (x, PoolOptions { window, movement }) = (x.hold(op)?, options);
     let y = DynTensor::build(exec::avg_pool(op, x.strided(), window, movement)?)?;
     record(op, &[&x], y, (), move |(), dy, to| {
-        to.add(0, Target::build(gradients::avg_pool(op, (to.dims(0), dy.strided()), window, movement)?)?)
+        to.add(
+            0,
+            Target::build(gradients::avg_pool(op, (to.dims(0), dy.as_slice().expect(ROW_MAJOR)), window, movement)?)?,
+        )
     })
 }
 
@@ -116,7 +124,10 @@ impl<T: Float> DynVar<'_, T> {
         let op = "adaptive_avg_pool2d";
         let x = self.hold(op)?;
         record(op, &[&x], x.view().adaptive_avg_pool2d(bins)?, (), move |(), dy, to| {
-            to.add(0, Target::build(gradients::adaptive_avg_pool(op, (to.dims(0), dy.strided())))?)
+            to.add(
+                0,
+                Target::build(gradients::adaptive_avg_pool(op, (to.dims(0), dy.as_slice().expect(ROW_MAJOR)), bins))?,
+            )
         })
     }
 }

@@ -7,6 +7,8 @@ mod convolve;
 pub(crate) mod gradients;
 mod pool;
 mod rules;
+#[cfg(feature = "alloc")]
+mod spread;
 mod transposed;
 
 use core::ops::Range;

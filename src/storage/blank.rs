@@ -285,6 +285,18 @@ impl<'a, T> Writer<'a, T> {
         part
     }
 
+    /// As [`Self::part`], for a writer that can fail.
+    #[inline]
+    pub(crate) fn try_part(
+        &mut self,
+        len: usize,
+        write: impl for<'b> FnOnce(Blank<'b, T>) -> Outcome<'b>,
+    ) -> Result<(), NoMemory> {
+        try_write_into(&mut self.slots[self.written..][..len], write)?;
+        self.written += len;
+        Ok(())
+    }
+
     /// Panics if there is room left.
     #[inline(always)]
     pub(crate) fn finish(self) -> Written<'a> {

@@ -62,7 +62,9 @@ fn random_layers_have_the_gradients_of_plain_loops() {
 #[test]
 fn threads_change_no_bits_of_a_gradient() {
     let mut draws = Draws::new(10);
-    for (input, weight) in [([9, 3, 20, 21], [16, 3, 3, 3]), ([5, 6, 48, 50], [6, 1, 3, 3])] {
+    for (input, weight) in
+        [([9, 3, 20, 21], [16, 3, 3, 3]), ([5, 9, 30, 50], [9, 1, 3, 3]), ([9, 16, 4, 4], [40, 16, 3, 3])]
+    {
         let [x, w] = [input, weight].map(|dims| draws.tensor::<f32>(&dims) / 3.0);
         let options = ConvOptions::new().padding([1, 1]).groups(input[1] / weight[1]);
         on_any_threads(|| {
@@ -101,6 +103,19 @@ fn a_network_agrees_with_finite_differences() {
         let slope = (gradient * &direction).sum_all();
         assert!(((above - below) / 2e-6 - slope).abs() < 1e-6 * slope.abs().max(1.0), "operand {which}");
     }
+}
+
+#[test]
+#[cfg(feature = "half")]
+fn a_narrow_float_finds_the_largest_of_a_wide_image() {
+    // Here a `bf16` cannot hold the distance to the second row.
+    let x = Draws::new(14).tensor::<f32>(&[1, 2, 3, 301]).map(|value| value.round());
+    let options = PoolOptions::new([2, 3]).stride([1, 3]).padding([1, 1]);
+    let tape = Tape::new();
+    let narrow = tape.var(x.cast::<half::bf16>());
+    let found = narrow.max_pool2d(options).unwrap().sum_all().backward().unwrap().of(narrow);
+    let wanted = pull_back(&[x.view()], |v| v[0].max_pool2d(options), |dims| DynTensor::ones(dims).unwrap());
+    assert_eq!(found.cast::<f32>(), wanted.unwrap()[1]);
 }
 
 #[test]

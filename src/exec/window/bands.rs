@@ -1,11 +1,14 @@
 //! Large convolutions of `f32` and `f64`: the choice of a method by its cost, and the division into bands.
 
+use core::ops::Range;
+
 use super::Filters;
 use crate::element::{DType, Number};
 use crate::exec::{parallel, split::Grid};
-use crate::kernel::window::{Banded, Bias, Depthwise, Direct, Layer, Lines, Padded, Part, Room, Slide, Wide, Winograd};
+use crate::kernel::window::{Across, BatchedWinograd, Depthwise, Direct, Lines, Padded, Winograd};
+use crate::kernel::window::{Banded, Batched, Bias, Divided, ImagesPart, Layer, Part, Room, Slide, Wide};
 use crate::layout::{Loop, Nest};
-use crate::storage::{Alike, Blank, NoMemory, Outcome, Planes, Strided, Written, fresh};
+use crate::storage::{Alike, Blank, NoMemory, Outcome, Plane, Planes, Strided, Written, fresh};
 
 /// The work, as [`parallel`] counts it, of one multiply-add of a vector.
 pub(super) const WORK_PER_COST: f64 = 24.0;
@@ -45,7 +48,7 @@ impl<'a, T: Number> Convolution<'a, T> {
         }
     }
 
-    /// The choice rests on the layout of one image, and never on the threads, since it decides the last bits.
+    /// The choice rests on the lengths and the layout, and never on the threads, since it decides the last bits.
     fn write_cheapest<'o, E: Wide>(&self, out: Blank<'o, T>, plain: &Plain<'_, T>) -> Outcome<'o> {
         let layer = self.layer;
         let groups = self.filters.count() / layer.outputs;
@@ -54,7 +57,7 @@ impl<'a, T: Number> Convolution<'a, T> {
             let whole = Self { layer: Layer { outputs: groups, ..layer }, ..*self };
             let by_folds = padded.map_or_else(|| layer.cost_by_patches::<E>(), |padded| padded.cost::<E>());
             if let Some(mut depthwise) = Depthwise::plan::<E>(whole.layer)
-                && whole.divide::<E>(&depthwise, 1, 1).1 < groups as f64 * by_folds
+                && whole.divide::<E>(&depthwise, [1, 1], 1).1 < groups as f64 * by_folds
             {
                 return whole.write_bands::<E>(&mut depthwise, Reads::OwnChannel, out);
             }
@@ -69,22 +72,37 @@ impl<'a, T: Number> Convolution<'a, T> {
             [direct.as_mut().map(|it| it as _), lines.as_mut().map(|it| it as _), winograd.as_mut().map(|it| it as _)];
         let mut cheapest = (None, layer.cost_by_patches::<E>());
         for method in methods.into_iter().flatten() {
-            let cost = self.divide(method, 1, 1).1;
+            let cost = self.divide(method, [1, 1], 1).1;
             if cost < cheapest.1 {
                 cheapest = (Some(method), cost);
             }
         }
-        let Some(method) = cheapest.0 else { return Ok(plain(out)) };
-        let (results, written) = out.try_lend(|out| self.write_bands(method, Reads::Group, out))?;
-        if winograd.is_some_and(|winograd| winograd.has_non_finite()) {
+        let batch = self.input.dims()[0];
+        let (mut across, mut together) = (Across::plan::<E>(layer), BatchedWinograd::plan::<E>(layer));
+        let methods: [Option<&mut dyn Batched<E>>; 2] =
+            [across.as_mut().map(|it| it as _), together.as_mut().map(|it| it as _)];
+        let mut batched = None;
+        for method in methods.into_iter().flatten().filter(|_| batch > 1) {
+            let cost = self.divide(method, [1, batch], 1).1 / batch as f64;
+            if cost < cheapest.1 {
+                (batched, cheapest.1) = (Some(method), cost);
+            }
+        }
+        let (results, written) = out.try_lend(|out| match (batched, cheapest.0) {
+            (Some(method), _) => self.write_batched(method, out),
+            (None, Some(method)) => self.write_bands(method, Reads::Group, out),
+            (None, None) => Ok(plain(out)),
+        })?;
+        if winograd.iter().chain(together.as_ref().map(|it| &it.0)).any(Winograd::has_non_finite) {
             Blank::overwrite(results, plain);
         }
         Ok(written)
     }
 
-    /// The outputs and windows of the parts with which `threads` finish `count` layers soonest, and the cost of that.
-    fn divide<E>(&self, method: &dyn Banded<E>, count: usize, threads: usize) -> ([usize; 2], f64) {
-        let (whole, units) = ([self.layer.outputs, self.layer.windows()], method.units());
+    /// The outputs and windows of the parts with which `threads` finish soonest, and the cost of that. There are
+    /// `count` layers, each with the windows of so many `images`.
+    fn divide<E>(&self, method: &dyn Divided<E>, [count, images]: [usize; 2], threads: usize) -> ([usize; 2], f64) {
+        let (whole, units) = ([self.layer.outputs, images * self.layer.windows()], method.units());
         let fewest_bands = whole[1].div_ceil(method.most_windows().next_multiple_of(units[1]));
         let mut best = (whole, f64::INFINITY);
         let most_bands = if threads == 1 { fewest_bands } else { fewest_bands + fewest_bands.min(8) + 2 * threads };
@@ -106,20 +124,38 @@ impl<'a, T: Number> Convolution<'a, T> {
         best
     }
 
+    /// The outputs and windows of a part, and the threads and the parts of a share.
+    fn share_out<E>(&self, method: &dyn Divided<E>, [count, images]: [usize; 2]) -> ([usize; 2], [usize; 2]) {
+        let threads = parallel::threads((self.divide(method, [count, images], 1).1 * WORK_PER_COST) as usize);
+        let (part, cost) = self.divide(method, [count, images], threads);
+        let shares = if threads == 1 { 1 } else { threads * ((cost / SHARE_COST) as usize).clamp(1, 8) };
+        let parts = count * self.layer.outputs.div_ceil(part[0]) * (images * self.layer.windows()).div_ceil(part[1]);
+        (part, [threads, parts.div_ceil(shares)])
+    }
+
+    /// The filters and the bias of some outputs of a group.
+    fn filters_as<E: Wide>(
+        &self,
+        alike: &Alike<T, E>,
+        group: usize,
+        outputs: Range<usize>,
+    ) -> (Plane<'a, E>, Bias<'a, E>) {
+        let first = group * self.layer.outputs;
+        let Filters { weights, bias } = self.filters.part(first + outputs.start..first + outputs.end);
+        (alike.plane(weights), Bias(bias.0.map(|column| alike.plane(column))))
+    }
+
     fn write_bands<'o, E: Wide>(&self, method: &mut dyn Banded<E>, reads: Reads, out: Blank<'o, T>) -> Outcome<'o> {
         let Self { input, filters, layer: Layer { channels, outputs, .. } } = *self;
         let (windows, groups) = (self.layer.windows(), filters.count() / outputs);
         let count = input.dims()[0] * groups;
-        let threads = parallel::threads((self.divide(method, count, 1).1 * WORK_PER_COST) as usize);
-        let (part, cost) = self.divide(method, count, threads);
-        let shares = if threads == 1 { 1 } else { threads * ((cost / SHARE_COST) as usize).clamp(1, 8) };
-        let parts = count * outputs.div_ceil(part[0]) * windows.div_ceil(part[1]);
+        let (part, shares) = self.share_out(method, [count, 1]);
         let len = method.prepare(part[1])?;
 
         let (outer, inner) = &plane_loops([count, outputs, windows]);
         let grid = Grid { outer, inner: *inner, operand: 0, tile: part };
         let (method, alike) = (&*method, Alike::<T, E>::new().expect("one type"));
-        grid.write_in_shares(out, [threads, parts.div_ceil(shares)], &|share| {
+        grid.write_in_shares(out, shares, &|share| {
             with_zeros(len, |zeros| {
                 let mut room = Room::new(zeros);
                 share.each(|tile, out| {
@@ -129,9 +165,7 @@ impl<'a, T: Number> Convolution<'a, T> {
                         Reads::OwnChannel => tile.rows.clone(),
                     };
                     let image = alike.planes(Planes::of(input, image, channels));
-                    let rows = group * outputs + tile.rows.start..group * outputs + tile.rows.end;
-                    let Filters { weights, bias } = filters.part(rows);
-                    let (filters, bias) = (alike.plane(weights), Bias(bias.0.map(|column| alike.plane(column))));
+                    let (filters, bias) = self.filters_as(&alike, group, tile.rows);
                     alike.write_plane(out, |out| {
                         method.write(&mut room, Part { image, filters, bias, windows: tile.cols }, out)
                     })
@@ -139,16 +173,47 @@ impl<'a, T: Number> Convolution<'a, T> {
             })
         })
     }
+
+    fn write_batched<'o, E: Wide>(&self, method: &mut dyn Batched<E>, out: Blank<'o, T>) -> Outcome<'o> {
+        let Self { input, filters, layer: Layer { channels, outputs, .. } } = *self;
+        let (batch, windows, groups) = (input.dims()[0], self.layer.windows(), filters.count() / outputs);
+        let (part, shares) = self.share_out(method, [groups, batch]);
+        let (len, group_len) = (method.prepare(part[1])?, outputs * windows);
+
+        let (outer, inner) = &image_loops([batch, groups, group_len]);
+        let grid = Grid { outer, inner: *inner, operand: 0, tile: [part[1] / windows, part[0] * windows] };
+        let (method, alike) = (&*method, Alike::<T, E>::new().expect("one type"));
+        grid.write_in_shares(out, shares, &|share| {
+            with_zeros(len, |room| {
+                share.each(|tile, out| {
+                    let channels = tile.turn * channels..(tile.turn + 1) * channels;
+                    let image = &|number| alike.planes(Planes::of(input, tile.rows.start + number, channels.clone()));
+                    let (filters, bias) =
+                        self.filters_as(&alike, tile.turn, tile.cols.start / windows..tile.cols.end / windows);
+                    alike.write_plane(out, |out| method.write(room, ImagesPart { image, filters, bias }, out))
+                })
+            })
+        })
+    }
+}
+
+#[inline]
+fn each(len: usize, stride: usize) -> Loop {
+    let mut each = Loop { len, ..Loop::ONCE };
+    each.strides[0] = stride as isize;
+    each
 }
 
 /// The loops of a [`Grid`] over so many row-major planes, rows and columns.
+#[inline]
 pub(super) fn plane_loops([count, rows, cols]: [usize; 3]) -> (Nest, [Loop; 2]) {
-    let each = |len: usize, stride: usize| {
-        let mut each = Loop { len, ..Loop::ONCE };
-        each.strides[0] = stride as isize;
-        each
-    };
     (Nest::new([each(count, rows * cols)].into_iter()), [each(rows, cols), each(cols, 1)])
+}
+
+/// The same over images with so many groups of so many elements. A plane is a group, with a row for each image.
+#[inline]
+pub(super) fn image_loops([images, groups, len]: [usize; 3]) -> (Nest, [Loop; 2]) {
+    (Nest::new([each(groups, len)].into_iter()), [each(images, groups * len), each(len, 1)])
 }
 
 /// Lends `len` zeros that start a cache line.

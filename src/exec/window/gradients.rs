@@ -1,16 +1,17 @@
 //! The gradients of a convolution's weight and of pooling. That of a convolution's input is the transposed convolution.
 
 use super::bands::{WORK_PER_COST, plane_loops, with_zeros};
-use super::pool::pooling_slides;
+use super::pool::{pooling_slides, write_pooled};
 use super::{Geometry, Movement, as_images};
-use crate::element::{DType, Float};
+use crate::element::{DType, Float, cast};
 use crate::error::Result;
 use crate::exec::job::{Job, job, try_job};
 use crate::exec::split::{self, Grid};
 use crate::exec::{parallel, reduce};
-use crate::kernel::window::{Layer, WeightGradient, Wide, pool_gradient};
-use crate::layout::{PerAxis, per_axis};
-use crate::storage::{Alike, Blank, Outcome, Planes, Strided, try_write_into, with_buffer};
+use crate::kernel::window::pool_gradient::{self, Choice};
+use crate::kernel::window::{Layer, WeightGradient, Wide};
+use crate::layout::per_axis;
+use crate::storage::{Alike, Blank, Outcome, Planes, Strided, Written, try_write_into, with_buffer, write_into};
 
 /// A weight of fewer blocks than this is summed in several parts, so that threads have as many tasks to share.
 const TASKS: usize = 16;
@@ -18,6 +19,8 @@ const TASKS: usize = 16;
 const FEWEST_WINDOWS: usize = 512;
 /// The work, as [`parallel`] counts it, for one element of a pooled input.
 const WORK_PER_POOLED: usize = 32;
+/// Small planes are cleared together, up to this many elements.
+const CLEARED: usize = 2048;
 
 impl Geometry {
     /// The gradient of the weight, from the convolution's input and the gradient of its result. `T` is `f32` or `f64`.
@@ -44,9 +47,12 @@ impl Geometry {
         operands: &[Strided<'_, T>; 2],
         out: Blank<'o, T>,
     ) -> Outcome<'o> {
-        let Self { op, batch, groups, slides, .. } = *self;
-        let layer = Layer { channels: self.channels / groups, outputs: self.outputs / groups, slides, is_dense: false };
-        let (method, alike) = (WeightGradient::plan::<E>(layer, batch)?, Alike::<T, E>::new().expect("f32 or f64"));
+        let Self { op, batch, slides, .. } = *self;
+        let is_depthwise = self.channels == self.groups && self.outputs == self.groups && 2 * self.groups > E::lanes();
+        let (groups, channels) = (if is_depthwise { 1 } else { self.groups }, self.channels / self.groups);
+        let layer = Layer { channels, outputs: self.outputs / groups, slides, is_dense: false };
+        let (method, alike) =
+            (WeightGradient::plan::<E>(layer, batch, is_depthwise)?, Alike::<T, E>::new().expect("f32 or f64"));
         let (tile, taps, bands) = (method.block(), slides[0].taps * slides[1].taps, method.bands());
         let blocks = groups * layer.outputs.div_ceil(tile[0]) * layer.depth().div_ceil(tile[1]);
         let parts = (TASKS / blocks).min(bands).min(batch * layer.windows() / FEWEST_WINDOWS).max(1);
@@ -62,7 +68,8 @@ impl Geometry {
                         let (part, group) = (tile.turn / groups, tile.turn % groups);
                         let (channels, outputs) = (group * layer.channels, group * layer.outputs);
                         let channels = channels + tile.cols.start / taps..channels + tile.cols.end / taps;
-                        let ranges = [channels, outputs + tile.rows.start..outputs + tile.rows.end];
+                        let outputs = outputs + tile.rows.start..outputs + tile.rows.end;
+                        let ranges = [if is_depthwise { outputs.clone() } else { channels }, outputs];
                         let planes =
                             |side: usize, image| alike.planes(Planes::of(&operands[side], image, ranges[side].clone()));
                         let own = part * bands / parts..(part + 1) * bands / parts;
@@ -83,51 +90,77 @@ impl Geometry {
     }
 }
 
-/// The gradient of the input of [`max_pool`](super::max_pool), from that of its result.
+/// The gradient of the input of [`max_pool`](super::max_pool), from the row-major one of its result.
 pub(crate) fn max_pool<'a, T: Float>(
     op: &'static str,
-    [input, gradient]: [Strided<'a, T>; 2],
+    (input, gradient): (Strided<'a, T>, &'a [T]),
     window: [usize; 2],
     movement: Movement<2>,
 ) -> Result<impl Job<T> + use<'a, T>> {
-    let (slides, dims) = (pooling_slides(op, input.dims(), window, &movement)?, per_axis(input.dims()));
-    Ok(by_planes(op, dims, move |plane, sums| {
-        pool_gradient::of_largest(input.plane(plane), gradient.plane(plane), &slides, sums);
+    let (slides, lens) = (pooling_slides(op, input.dims(), window, &movement)?, [input.dims()[2], input.dims()[3]]);
+    Ok(try_job(op, per_axis(input.dims()), move |out| {
+        let Some(choice) = Choice::new::<T>(&slides) else {
+            return Ok(sum_planes(gradient, lens, out, &|plane, gradient, sums| {
+                pool_gradient::of_largest(input.plane(plane), gradient, &slides, sums);
+            }));
+        };
+        with_buffer(gradient.len(), |room| {
+            let choices = &*write_into(room, |out| write_pooled(&input, &slides, (choice, T::neg_infinity()), out));
+            Ok(sum_planes(gradient, lens, out, &|plane, gradient, sums| {
+                pool_gradient::of_choices(&choices[plane * gradient.len()..], gradient, &slides, sums);
+            }))
+        })
     }))
 }
 
 /// The same for [`avg_pool`](super::avg_pool), whose input has these lengths.
 pub(crate) fn avg_pool<'a, T: Float>(
     op: &'static str,
-    (dims, gradient): (&[usize], Strided<'a, T>),
+    (dims, gradient): (&[usize], &'a [T]),
     window: [usize; 2],
     movement: Movement<2>,
 ) -> Result<impl Job<T> + use<'a, T>> {
-    let slides = pooling_slides(op, dims, window, &movement)?;
-    Ok(by_planes(op, per_axis(dims), move |plane, sums| {
-        pool_gradient::of_windows(gradient.plane(plane), &slides, sums)
+    let (slides, lens) = (pooling_slides(op, dims, window, &movement)?, [dims[2], dims[3]]);
+    Ok(job(op, per_axis(dims), move |out| {
+        sum_planes(gradient, lens, out, &|_, gradient, sums| pool_gradient::of_windows(gradient, &slides, sums))
     }))
 }
 
 /// The same for [`adaptive_avg_pool`](super::adaptive_avg_pool).
 pub(crate) fn adaptive_avg_pool<'a, T: Float>(
     op: &'static str,
-    (dims, gradient): (&[usize], Strided<'a, T>),
+    (dims, gradient): (&[usize], &'a [T]),
+    bins: [usize; 2],
 ) -> impl Job<T> + use<'a, T> {
     let lens = [dims[2], dims[3]];
-    by_planes(op, per_axis(dims), move |plane, sums| pool_gradient::of_bins(gradient.plane(plane), lens, sums))
+    job(op, per_axis(dims), move |out| match (bins, lens[0] * lens[1]) {
+        ([0, _] | [_, 0], _) => out.fill(T::zero()),
+        ([1, 1], len) => {
+            let work = out.len() * size_of::<T>();
+            split::chunks(out, len, work, &|first, out| {
+                out.chunks(len, |plane, out| out.fill(pool_gradient::divided(gradient[first + plane], cast(len))))
+            })
+        }
+        _ => sum_planes(gradient, lens, out, &|_, gradient, sums| pool_gradient::of_bins(gradient, bins, lens, sums)),
+    })
 }
 
-/// `add` gets the number of each plane, and its elements as zeros.
-fn by_planes<T: Float>(op: &'static str, dims: PerAxis<usize>, add: impl Fn(usize, &mut [T]) + Sync) -> impl Job<T> {
-    job(op, dims.clone(), move |out| {
-        let (len, work) = (dims[2] * dims[3], out.len().saturating_mul(WORK_PER_POOLED));
-        split::chunks(out, len, work, &|first, out| {
-            out.chunks(len, |plane, out| {
-                let (sums, written) = out.lend(|out| out.fill(T::zero()));
-                add(first + plane, sums);
-                written
-            })
+/// `add` gets the number of each plane, its part of the gradient, and its elements as zeros.
+fn sum_planes<'o, T: Float>(
+    gradient: &[T],
+    [height, width]: [usize; 2],
+    out: Blank<'o, T>,
+    add: &(dyn Fn(usize, &[T], &mut [T]) + Sync),
+) -> Written<'o> {
+    let (len, work) = (height * width, out.len().saturating_mul(WORK_PER_POOLED));
+    let (pooled_len, run) = (gradient.len() / (out.len() / len), (CLEARED / len).max(1));
+    split::chunks(out, len, work, &|first, out| {
+        out.chunks(run * len, |number, out| {
+            let (sums, written) = out.lend(|out| out.fill(T::zero()));
+            for (plane, sums) in (first + number * run..).zip(sums.chunks_mut(len)) {
+                add(plane, &gradient[plane * pooled_len..][..pooled_len], sums);
+            }
+            written
         })
     })
 }

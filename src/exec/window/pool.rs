@@ -6,13 +6,16 @@ use crate::error::{Result, error};
 use crate::exec::job::{Job, job, try_job};
 use crate::exec::matmul::may_be_inline;
 use crate::exec::{reduce, split};
+use crate::kernel::gemm::{self, Method, Product};
 use crate::kernel::window::{Largest, Mean, Slide, WindowFold, are_pairs, fold_pairs, mean_of_bins};
-use crate::storage::{Blank, Plane, Strided, Written};
+use crate::storage::{Blank, Outcome, Plane, Strided, Written};
 
 /// Equal bins up to this long are pooled as windows, whose vectors run across the results.
 const SHORT_BIN: usize = 4;
-/// Threads share fewer planes than this better by their rows, as folds do.
-const FEWEST_PLANES: usize = 8;
+/// Planes up to this long are summed by a product with ones, which takes several at a time.
+const SHORT_PLANE: usize = 256;
+/// The windows of 2 by 2 that are folded at once, within a first-level cache.
+const PAIRED: usize = 1024;
 
 pub(crate) fn max_pool<'a, T: Real>(
     op: &'static str,
@@ -42,13 +45,37 @@ fn pool<'a, T: Number, F: WindowFold<T> + Sync>(
 ) -> Result<impl Job<T> + use<'a, T, F>> {
     let slides = pooling_slides(op, input.dims(), window, &movement)?;
     let [height, width] = slides.map(|slide| slide.output);
-    Ok(job(op, [input.dims()[0], input.dims()[1], height, width], move |out| {
-        if are_pairs(&slides) && input.plane(0).has_dense_rows() && out.len() / (height * width) >= FEWEST_PLANES {
-            return write_planes(&input, height * width, out, &|input, out| fold_pairs(fold, input, &slides, out));
+    let dims = [input.dims()[0], input.dims()[1], height, width];
+    Ok(job(op, dims, move |out| write_pooled(&input, &slides, (fold, neutral), out)))
+}
+
+pub(super) fn write_pooled<'o, T: Number, F: WindowFold<T> + Sync>(
+    input: &Strided<'_, T>,
+    slides: &[Slide; 2],
+    (fold, neutral): (F, T),
+    out: Blank<'o, T>,
+) -> Written<'o> {
+    let stays_local = may_be_inline::<T>([input.layout().len(), 0, out.len()]);
+    if !are_pairs(slides) || !input.plane(0).has_dense_rows() {
+        return write_folds(input, slides, (1, Some(neutral)), stays_local, out, |_| fold);
+    }
+    let (dims, width) = (input.dims(), slides[1].output);
+    // No window spans two planes of an even height, so those are pooled as one if they follow each other.
+    let joined = input.folded(dims, 3).filter(|_| dims[2].is_multiple_of(2));
+    let height = joined.map_or(dims[2], |plane| plane.rows()) / 2;
+    let work = if stays_local { 0 } else { input.layout().len().saturating_mul(4 * size_of::<T>()) };
+    split::chunks(out, width, work, &|mut row, out| {
+        let mut out = out.writer();
+        while out.room() > 0 {
+            let (plane, first) = (joined.unwrap_or_else(|| input.plane(row / height)), row % height);
+            let rows = (height - first).min(out.room() / width).min(PAIRED.div_ceil(width));
+            out.part(rows * width, |out| {
+                fold_pairs(fold, plane.block(2 * first..2 * (first + rows), 0..2 * width), out)
+            });
+            row += rows;
         }
-        let stays_local = may_be_inline::<T>([input.layout().len(), 0, out.len()]);
-        write_folds(&input, &slides, (1, Some(neutral)), stays_local, out, |_| fold)
-    }))
+        out.finish()
+    })
 }
 
 pub(super) fn pooling_slides(
@@ -86,23 +113,38 @@ pub(crate) fn adaptive_avg_pool<'a, T: Float>(
     Ok(try_job(op, [batch, channels, bins[0], bins[1]], move |out| {
         let window = [height / bins[0], width / bins[1]];
         if bins == [1, 1] {
-            return reduce::along::<T, reduce::Mean>(op, input, &[2, 3], true).expect("some positions").write(out);
+            return write_means(op, input, out);
         }
         if height % bins[0] == 0 && width % bins[1] == 0 && window[0].max(window[1]) <= SHORT_BIN {
             return avg_pool(op, input, window, Movement::side_by_side(window)).expect("windows that fit").write(out);
         }
-        Ok(write_planes(&input, bins[0] * bins[1], out, &|input, out| mean_of_bins(input, bins, out)))
+        let (len, elements) = (bins[0] * bins[1], input.layout().len().max(out.len()));
+        let work = if may_be_inline::<T>([elements, 0, 0]) { 0 } else { elements.saturating_mul(8 * size_of::<T>()) };
+        Ok(split::chunks(out, len, work, &|first, out| {
+            out.chunks(len, |plane, out| mean_of_bins(input.plane(first + plane), bins, out))
+        }))
     }))
 }
 
-/// Each plane of the input gives `len` results.
-fn write_planes<'o, T: Number>(
-    input: &Strided<'_, T>,
-    len: usize,
-    out: Blank<'o, T>,
-    write: &(dyn for<'b> Fn(Plane<'_, T>, Blank<'b, T>) -> Written<'b> + Sync),
-) -> Written<'o> {
-    let elements = input.layout().len().max(out.len());
-    let work = if may_be_inline::<T>([elements, 0, 0]) { 0 } else { elements.saturating_mul(4 * size_of::<T>()) };
-    split::chunks(out, len, work, &|first, out| out.chunks(len, |plane, out| write(input.plane(first + plane), out)))
+/// Writes the mean of each plane.
+fn write_means<'o, T: Float>(op: &'static str, input: Strided<'_, T>, out: Blank<'o, T>) -> Outcome<'o> {
+    let is_short = |planes: &Plane<'_, T>| planes.has_dense_rows() && planes.cols() <= SHORT_PLANE;
+    // A product would round the sums of 16-bit floats.
+    let Some(planes) = input.folded(input.dims(), 2).filter(|planes| size_of::<T>() >= 4 && is_short(planes)) else {
+        return reduce::along::<T, reduce::Mean>(op, input, &[2, 3], true).expect("some positions").write(out);
+    };
+    let (ones, len) = ([T::one(); SHORT_PLANE], planes.cols());
+    Ok(split::chunks(out, 1, input.layout().len().saturating_mul(size_of::<T>()), &|first, out| {
+        let (a, b) = (planes.block(first..first + out.len(), 0..len), Plane::from_slice(&ones, 1, len).t());
+        let (means, written) =
+            out.lend(|out| gemm::multiply(Method::FewCols, Product { a, b, bias: None, c: out.plane(a.rows(), 1) }));
+        means.iter_mut().for_each(|sum| *sum /= cast(len));
+        // A sum may have overflowed where its mean does not.
+        for (row, mean) in means.iter_mut().enumerate().filter(|(_, mean)| !mean.is_finite()) {
+            Blank::overwrite(core::slice::from_mut(mean), |out| {
+                mean_of_bins(a.block(row..row + 1, 0..len), [1, 1], out)
+            });
+        }
+        written
+    }))
 }

@@ -20,6 +20,8 @@ use crate::storage::{Blank, NoMemory, Outcome, Plane, Strided, Written, try_writ
 const RUN_BYTES: usize = 2 << 20;
 /// The channels whose weights are turned together, each as a stream through memory.
 const TURNED_CHANNELS: usize = 16;
+/// The taps whose places in a window are listed at once.
+const TURNED_TAPS: usize = 64;
 /// The work, as `parallel` counts it, of moving one element by itself.
 const WORK_PER_MOVE: usize = 32;
 
@@ -71,6 +73,14 @@ impl Geometry {
             if self.outputs == 0 {
                 return Ok(write_bias(bias, [self.channels, self.slides[0].input * self.slides[1].input], out));
             }
+            // Narrower floats would round each tap's sum, and a single phase may take Winograd's method.
+            #[cfg(feature = "alloc")]
+            if const { matches!(T::DTYPE, crate::DType::F32 | crate::DType::F64) }
+                && self.suits_spreading()
+                && self.only_phase().is_none()
+            {
+                return with_slice(&weight, |weight| self.spread(&input, (weight, bias), out));
+            }
             let stays_local = may_be_inline::<T>([input.layout().len(), weight.layout().len(), out.len()]);
             with_buffer(self.phases().map(|phase| self.channels * self.depth(&phase)).sum(), |room| {
                 let weights = try_write_into(room, |out| {
@@ -86,6 +96,28 @@ impl Geometry {
         phases_along(self.slides[0]).flat_map(move |down| across.clone().map(move |across| [down.clone(), across]))
     }
 
+    /// The phase that has every result, if one does.
+    fn only_phase(&self) -> Option<[Phase; 2]> {
+        self.phases().next().filter(|phase| (0..2).all(|axis| phase[axis].slide.output == self.slides[axis].input))
+    }
+
+    /// Writes the results of so many images at a time.
+    pub(super) fn in_runs<'o, T>(
+        &self,
+        input: &Strided<'_, T>,
+        run: usize,
+        out: Blank<'o, T>,
+        write: &dyn for<'b> Fn(Strided<'_, T>, Blank<'b, T>) -> Outcome<'b>,
+    ) -> Outcome<'o> {
+        let (image_len, mut out) = (out.len() / self.batch, out.writer());
+        for first in (0..self.batch).step_by(run) {
+            let (mut images, count) = (input.clone(), run.min(self.batch - first));
+            images.relayout().narrow(self.op, 0, first, count).expect("a part of the batch");
+            out.try_part(count * image_len, |out| write(images, out))?;
+        }
+        Ok(out.finish())
+    }
+
     /// The weights of one result of a phase.
     fn depth(&self, [down, across]: &[Phase; 2]) -> usize {
         self.outputs / self.groups * down.slide.taps * across.slide.taps
@@ -99,24 +131,26 @@ impl Geometry {
         for phase in self.phases() {
             let (depth, [down, across]) = (self.depth(&phase), &phase);
             let (taps, len) = (depth / reads, self.channels * depth);
-            let turn = |filter: usize, first: usize, out: &mut [T]| {
-                let windows = &weight[((filter / writes * reads + first) * writes + filter % writes) * window..];
-                let sources = down.taps.clone().flat_map(|row| across.taps.clone().map(move |col| row * width + col));
-                sources.enumerate().for_each(|(tap, source)| {
-                    for channel in 0..out.len() / taps {
-                        out[channel * taps + tap] = windows[channel * writes * window + source];
+            let sources = down.taps.clone().flat_map(|row| across.taps.clone().map(move |col| row * width + col));
+            let filters = out.part(len, |out| out.fill(T::zero()));
+            for first_tap in (0..taps).step_by(TURNED_TAPS) {
+                let mut table = [0; TURNED_TAPS];
+                let count = table.iter_mut().zip(sources.clone().skip(first_tap)).map(|(slot, at)| *slot = at).count();
+                split::slices(filters, depth, work(len, stays_local), &|first_filter, filters| {
+                    for first in (0..reads).step_by(TURNED_CHANNELS) {
+                        for (filter, out) in (first_filter..).zip(filters.chunks_mut(depth)) {
+                            let start = (filter / writes * reads * writes + filter % writes) * window;
+                            for channel in first..reads.min(first + TURNED_CHANNELS) {
+                                let (from, to) = (
+                                    &weight[start + channel * writes * window..],
+                                    &mut out[channel * taps + first_tap..],
+                                );
+                                to.iter_mut().zip(&table[..count]).for_each(|(to, &at)| *to = from[at]);
+                            }
+                        }
                     }
                 });
-            };
-            let filters = out.part(len, |out| out.fill(T::zero()));
-            split::slices(filters, depth, work(len, stays_local), &|first_filter, filters| {
-                for first in (0..reads).step_by(TURNED_CHANNELS) {
-                    let columns = first * taps..reads.min(first + TURNED_CHANNELS) * taps;
-                    for (filter, out) in (first_filter..).zip(filters.chunks_mut(depth)) {
-                        turn(filter, first, &mut out[columns.clone()]);
-                    }
-                }
-            });
+            }
         }
         out.finish()
     }
@@ -136,21 +170,16 @@ struct Transposed<'a, T> {
 
 impl<T: Number> Transposed<'_, T> {
     fn write<'o>(&self, input: &Strided<'_, T>, out: Blank<'o, T>) -> Outcome<'o> {
-        let Geometry { op, channels, slides, .. } = self.geometry;
-        let (image_len, plane_len) = (out.len() / self.geometry.batch, slides[0].input * slides[1].input);
-        let is_whole = |[down, across]: &[Phase; 2]| down.slide.output * across.slide.output == plane_len;
-        if let Some(phase) = self.geometry.phases().next().filter(is_whole) {
+        if let Some(phase) = self.geometry.only_phase() {
             return self.write_phase(input.clone(), &phase, self.weights, out);
         }
-        let (run, mut outcome) = ((RUN_BYTES / size_of::<T>() / image_len).max(1), Ok(()));
-        let written = out.chunks(run * image_len, |number, out| {
-            let mut images = input.clone();
-            images.relayout().narrow(op, 0, number * run, out.len() / image_len).expect("a part of the batch");
-            let (results, written) = out.lend(|out| write_bias(self.bias, [channels, plane_len], out));
-            outcome = outcome.and_then(|()| self.place_phases(&images, results));
-            written
-        });
-        outcome.map(|()| written)
+        let Geometry { batch, channels, slides, .. } = self.geometry;
+        let run = (RUN_BYTES / size_of::<T>() / (out.len() / batch)).max(1);
+        self.geometry.in_runs(input, run, out, &|images, out| {
+            let (results, written) =
+                out.lend(|out| write_bias(self.bias, [channels, slides[0].input * slides[1].input], out));
+            self.place_phases(&images, results).map(|()| written)
+        })
     }
 
     /// Replaces the results that meet some of the input.

@@ -52,7 +52,7 @@ impl Layer {
         if down.output == 1 { [1, windows] } else { [windows / across.output, across.output] }
     }
 
-    /// What a product with [`Patches`](super::Patches) would cost, in the terms of [`Banded::cost`].
+    /// What a product with [`Patches`](super::Patches) would cost, in the terms of [`Divided::cost`].
     pub(crate) fn cost_by_patches<T: Wide>(&self) -> f64 {
         let ([down, across], lanes) = (self.slides, T::lanes() as f64);
         let products = self.outputs as f64 * (self.depth() as f64 + STORE_COST);
@@ -76,7 +76,7 @@ impl Layer {
 }
 
 /// A way to convolve. No result depends on how its windows and outputs are cut into parts.
-pub(crate) trait Banded<T>: Sync {
+pub(crate) trait Divided<T>: Sync {
     /// The outputs and the windows of a part are multiples of these, except at the end.
     fn units(&self) -> [usize; 2];
     /// The most windows whose working memory stays in the cache, or else the fewest that are worth a band.
@@ -85,8 +85,28 @@ pub(crate) trait Banded<T>: Sync {
     fn cost(&self, part: [usize; 2]) -> f64;
     /// Prepares for parts of at most this many windows, and gives the elements of working memory that they need.
     fn prepare(&mut self, windows: usize) -> Result<usize, NoMemory>;
+}
+
+/// A method whose parts lie within one image.
+pub(crate) trait Banded<T>: Divided<T> {
     /// Writes a part, which has a row for each filter and a column for each window.
     fn write<'o>(&self, room: &mut Room<'_, T>, part: Part<'_, T>, out: BlankPlane<'o, T>) -> Written<'o>;
+}
+
+/// A method whose parts are several whole images. Its windows count through all of those.
+pub(crate) trait Batched<T>: Divided<T> {
+    /// Writes a part, which has a row for each image, and in that the windows of each filter in turn. The room starts as
+    /// zeros, and passes from one part to the next.
+    fn write<'o>(&self, room: &mut [T], part: ImagesPart<'_, T>, out: BlankPlane<'o, T>) -> Written<'o>;
+}
+
+/// Gives the planes of an image, by its number.
+pub(crate) type Images<'a, T> = &'a dyn Fn(usize) -> Planes<'a, T>;
+
+pub(crate) struct ImagesPart<'a, T> {
+    pub(crate) image: Images<'a, T>,
+    pub(crate) filters: Plane<'a, T>,
+    pub(crate) bias: Bias<'a, T>,
 }
 
 pub(crate) struct Part<'a, T> {

@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::bands::{
-    Banded, COPY_COST, Kernel, Layer, MOST_BYTES, Part, Room, Wide, bias_lanes, offsets_for, read, write,
+    Banded, COPY_COST, Divided, Kernel, Layer, MOST_BYTES, Part, Room, Wide, bias_lanes, offsets_for, read, write,
 };
 use super::interleave::{interleave, transpose};
 use super::{Bias, Slide};
@@ -39,7 +39,7 @@ impl Depthwise {
     /// Nothing for a stride above 2, or if a band would take too much memory.
     pub(crate) fn plan<T: Wide>(layer: Layer) -> Option<Self> {
         let plan = Self { layer, pitch: 0, pixels_len: 0, offsets: Vec::new() };
-        let [rows, cols] = plan.reach(Banded::<T>::most_windows(&plan).min(layer.windows()));
+        let [rows, cols] = plan.reach(Divided::<T>::most_windows(&plan).min(layer.windows()));
         let bytes = rows.checked_mul(cols)?.checked_mul(T::lanes() * size_of::<T>())?;
         (layer.slides[1].stride <= 2 && bytes <= MOST_BYTES).then_some(plan)
     }
@@ -52,7 +52,7 @@ impl Depthwise {
     }
 }
 
-impl<T: Wide> Banded<T> for Depthwise {
+impl<T: Wide> Divided<T> for Depthwise {
     fn units(&self) -> [usize; 2] {
         [T::lanes(), self.layer.band_unit()]
     }
@@ -83,7 +83,9 @@ impl<T: Wide> Banded<T> for Depthwise {
         (self.pitch, self.pixels_len) = (pitch, (rows * pitch + 2 * TILE) * lanes);
         Ok(self.pixels_len + (self.layer.depth() + windows + TILE) * lanes)
     }
+}
 
+impl<T: Wide> Banded<T> for Depthwise {
     fn write<'o>(&self, room: &mut Room<'_, T>, part: Part<'_, T>, out: BlankPlane<'o, T>) -> Written<'o> {
         let (Part { image, filters, bias, windows }, [down, across], lanes) = (part, self.layer.slides, T::lanes());
         let (pixels, rest) = room.elements.split_at_mut(self.pixels_len);

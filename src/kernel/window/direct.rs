@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::Slide;
-use super::bands::{Banded, COPY_COST, Layer, MOST_BYTES, Part, Room, STORE_COST, Wide, offsets_for, spread};
+use super::bands::{Banded, COPY_COST, Divided, Layer, MOST_BYTES, Part, Room, STORE_COST, Wide, offsets_for, spread};
 use super::phase::copy_phase;
 use super::shifted::{STRIP, Shifted, Skips};
 use crate::kernel::copy::write_plane;
@@ -131,7 +131,7 @@ impl Direct {
     }
 }
 
-impl<T: Wide> Banded<T> for Direct {
+impl<T: Wide> Divided<T> for Direct {
     fn units(&self) -> [usize; 2] {
         [2, if self.skips_padding() { self.layer.windows() } else { self.layer.band_unit() }]
     }
@@ -175,7 +175,9 @@ impl<T: Wide> Banded<T> for Direct {
         (self.band, self.offsets) = (band, offsets);
         Ok(band.padded_len + STRIP.min(self.layer.outputs) * band.run + band.pitch)
     }
+}
 
+impl<T: Wide> Banded<T> for Direct {
     fn write<'o>(&self, room: &mut Room<'_, T>, part: Part<'_, T>, out: BlankPlane<'o, T>) -> Written<'o> {
         let Part { image, filters, bias, windows } = part;
         let ([rows, cols], width, pitch) =

@@ -1,6 +1,6 @@
 //! Convolution with too few windows to fill vectors. Each window is copied to a line, and vectors run along that.
 
-use super::bands::{Banded, COPY_COST, Layer, MOST_BYTES, Part, Room, Wide, spread};
+use super::bands::{Banded, COPY_COST, Divided, Layer, MOST_BYTES, Part, Room, Wide, spread};
 use crate::kernel::copy::write_plane;
 use crate::kernel::gemm::{self, Method, Product};
 use crate::storage::{BlankPlane, NoMemory, Plane, PlaneMut, Written};
@@ -16,7 +16,7 @@ impl Lines {
     }
 }
 
-impl<T: Wide> Banded<T> for Lines {
+impl<T: Wide> Divided<T> for Lines {
     fn units(&self) -> [usize; 2] {
         [4, 1]
     }
@@ -38,7 +38,9 @@ impl<T: Wide> Banded<T> for Lines {
     fn prepare(&mut self, windows: usize) -> Result<usize, NoMemory> {
         Ok(windows * spread::<T>(self.0.depth()))
     }
+}
 
+impl<T: Wide> Banded<T> for Lines {
     fn write<'o>(&self, room: &mut Room<'_, T>, part: Part<'_, T>, out: BlankPlane<'o, T>) -> Written<'o> {
         let (Part { image, filters, bias, windows }, Layer { channels, slides: [down, across], .. }) = (part, self.0);
         let (count, depth, taps) = (windows.len(), filters.cols(), down.taps * across.taps);

@@ -1,6 +1,8 @@
 //! Windows that slide over a plane.
 
 #[cfg(feature = "alloc")]
+mod across;
+#[cfg(feature = "alloc")]
 mod bands;
 mod bins;
 #[cfg(feature = "alloc")]
@@ -20,6 +22,10 @@ mod phase;
 pub(crate) mod pool_gradient;
 #[cfg(feature = "alloc")]
 mod shifted;
+#[cfg(feature = "alloc")]
+mod spread;
+#[cfg(feature = "alloc")]
+mod staged;
 #[cfg(all(test, feature = "std"))]
 mod tests;
 #[cfg(feature = "autodiff")]
@@ -38,11 +44,13 @@ pub(crate) use patches::Patches;
 pub(crate) use weight_gradient::WeightGradient;
 #[cfg(feature = "alloc")]
 pub(crate) use {
-    bands::{Banded, Layer, Part, Room, Wide},
+    across::Across,
+    bands::{Banded, Batched, Divided, ImagesPart, Layer, Part, Room, Wide},
     depthwise::Depthwise,
     direct::Direct,
     lines::Lines,
-    winograd::Winograd,
+    spread::add_windows,
+    winograd::{BatchedWinograd, Winograd},
 };
 
 use crate::element::Number;

@@ -56,7 +56,7 @@ impl Padded {
         (band >= margin.clamp(1, down.output)).then_some(Self { wanted: *wanted, slides, phases, band, margin, pitch })
     }
 
-    /// The time for one plane, in the terms of [`Banded::cost`](super::Banded::cost).
+    /// The time for one plane, in the terms of [`Divided::cost`](super::Divided::cost).
     #[cfg(feature = "alloc")]
     pub(crate) fn cost<T>(&self) -> f64 {
         let ([down, across], phases) = (self.slides, (self.phases[0] * self.phases[1]) as f64);

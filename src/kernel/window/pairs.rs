@@ -12,21 +12,21 @@ pub(crate) fn are_pairs(slides: &[Slide; 2]) -> bool {
     slides.iter().all(|slide| [slide.taps, slide.stride, slide.padding, slide.dilation] == [2, 2, 0, 1])
 }
 
-/// Writes the results of a plane with dense rows.
+/// Writes the results of a plane with dense rows and even lengths.
 pub(crate) fn fold_pairs<'o, T: Number, F: WindowFold<T>>(
     fold: F,
     input: Plane<'_, T>,
-    slides: &[Slide; 2],
     out: Blank<'o, T>,
 ) -> Written<'o> {
-    let ([height, width], (results, written)) = (slides.map(|slide| slide.output), out.lend(|out| out.fill(T::zero())));
+    let ([height, width], (results, written)) = (input.dims().map(|len| len / 2), out.lend(|out| out.fill(T::zero())));
     let rows = &mut *results;
     vectorized_to_256!(_ => match width {
         8.. => in_pieces::<T, F, 8>(fold, input, [height, width], rows),
         4.. => in_pieces::<T, F, 4>(fold, input, [height, width], rows),
         _ => in_pieces::<T, F, 1>(fold, input, [height, width], rows),
     });
-    fold.rescue(input, slides, [0..height, 0..width], results);
+    let slides = input.dims().map(|input| Slide { input, output: input / 2, taps: 2, stride: 2, ..Slide::STILL });
+    fold.rescue(input, &slides, [0..height, 0..width], results);
     written
 }
 

@@ -1,95 +1,134 @@
-//! Adds the gradient of each result of a pooled plane to `sums`, the row-major gradient of its input.
+//! Adds the row-major gradient of a pooled plane to `sums`, that of its input.
 
-use core::hint::select_unpredictable;
 use core::ops::Range;
 
 use super::bins::bins;
-use super::{Slide, are_pairs};
+use super::{Slide, WindowFold};
 use crate::element::{Arithmetic, Float, cast};
 use crate::storage::Plane;
 
-/// The positions of the input in each window.
-#[inline]
-fn windows(slide: Slide) -> impl Iterator<Item = Range<usize>> + Clone {
-    (0..slide.output).map(move |window| slide.held(window * slide.stride, slide.taps))
+/// Whether an element replaces the largest so far. As in PyTorch, the first of equal ones wins, and the last NaN.
+#[inline(always)]
+fn wins<T: Float>(value: T, largest: T) -> bool {
+    (value > largest) | value.is_nan()
 }
 
-/// The largest element so far, and where it lies. As in PyTorch, the first of equal ones wins, and the last NaN.
-struct Largest<T>(T, usize);
+/// Finds how far the largest element lies from the corner of its window, in a row-major plane of this width. It gives -1
+/// if no element is above negative infinity, which stands in the padding.
+#[derive(Clone, Copy)]
+pub(crate) struct Choice {
+    width: usize,
+}
 
-impl<T: Float> Largest<T> {
+impl Choice {
+    /// Nothing unless a `T` holds every distance exactly.
+    pub(crate) fn new<T: Float>([down, across]: &[Slide; 2]) -> Option<Self> {
+        let farthest = down.span() as f64 * across.input as f64 + across.span() as f64;
+        (farthest * cast::<T, f64>(T::epsilon()) <= 1.0 && farthest <= f64::from(i32::MAX))
+            .then_some(Self { width: across.input })
+    }
+}
+
+impl<T: Float> WindowFold<T> for Choice {
+    type State = (T, T);
+    type Tap = T;
+
     #[inline(always)]
-    fn meet(&mut self, value: T, at: usize) {
-        self.1 = select_unpredictable((value > self.0) | value.is_nan(), at, self.1);
-        // A NaN leaves infinity here, which no number exceeds. Each of the two choices is then one instruction.
-        let value = if value < T::infinity() { value } else { T::infinity() };
-        self.0 = if value > self.0 { value } else { self.0 };
+    fn start(self) -> (T, T) {
+        (T::neg_infinity(), -T::one())
+    }
+    #[inline(always)]
+    fn tap(self, row: usize, col: usize) -> T {
+        cast((row * self.width + col) as i32)
+    }
+    #[inline(always)]
+    fn add((largest, chosen): (T, T), tap: T, value: T) -> (T, T) {
+        let wins = wins(value, largest);
+        (if wins { value } else { largest }, if wins { tap } else { chosen })
+    }
+    #[inline(always)]
+    fn finish(self, (_, chosen): (T, T)) -> T {
+        chosen
     }
 }
 
-pub(crate) fn of_largest<T: Float>(input: Plane<'_, T>, gradient: Plane<'_, T>, slides: &[Slide; 2], sums: &mut [T]) {
-    let width = input.cols();
-    if are_pairs(slides) && input.has_dense_rows() && gradient.has_dense_rows() {
-        for row in 0..gradient.rows() {
-            let [above, below] = [input.row(2 * row).as_chunks::<2>().0, input.row(2 * row + 1).as_chunks::<2>().0];
-            for (col, ((above, below), &gradient)) in above.iter().zip(below).zip(gradient.row(row)).enumerate() {
-                let mut largest = Largest(T::neg_infinity(), 0);
-                largest.meet(above[0], 0);
-                largest.meet(above[1], 1);
-                largest.meet(below[0], width);
-                largest.meet(below[1], width + 1);
-                sums[2 * (row * width + col) + largest.1] = gradient;
-            }
-        }
-        return;
-    }
-    for (down, rows) in windows(slides[0]).enumerate() {
-        for (across, cols) in windows(slides[1]).enumerate() {
-            let window = input.block(rows.clone(), cols.clone());
-            let mut largest = Largest(T::neg_infinity(), 0);
-            for row in 0..window.rows() {
-                (0..window.cols()).for_each(|col| largest.meet(*window.at(row, col), row * width + col));
-            }
-            sums[rows.start * width + cols.start + largest.1] += *gradient.at(down, across);
+/// For the largest elements of windows, from the results of [`Choice`].
+pub(crate) fn of_choices<T: Float>(choices: &[T], gradient: &[T], [down, across]: &[Slide; 2], sums: &mut [T]) {
+    for row in 0..down.output {
+        let (own, start) =
+            (row * across.output..(row + 1) * across.output, down.source(row, 0).wrapping_mul(across.input));
+        for (col, (&choice, &gradient)) in choices[own.clone()].iter().zip(&gradient[own]).enumerate() {
+            let at = match usize::try_from(cast::<T, i32>(choice)) {
+                Ok(distance) => start.wrapping_add(across.source(col, 0)).wrapping_add(distance),
+                Err(_) => window(down, row).start * across.input + window(across, col).start,
+            };
+            sums[at] += gradient;
         }
     }
+}
+
+/// The same from the input, where there is no [`Choice`].
+pub(crate) fn of_largest<T: Float>(input: Plane<'_, T>, gradient: &[T], slides: &[Slide; 2], sums: &mut [T]) {
+    each_block(gradient, slides.map(windows), |[rows, cols], gradient| {
+        let mut largest = [rows.start, cols.start];
+        for [row, col] in rows.flat_map(|row| cols.clone().map(move |col| [row, col])) {
+            if wins(*input.at(row, col), *input.at(largest[0], largest[1])) {
+                largest = [row, col];
+            }
+        }
+        sums[largest[0] * input.cols() + largest[1]] += gradient;
+    });
 }
 
 /// For means of windows, in which the padding counts.
-pub(crate) fn of_windows<T: Float>(gradient: Plane<'_, T>, slides: &[Slide; 2], sums: &mut [T]) {
+pub(crate) fn of_windows<T: Float>(gradient: &[T], slides: &[Slide; 2], sums: &mut [T]) {
     let taps = cast(slides[0].taps as f64 * slides[1].taps as f64);
-    share_out(gradient, [windows(slides[0]), windows(slides[1])], |_| taps, (sums, slides[1].input));
+    each_block(gradient, slides.map(windows), |block, gradient| {
+        add_to_block(sums, slides[1].input, block, divided(gradient, taps));
+    });
 }
 
-/// For means of the bins of a plane with these lengths.
-pub(crate) fn of_bins<T: Float>(gradient: Plane<'_, T>, [height, width]: [usize; 2], sums: &mut [T]) {
-    match gradient.dims() {
-        [0, _] | [_, 0] => {}
-        [1, 1] => sums.fill(divided(*gradient.at(0, 0), cast(sums.len()))),
-        [down, across] => share_out(gradient, [bins(height, down), bins(width, across)], cast, (sums, width)),
-    }
+/// For means of so many bins, of a plane with these lengths.
+pub(crate) fn of_bins<T: Float>(gradient: &[T], counts: [usize; 2], lens: [usize; 2], sums: &mut [T]) {
+    each_block(gradient, [bins(lens[0], counts[0]), bins(lens[1], counts[1])], |block, gradient| {
+        let share = divided(gradient, cast(block[0].len() * block[1].len()));
+        add_to_block(sums, lens[1], block, share);
+    });
 }
 
 /// A 16-bit float may not hold the divisor.
 #[inline(always)]
-fn divided<T: Float>(value: T, divisor: T::Acc) -> T {
+pub(crate) fn divided<T: Float>(value: T, divisor: T::Acc) -> T {
     cast(T::Acc::quotient(cast(value), divisor))
 }
 
-/// `divisor` takes the number of positions in a block.
+/// The positions of the input in a window.
+#[inline]
+fn window(slide: &Slide, number: usize) -> Range<usize> {
+    slide.held(number * slide.stride, slide.taps)
+}
+
+#[inline]
+fn windows(slide: Slide) -> impl Iterator<Item = Range<usize>> + Clone {
+    (0..slide.output).map(move |number| window(&slide, number))
+}
+
+/// Calls `body` with the rows and columns that each result covers, and its gradient.
 #[inline(always)]
-fn share_out<T: Float>(
-    gradient: Plane<'_, T>,
+fn each_block<T: Copy>(
+    gradient: &[T],
     [down, across]: [impl Iterator<Item = Range<usize>> + Clone; 2],
-    divisor: impl Fn(usize) -> T::Acc,
-    (sums, width): (&mut [T], usize),
+    mut body: impl FnMut([Range<usize>; 2], T),
 ) {
-    for (down, rows) in down.enumerate() {
-        for (across, cols) in across.clone().enumerate() {
-            let share = divided(*gradient.at(down, across), divisor(rows.len() * cols.len()));
-            for row in rows.clone() {
-                sums[row * width..][cols.clone()].iter_mut().for_each(|sum| *sum += share);
-            }
-        }
+    let mut gradient = gradient.iter();
+    for rows in down {
+        across.clone().zip(&mut gradient).for_each(|(cols, &gradient)| body([rows.clone(), cols], gradient));
+    }
+}
+
+#[inline(always)]
+fn add_to_block<T: Float>(sums: &mut [T], width: usize, [rows, cols]: [Range<usize>; 2], share: T) {
+    for row in rows {
+        sums[row * width..][cols.clone()].iter_mut().for_each(|sum| *sum += share);
     }
 }

@@ -2,7 +2,10 @@
 
 use std::{vec, vec::Vec};
 
-use super::{Banded, Bias, Depthwise, Direct, Layer, Lines, Part, Room, Slide, Winograd};
+use super::{
+    Across, Banded, Batched, BatchedWinograd, Bias, Depthwise, Direct, ImagesPart, Layer, Lines, Part, Room, Slide,
+    Winograd,
+};
 use crate::storage::{BlankPlane, Plane, PlaneMut, Planes, Strided};
 
 /// Each axis is its input, taps, stride, padding and dilation.
@@ -109,6 +112,37 @@ fn direct_and_lines_are_right_for_any_window() {
     for layer in layers {
         assert_exact(&mut Direct::plan::<f32>(layer).unwrap(), layer);
         assert_exact(&mut Lines::plan::<f32>(layer).unwrap(), layer);
+    }
+}
+
+#[test]
+fn batched_methods_are_right_for_ragged_bands_and_panels() {
+    let same = |len| [len, 3, 1, 1, 1];
+    for layer in [
+        layer(67, 35, [same(3), same(2)]),
+        layer(2, 70, [same(1), [5, 3, 1, 0, 1]]),
+        layer(9, 5, [[9, 4, 2, 2, 1], [8, 2, 3, 4, 5]]),
+        layer(2, 17, [[5, 1, 3, 0, 1], [0, 2, 1, 2, 1]]),
+    ] {
+        let [images, _] = operands(Layer { channels: 5 * layer.channels, ..layer }, small_and_whole);
+        let ([_, filters], len) = (operands(layer, small_and_whole), images.len() / 5);
+        let of_image = |at: usize| by_loops(layer, &[images[at * len..][..len].to_vec(), filters.clone()]);
+        let expected: Vec<f32> = (0..5).flat_map(of_image).map(|(sum, _)| sum as f32).collect();
+
+        let batch = Strided::from_slice(&images, &[5, layer.channels, layer.slides[0].input, layer.slides[1].input]);
+        let (filters, cols) = (Plane::from_slice(&filters, layer.outputs, layer.depth()), expected.len() / 5);
+        let (mut across, mut winograd) = (Across::plan::<f32>(layer).unwrap(), BatchedWinograd::plan::<f32>(layer));
+        for method in [&mut across as &mut dyn Batched<f32>].into_iter().chain(winograd.as_mut().map(|it| it as _)) {
+            let (mut room, mut found) =
+                (vec![0.0; method.prepare(3 * layer.windows()).unwrap()], vec![f32::NAN; 5 * cols]);
+            BlankPlane::overwrite(PlaneMut::from_slice(&mut found, 5, cols), |out| {
+                out.by_tiles([3, cols], |[first, _], out| {
+                    let image = &|number| Planes::of(&batch, first + number, 0..layer.channels);
+                    method.write(&mut room, ImagesPart { image, filters, bias: Bias(None) }, out)
+                })
+            });
+            assert!(found == expected, "{} to {}, {:?}", layer.channels, layer.outputs, layer.slides);
+        }
     }
 }
 
