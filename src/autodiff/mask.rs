@@ -2,15 +2,17 @@
 
 use core::marker::PhantomData;
 
-use super::operand::copied;
+use super::operand::{OnTape, copied};
 use super::{DynVar, Held, Var, VarOperand, record};
 use crate::error::Result;
 use crate::exec::mask as exec;
 use crate::kernel::functions::Cast;
+use crate::kinds::Storage;
 use crate::layout::rules;
+use crate::ops::mask::{Choice, Selects};
 use crate::shape::{Axis, Mask, Shape};
 use crate::tensor::{Source, Target, same_named_lengths};
-use crate::{DynTensor, DynView, Float, Operand};
+use crate::{DynTensor, DynView, Float, Operand, TensorBase};
 
 fn select<'t, T: Float, M: Source<bool>, X: VarOperand<'t, T>, Y: VarOperand<'t, T>>(
     op: &'static str,
@@ -43,6 +45,30 @@ fn selected<'t, T: Float>(
         }
         if to.wants(1) { to.add(1, mask.select(T::zero(), &dy)?) } else { Ok(()) }
     })
+}
+
+#[diagnostic::do_not_recommend]
+impl<'t, T, S> Choice<T> for Var<'t, T, S> {
+    type Shape = S;
+    type Follower = OnTape<'t>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<'t, T, S> Choice<T> for &Var<'t, T, S> {
+    type Shape = S;
+    type Follower = OnTape<'t>;
+}
+
+impl<'t, T: Float, S: Shape, K: Storage<bool, S>, X, Y, To: Shape> Selects<T, S, K, X, Y, To> for OnTape<'t>
+where
+    X: VarOperand<'t, T>,
+    Y: VarOperand<'t, T>,
+{
+    type Result = Var<'t, T, To>;
+
+    fn select(mask: &TensorBase<bool, S, K>, x: X, y: Y) -> Result<Var<'t, T, To>> {
+        Var::new("select", select("select", mask, x, y)?)
+    }
 }
 
 /// # Masks
@@ -82,7 +108,21 @@ impl<T: Float, S: Shape> Var<'_, T, S> {
 }
 
 /// # Masks
-impl<T: Float> DynVar<'_, T> {
+impl<'t, T: Float> DynVar<'t, T> {
+    /// As [`DynBase::select`](crate::DynBase::select) of `mask`, where one choice at least is a variable.
+    ///
+    /// ```
+    /// # use shapebound::{autodiff::*, prelude::*};
+    /// let tape = Tape::new();
+    /// let x = tape.var(tensor![-1.0, 2.0].into_dyn());
+    /// assert_eq!(DynVar::select(x.greater(0.0)?, x, 0.0)?.sum_all().backward()?.of(x).to_vec(), [0.0, 1.0]);
+    /// # Ok::<(), shapebound::Error>(())
+    /// ```
+    #[doc(alias = "where")]
+    pub fn select(mask: impl Operand<bool>, x: impl VarOperand<'t, T>, y: impl VarOperand<'t, T>) -> Result<Self> {
+        select("select", &mask, x, y)
+    }
+
     /// As [`DynBase::masked_fill`](crate::DynBase::masked_fill).
     pub fn masked_fill(self, mask: impl Operand<bool>, value: T) -> Result<Self> {
         rules::broadcast_into("masked_fill", mask.lengths().as_ref(), self.dims())?;

@@ -35,6 +35,8 @@ mod convolve;
 mod pool;
 
 mod custom;
+mod einsum;
+mod patterns;
 mod solve;
 
 mod dropout;
@@ -57,8 +59,8 @@ pub use index::VarByIndex;
 pub use join::{VarConcat, VarJoin, VarJoinSlice};
 pub use model::Model;
 pub use operand::{VarOf, VarOperand};
-pub use project::VarWeight;
 pub use optimizer::{Adam, AdamW, Optimizer, Sgd};
+pub use project::VarWeight;
 pub use tape::Vars;
 pub use var::Var;
 

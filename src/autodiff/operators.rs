@@ -96,15 +96,15 @@ macro_rules! constants_on_the_left {
         constants_on_the_left!(@tensor $trait $method [$($reference)?] ['a,] &'a);
     };
     (@scalar $trait:ident $method:ident [$($reference:tt)?] [$($generic:tt)*] $scalar:ty, $element:ty $(, .$left:tt)?) => {
-        operator!($trait $method, #[doc(hidden)] [$($generic)* S: Shape]
+        operator!($trait $method, #[doc(hidden)] #[diagnostic::do_not_recommend] [$($generic)* S: Shape]
             $scalar, $($reference)? Var<'t, $element, S> => $element, S $(, .$left)?);
-        operator!($trait $method, #[doc(hidden)] [$($generic)*]
+        operator!($trait $method, #[doc(hidden)] #[diagnostic::do_not_recommend] [$($generic)*]
             $scalar, $($reference)? DynVar<'t, $element> => $element, AnyRank $(, .$left)?);
     };
     (@tensor $trait:ident $method:ident [$($reference:tt)?] [$($lifetime:tt)*] $($lent:tt)*) => {
-        operator!($trait $method, #[doc(hidden)] [$($lifetime)* T: Float, S: Shape + Broadcast<R>, K: Storage<T, S>, R: Shape]
+        operator!($trait $method, #[doc(hidden)] #[diagnostic::do_not_recommend] [$($lifetime)* T: Float, S: Shape + Broadcast<R>, K: Storage<T, S>, R: Shape]
             $($lent)* TensorBase<T, S, K>, $($reference)? Var<'t, T, R> => T, Broadcasted<S, R>, where Self: VarOperand<'t, T>);
-        operator!($trait $method, #[doc(hidden)] [$($lifetime)* T: Float, K: DynStorage<T>]
+        operator!($trait $method, #[doc(hidden)] #[diagnostic::do_not_recommend] [$($lifetime)* T: Float, K: DynStorage<T>]
             $($lent)* DynBase<T, K>, $($reference)? DynVar<'t, T> => T, AnyRank, where Self: VarOperand<'t, T>);
     };
 }

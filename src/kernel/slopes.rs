@@ -74,7 +74,7 @@ slopes! {
     Cosh: Input |dy, x| dy * W::sinh_of::<FMA>(x);
     Tanh: Result |dy, y| dy * ((W::one() - y) * (W::one() + y));
     Asinh: Input |dy, x| dy / W::hypot_of(x, W::one());
-    Acosh: Input |dy, x| dy / ((x - W::one()) * (x + W::one())).sqrt();
+    Acosh: Input |dy, x| dy / ((x - W::one()) * (x + W::one())).sqrt().abs();
     Atanh: Input |dy, x| dy / ((W::one() - x) * (W::one() + x));
     Erf: Input |dy, x| dy * W::lit(FRAC_2_SQRT_PI) * W::exp_nonpositive_of::<FMA>(-x * x);
     Sigmoid: Result |dy, y| dy * (W::one() - y) * y;
@@ -100,7 +100,7 @@ impl<T: Float> Slope<T> for Clamp<T> {
 
     #[inline(always)]
     fn chained<const FMA: bool>(self, dy: T, x: T) -> T {
-        only_if((self.min <= x) & (x <= self.max), dy)
+        only_if((self.min < x) & (x < self.max), dy)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use core::marker::PhantomData;
 
+use super::follower::{Follower, Plain};
 use crate::element::{Element, Real};
 use crate::error::{OrPanic, Result};
 use crate::exec::elementwise::Unary;
@@ -9,8 +10,8 @@ use crate::exec::mask::{self as exec, Triangle};
 use crate::kernel::functions::{Cast, IsNonNegative};
 use crate::kinds::{Joint, Owned, Storage, StorageOf};
 use crate::layout::rules;
-use crate::shape::{Axis, Broadcast, Broadcasted, Mask, Shape};
-use crate::tensor::{Keep, Source, Target, same_named_lengths};
+use crate::shape::{Axis, Broadcast, Broadcasted, Claim, Mask, Never, Shape};
+use crate::tensor::{Keep, Source, Stored, Target, same_named_lengths};
 #[cfg(feature = "alloc")]
 use crate::{Dyn, DynBase, DynTensor, Tensor, exec::compact, kinds::DynStorage};
 use crate::{Operand, TensorBase};
@@ -18,9 +19,65 @@ use crate::{Operand, TensorBase};
 const IS_TRUE: Cast<bool> = Cast(PhantomData);
 
 /// The shape to which a condition of shape `S` and the operands `X` and `Y` broadcast.
-type Met<T, S, X, Y> = Broadcasted<Broadcasted<S, <X as Operand<T>>::Shape>, <Y as Operand<T>>::Shape>;
+type Met<S, X, Y> = Broadcasted<Broadcasted<S, X>, Y>;
 /// An `Inline` if the condition and both operands are, and else a `Tensor`.
-type Selected<T, S, K, X, Y> = Joint<T, Met<T, S, X, Y>, K, <StorageOf<X, T> as Keep<T>>::Both<StorageOf<Y, T>, S>>;
+type Joined<T, S, K, X, Y, To> = Joint<T, To, K, <StorageOf<X, T> as Keep<T>>::Both<StorageOf<Y, T>, S>>;
+type Selected<T, S, K, X, Y> = Joined<T, S, K, X, Y, Met<S, <X as Operand<T>>::Shape, <Y as Operand<T>>::Shape>>;
+
+type FollowerOf<T, X, Y> = <<X as Choice<T>>::Follower as Follower>::Or<<Y as Choice<T>>::Follower>;
+type ShapeOf<T, S, X, Y> = Met<S, <X as Choice<T>>::Shape, <Y as Choice<T>>::Shape>;
+type Chosen<T, S, K, X, Y> = <FollowerOf<T, X, Y> as Selects<T, S, K, X, Y, ShapeOf<T, S, X, Y>>>::Result;
+
+/// What `select` chooses from: any [`Operand`], or a value of a higher layer.
+#[diagnostic::on_unimplemented(
+    message = "expected `{T}` or a tensor of `{T}`, found `{Self}`",
+    label = "element types must be equal: for floats write `2.0`, not `2`, or `T::lit(2.0)` where the type is generic",
+    note = "`cast` a tensor of another type; a `Result` needs its `?` first, and a `Fused` its `to_tensor()`"
+)]
+pub trait Choice<T> {
+    type Shape;
+    type Follower: Follower;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, X: Operand<T> + Stored> Choice<T> for X {
+    type Shape = X::Shape;
+    type Follower = Plain;
+}
+
+// Never applies. With one impl the compiler would commit to it, and report a wrong operand again for each later bound.
+#[diagnostic::do_not_recommend]
+impl<T, X> Choice<T> for X
+where
+    Never<X>: Claim,
+{
+    type Shape = ();
+    type Follower = Plain;
+}
+
+/// A follower that computes a `select` of shape `To`.
+pub trait Selects<T, S, K, X, Y, To> {
+    type Result;
+
+    fn select(mask: &TensorBase<bool, S, K>, x: X, y: Y) -> Result<Self::Result>
+    where
+        T: Element;
+}
+
+impl<T, S: Shape, K, X: Operand<T>, Y: Operand<T>, To: Shape> Selects<T, S, K, X, Y, To> for Plain
+where
+    K: Storage<bool, S> + Keep<T>,
+{
+    type Result = Joined<T, S, K, X, Y, To>;
+
+    #[inline]
+    fn select(mask: &TensorBase<bool, S, K>, x: X, y: Y) -> Result<Self::Result>
+    where
+        T: Element,
+    {
+        select("select", IS_TRUE, (mask, &x, &y))
+    }
+}
 
 #[inline]
 fn select<C: Element, T: Element, M: Source<C>, X: Source<T>, Y: Source<T>, Out: Target<T>>(
@@ -44,6 +101,7 @@ fn masked_fill<T: Element, Out: Target<T>>(src: &impl Source<T>, mask: impl Sour
 /// # Masks
 impl<S: Shape, K: Storage<bool, S>> TensorBase<bool, S, K> {
     /// Takes `x` where this mask is true, and else `y`. Each is a tensor or a scalar, and all three broadcast together.
+    /// With the feature `autodiff` either may be a variable, and the result then is one.
     ///
     /// # Panics
     /// If two lengths of one `Dyn` name differ.
@@ -54,13 +112,13 @@ impl<S: Shape, K: Storage<bool, S>> TensorBase<bool, S, K> {
     /// ```
     #[track_caller]
     #[doc(alias = "where")]
-    pub fn select<T: Element, X: Operand<T>, Y: Operand<T>>(&self, x: X, y: Y) -> Selected<T, S, K, X, Y>
+    pub fn select<T: Element, X: Choice<T>, Y: Choice<T>>(&self, x: X, y: Y) -> Chosen<T, S, K, X, Y>
     where
         S: Broadcast<X::Shape>,
         Broadcasted<S, X::Shape>: Broadcast<Y::Shape>,
-        K: Keep<T>,
+        FollowerOf<T, X, Y>: Selects<T, S, K, X, Y, ShapeOf<T, S, X, Y>>,
     {
-        select("select", IS_TRUE, (self, &x, &y)).or_panic()
+        FollowerOf::<T, X, Y>::select(self, x, y).or_panic()
     }
 }
 

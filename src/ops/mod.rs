@@ -2,7 +2,6 @@
 
 // The docs list methods in the order of their modules.
 pub(crate) mod apply;
-#[cfg(feature = "autodiff")]
 pub(crate) mod follower;
 mod sequence;
 mod zipped;
@@ -27,7 +26,7 @@ mod binary;
 mod complex;
 pub(crate) mod fuse;
 mod map;
-mod mask;
+pub(crate) mod mask;
 #[cfg(feature = "complex")]
 mod real_scalar;
 mod reduce;

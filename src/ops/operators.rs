@@ -98,6 +98,7 @@ macro_rules! dynamic_method {
     };
 }
 
+// `Stored` follows from `Operand`. It is spelt out so that a higher layer can add right operands of its own.
 macro_rules! operators {
     ($bounds:tt $(
         $symbol:literal $bound:tt: $trait:ident $method:ident $try:ident,

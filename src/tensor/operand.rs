@@ -13,7 +13,7 @@ use super::{Keep, TensorBase};
 use crate::element::Element;
 use crate::error::{Result, error};
 use crate::exec::Job;
-use crate::shape::Shape;
+use crate::shape::{Claim, Never, Shape};
 use crate::storage::{Plane, PlaneMut, Strided, StridedMut};
 
 /// What an operation takes beside its receiver: any kind of tensor with elements of type `T`, by value or by reference,
@@ -29,7 +29,7 @@ use crate::storage::{Plane, PlaneMut, Strided, StridedMut};
     message = "expected `{T}` or a tensor of `{T}`, found `{Self}`",
     label = "element types must be equal: for floats write `2.0`, not `2`, or `T::lit(2.0)` where the type is generic",
     note = "`cast` the narrower tensor to the wider type, since the other way drops fractions or imaginary parts; a comparison such as `greater` makes a mask; a real scalar after complex numbers is `Scalar(2.0)` or `Complex::from(2.0)`",
-    note = "a `Result` needs its `?` first, and a `Fused` its `to_tensor()`; an array is written `tensor![..]`, and a slice or `Vec` is lent with `View::from_slice`"
+    note = "a `Result` needs its `?` first, a `Fused` its `to_tensor()`, and a `Var` a receiver from `tape.constant`; an array is written `tensor![..]`, and a slice or `Vec` is lent with `View::from_slice`"
 )]
 pub trait Operand<T>: Source<T> {
     /// Its shape: `()` for a scalar, and [`AnyRank`](crate::shape::AnyRank) for a dynamic tensor.
@@ -56,6 +56,9 @@ pub struct Scalar<T>(pub T);
 pub trait Stored {}
 
 impl<T: Element> Stored for T {}
+
+// Never applies. With one impl the compiler would report that a wrong operand is no element, as a second error.
+impl<X> Stored for X where Never<X>: Claim {}
 
 pub trait Source<T>: Stored + Sized {
     /// The rank, if the type fixes it.

@@ -13,11 +13,11 @@ pub struct Regrouping<'t> {
     pub(crate) op: &'static str,
     text: &'t str,
     /// The operand's axes once they are split, and then an axis of length 1 for each new name.
-    split: PerAxis<usize>,
+    pub(crate) split: PerAxis<usize>,
     /// Which of those is each axis of the middle: first the result's, and then those that are reduced.
-    order: PerAxis<isize>,
-    middle: PerAxis<usize>,
-    kept: usize,
+    pub(crate) order: PerAxis<isize>,
+    pub(crate) middle: PerAxis<usize>,
+    pub(crate) kept: usize,
     repeats: bool,
     pub(crate) dims: PerAxis<usize>,
 }

@@ -2,8 +2,9 @@
 
 use crate::TensorBase;
 use crate::kinds::{Heap, StorageOf};
+use crate::ops::follower::{Follower, Plain};
 use crate::shape::pattern::{Claim, Never};
-use crate::tensor::Operand;
+use crate::tensor::{Operand, Stored};
 
 /// An [`Operand`] whose element type nothing else fixes. The compiler would take anything but a tensor for a scalar, and
 /// report its rank too; the second impl, which never applies, makes it judge the operand first.
@@ -16,7 +17,9 @@ pub trait Argument<T> {
     /// The operand's type and shape, which are not known until it is judged.
     type Judged: Operand<T>;
     type Dims;
+    type Follower: Follower;
 
+    #[track_caller]
     fn judged(self) -> Self::Judged;
 }
 
@@ -24,9 +27,10 @@ pub trait Argument<T> {
 pub(super) type KindOf<T, A> = StorageOf<<A as Argument<T>>::Judged, T>;
 
 #[diagnostic::do_not_recommend]
-impl<T, A: Operand<T>> Argument<T> for A {
+impl<T, A: Operand<T> + Stored> Argument<T> for A {
     type Judged = A;
     type Dims = A::Shape;
+    type Follower = Plain;
 
     #[inline(always)]
     fn judged(self) -> A {
@@ -41,6 +45,7 @@ where
 {
     type Judged = TensorBase<T, (), Heap<T>>;
     type Dims = ();
+    type Follower = Plain;
 
     fn judged(self) -> Self::Judged {
         unreachable!("this impl never applies")

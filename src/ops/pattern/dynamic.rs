@@ -46,7 +46,7 @@ macro_rules! reductions {
         where
             T: $bound,
         {
-            reductions::$name(self.strided(), &plan("reduce", pattern, lengths, self.dims())?)
+            (reductions::$name().run)(self.strided(), &plan("reduce", pattern, lengths, self.dims())?)
         }
     )+};
 }
@@ -80,7 +80,7 @@ impl<T, K: DynStorage<T>> DynBase<T, K> {
     }
 }
 
-fn plan<'t>(
+pub(crate) fn plan<'t>(
     op: &'static str,
     pattern: &'t str,
     lengths: &[(&'t str, usize)],

@@ -10,6 +10,7 @@ use crate::element::Number;
 use crate::error::{OrPanic, Result};
 use crate::exec::pattern::{self as exec, Binding, Formula, MACRO_OPERANDS, Tiny};
 use crate::kinds::{Keep, Nested, Owned};
+use crate::ops::follower::{Follower, Plain};
 use crate::shape::Shape;
 use crate::shape::pattern::{Admit, After, Conclude, Unchecked};
 use crate::storage::Strided;
@@ -24,6 +25,7 @@ pub trait HasFormula {
 pub trait Operands<T> {
     /// Inline if all of theirs are.
     type Storage: Keep<T>;
+    type Follower: Follower;
     const COUNT: usize;
     const INLINE: bool;
     const LENS: [Lens; MACRO_OPERANDS];
@@ -35,6 +37,7 @@ pub trait Operands<T> {
 
 impl<T: Copy> Operands<T> for () {
     type Storage = Nested<T, ()>;
+    type Follower = Plain;
     const COUNT: usize = 0;
     const INLINE: bool = true;
     const LENS: [Lens; MACRO_OPERANDS] = [&[]; MACRO_OPERANDS];
@@ -48,8 +51,9 @@ impl<T: Copy> Operands<T> for () {
     }
 }
 
-impl<T, Earlier: Operands<T>, R: Operand<T>> Operands<T> for (Earlier, R) {
+impl<T, Earlier: Operands<T>, R: Operand<T>, F: Follower> Operands<T> for (Earlier, R, PhantomData<F>) {
     type Storage = <Earlier::Storage as Keep<T>>::Both<R::Storage, ()>;
+    type Follower = <Earlier::Follower as Follower>::Or<F>;
     const COUNT: usize = Earlier::COUNT + 1;
     const INLINE: bool = Earlier::INLINE && R::INLINE;
     const LENS: [Lens; MACRO_OPERANDS] = {
@@ -77,25 +81,28 @@ impl<T, P, State> Einsum<T, P, State, ()> {
     pub const START: Self = Self((), PhantomData);
 }
 
-type Next<T, P, State, List, R> = Einsum<T, P, State, After<State, (List, <R as Argument<T>>::Judged)>>;
+type Next<T, P, State, List, R> =
+    Einsum<T, P, State, After<State, (List, <R as Argument<T>>::Judged, PhantomData<<R as Argument<T>>::Follower>)>>;
 
 // Bounds stand in the lists of parameters, where an error quotes them in one line.
 impl<T, P: HasFormula, State, List> Einsum<T, P, State, List> {
     #[inline(always)]
+    #[track_caller]
     pub fn operand<R: Argument<T, Dims: Admit<State, Next = N>>, N>(self, operand: R) -> Next<T, P, N, List, R> {
-        Einsum((self.0, operand.judged()), PhantomData)
+        Einsum((self.0, operand.judged(), PhantomData), PhantomData)
     }
 
     #[inline(always)]
     #[track_caller]
-    pub fn finish<S>(self) -> S::Reported<S::Tensor>
+    pub fn finish<S, Out, F>(self) -> S::Reported<F::Result>
     where
         P: Conclude<State, Shape = S>,
         T: Number,
-        List: Operands<T>,
-        S: Owns<T, List::Storage, S>,
+        List: Operands<T, Follower = F>,
+        S: Owns<T, List::Storage, S, Tensor = Out>,
+        F: Contracts<T, List, S, Out>,
     {
-        S::report(contract::<T, P, _, _>(&self.0))
+        S::report(F::contract::<P>(self.0))
     }
 }
 
@@ -113,13 +120,37 @@ impl<T, P: HasFormula, List: Operands<T>, To: Shape> FittingFormula<T, P, List, 
 impl<T, P: HasFormula, To, List> Einsum<T, P, Unchecked<To>, List> {
     #[inline(always)]
     #[track_caller]
-    pub fn finish_as(self, _: FittingFormula<T, P, List, To>) -> Owned<T, To, List::Storage>
+    pub fn finish_as<K: Keep<T>, F>(self, _: FittingFormula<T, P, List, To>) -> F::Result
+    where
+        T: Number,
+        List: Operands<T, Storage = K, Follower = F>,
+        To: Shape,
+        F: Contracts<T, List, To, Owned<T, To, K>>,
+    {
+        F::contract::<P>(self.0).or_panic()
+    }
+}
+
+/// A follower that computes an `einsum!` of shape `To`. Plain operands would give an `Out`.
+pub trait Contracts<T, List, To, Out> {
+    type Result;
+
+    fn contract<P: HasFormula>(operands: List) -> Result<Self::Result>
+    where
+        T: Number,
+        List: Operands<T>;
+}
+
+impl<T, List, To, Out: Target<T>> Contracts<T, List, To, Out> for Plain {
+    type Result = Out;
+
+    #[inline(always)]
+    fn contract<P: HasFormula>(operands: List) -> Result<Out>
     where
         T: Number,
         List: Operands<T>,
-        To: Shape,
     {
-        contract::<T, P, _, _>(&self.0).or_panic()
+        contract::<T, P, _, _>(&operands)
     }
 }
 

@@ -2,15 +2,15 @@
 
 #![allow(missing_docs, reason = "only the macros name these items")]
 
-mod argument;
+pub(crate) mod argument;
 mod at_build;
 #[cfg(feature = "alloc")]
-mod dynamic;
-mod einsum;
+pub(crate) mod dynamic;
+pub(crate) mod einsum;
 mod macros;
 pub mod reductions;
-mod regroup;
-mod results;
+pub(crate) mod regroup;
+pub(crate) mod results;
 mod spelling;
 
 /// What the macros expand to.

@@ -4,14 +4,15 @@ use core::marker::PhantomData;
 
 use super::argument::{Argument, KindOf};
 use super::at_build;
+use super::reductions::Reduction;
 use super::results::{Chooses, Owns, Report, Way};
 use super::spelling::MOST_GIVEN;
 use crate::error::{OrPanic, Result};
 use crate::exec::pattern::{Recipe, Regrouping};
 use crate::kinds::Owned;
+use crate::ops::follower::Plain;
 use crate::shape::pattern::{After, Gives, Regroup};
 use crate::shape::{Dim, Shape};
-use crate::storage::Strided;
 use crate::tensor::Source;
 
 /// A type that each use of a macro declares, to carry its pattern.
@@ -106,7 +107,7 @@ pub fn rearrange<T, A: Argument<T, Dims: Regroup<P, L, Shape = To>>, L: Lengths,
 ) -> To::Reported<W::Tensor>
 where
     After<To, A::Judged>: Chooses<NEEDS, Way = W>,
-    W: Way<T, A::Judged, To>,
+    W: Way<T, A::Judged, To, A::Follower>,
     P: HasRecipe,
     To: Report,
 {
@@ -124,7 +125,7 @@ pub fn rearrange_as<To: Shape, T, A: Argument<T, Dims: Gives<P, To>>, L: Lengths
 ) -> W::Tensor
 where
     A::Judged: Chooses<NEEDS, Way = W>,
-    W: Way<T, A::Judged, To>,
+    W: Way<T, A::Judged, To, A::Follower>,
 {
     let operand = operand.judged();
     plan("rearrange", P::RECIPE, &operand, lengths).and_then(|plan| W::follow(operand, &plan)).or_panic()
@@ -136,13 +137,16 @@ pub fn reduce<T, A: Argument<T, Dims: Regroup<P, L, Shape = To>>, L: Lengths, P:
     operand: A,
     lengths: L,
     _: (P, impl Sized),
-    reduction: Reduction<T, To::Tensor>,
-) -> To::Reported<To::Tensor>
+    reduction: fn() -> Reduction<T, Owning<T, A, To>>,
+) -> To::Reported<Reduced<T, A, To, Owning<T, A, To>>>
 where
     To: Owns<T, KindOf<T, A>, To>,
+    A::Follower: Reduces<T, A::Judged, To, Owning<T, A, To>>,
 {
     let operand = operand.judged();
-    To::report(plan("reduce", P::RECIPE, &operand, lengths).and_then(|plan| reduction(operand.strided(), &plan)))
+    To::report(
+        plan("reduce", P::RECIPE, &operand, lengths).and_then(|plan| A::Follower::reduce(operand, &plan, reduction())),
+    )
 }
 
 #[inline]
@@ -151,12 +155,39 @@ pub fn reduce_as<To: Shape, T, A: Argument<T, Dims: Gives<P, To>>, L: Lengths, P
     operand: A,
     lengths: L,
     _: (P, impl Sized),
-    reduction: Reduction<T, Owned<T, To, KindOf<T, A>>>,
+    reduction: fn() -> Reduction<T, Owned<T, To, KindOf<T, A>>>,
     _: FittingRecipe<T, P, A::Judged, L, To>,
-) -> Owned<T, To, KindOf<T, A>> {
+) -> Reduced<T, A, To, Owned<T, To, KindOf<T, A>>>
+where
+    A::Follower: Reduces<T, A::Judged, To, Owned<T, To, KindOf<T, A>>>,
+{
     let operand = operand.judged();
-    plan("reduce", P::RECIPE, &operand, lengths).and_then(|plan| reduction(operand.strided(), &plan)).or_panic()
+    plan("reduce", P::RECIPE, &operand, lengths)
+        .and_then(|plan| A::Follower::reduce(operand, &plan, reduction()))
+        .or_panic()
 }
 
 /// One of the functions in [`reductions`](super::reductions).
-type Reduction<T, Out> = fn(Strided<'_, T>, &Regrouping<'_>) -> Result<Out>;
+type Owning<T, A, To> = <To as Owns<T, KindOf<T, A>, To>>::Tensor;
+type Reduced<T, A, To, Out> = <<A as Argument<T>>::Follower as Reduces<T, <A as Argument<T>>::Judged, To, Out>>::Result;
+
+/// A follower that computes a `reduce!` of shape `To`. A plain operand would give an `Out`.
+pub trait Reduces<T, A, To, Out> {
+    type Result;
+
+    fn reduce(operand: A, plan: &Regrouping<'_>, reduction: Reduction<T, Out>) -> Result<Self::Result>
+    where
+        A: Source<T>;
+}
+
+impl<T, A, To, Out> Reduces<T, A, To, Out> for Plain {
+    type Result = Out;
+
+    #[inline]
+    fn reduce(operand: A, plan: &Regrouping<'_>, reduction: Reduction<T, Out>) -> Result<Out>
+    where
+        A: Source<T>,
+    {
+        (reduction.run)(operand.strided(), plan)
+    }
+}

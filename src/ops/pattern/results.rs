@@ -6,6 +6,7 @@ use crate::exec::pattern::Regrouping;
 use crate::kinds::{Borrowed, BorrowedMut, Heap, Keep, Lent, Nested, Owned, Storage};
 #[cfg(feature = "alloc")]
 use crate::kinds::{DynBorrowed, DynBorrowedMut, DynHeap, DynLent, DynStorage};
+use crate::ops::follower::Plain;
 use crate::shape::Shape;
 use crate::tensor::{Operand, Target};
 #[cfg(feature = "alloc")]
@@ -13,9 +14,9 @@ use crate::{DynBase, DynTensor, DynView, shape::AnyRank};
 use crate::{TensorBase, View};
 
 /// A pattern that merges no axes. Any strides can express it.
-pub(super) const STRIDES: u8 = 0;
+pub(crate) const STRIDES: u8 = 0;
 /// A pattern that merges only neighbours, in their order. Row-major strides can express it.
-pub(super) const RUNS: u8 = 1;
+pub(crate) const RUNS: u8 = 1;
 /// Any other pattern.
 pub(super) const COPY: u8 = 2;
 
@@ -72,8 +73,8 @@ pub trait Chooses<const NEEDS: u8> {
 pub struct Lending;
 pub struct Copying;
 
-/// A way from the operand `A` to a result of shape `To`.
-pub trait Way<T, A, To> {
+/// A way from the operand `A` to a result of shape `To`, for the operand's follower `F`.
+pub trait Way<T, A, To, F = Plain> {
     type Tensor;
 
     fn follow(operand: A, plan: &Regrouping<'_>) -> Result<Self::Tensor>;

@@ -1,0 +1,7 @@
+use shapebound::{autodiff::Tape, prelude::*};
+
+fn main() {
+    let tape = Tape::new();
+    let x = tape.var(Tensor::<f32, shape![2, 3]>::ones());
+    let _ = x.backward(); // fix: let _ = x.sum_all().backward();
+}
