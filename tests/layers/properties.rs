@@ -58,7 +58,7 @@ fn index_add() {
         for (turn, place, element) in
             (0..turns * listed * slice).map(|n| (n / slice / listed, n / slice % listed, n % slice))
         {
-            *want.get_mut(&[turn, index[place], element]).unwrap() +=
+            *want.get_mut([turn, index[place], element]).unwrap() +=
                 at(&source, &[turn % source_turns, place, element]);
         }
         let (index, source) = (DynTensor::from_vec(index, &[listed]).unwrap(), draws.scatter(&source));
@@ -165,7 +165,7 @@ fn pad_axes() {
             };
             (-before..len + after).map(|at| source(at) as usize).collect::<Vec<_>>()
         });
-        let element = |index: &[usize]| *x.get(&[0, 1, 2].map(|axis| sources[axis][index[axis]])).unwrap_or(&9.0);
+        let element = |index: &[usize]| *x.get([0, 1, 2].map(|axis| sources[axis][index[axis]])).unwrap_or(&9.0);
         let (want, x) = (made(&sources.each_ref().map(Vec::len), element), draws.scatter(&x));
         assert!(on_any_threads(|| x.view().pad_axes(&widths, padding).unwrap()) == want, "{padding:?} {widths:?}");
     });

@@ -29,7 +29,7 @@ fn each_lane_has_its_own_distribution() {
     let (mut rng, mut draws) = (SmallRng::seed_from_u64(1), Draws::new(8));
     for len in [1, 2, 3, 7, 16, 37] {
         let mut weights = draws.tensor::<f64>(&[2, len]).map(|x| x.max(0.0).ceil());
-        (0..2).for_each(|lane| *weights.get_mut(&[lane, draws.below(len)]).unwrap() = 3.0);
+        (0..2).for_each(|lane| *weights.get_mut([lane, draws.below(len)]).unwrap() = 3.0);
         let drawn = draws.scatter(&weights).view().multinomial(20_000, With, &mut rng).unwrap().to_vec();
         for (drawn, weights) in drawn.chunks(20_000).zip(weights.to_vec().chunks(len)) {
             let total: f64 = weights.iter().sum();
