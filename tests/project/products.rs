@@ -69,7 +69,7 @@ fn float_weights_may_be_any_view() {
     let mut draws = Draws::new(3);
     for trial in 0..trials() {
         let rows = draws.pick(&[1, 1, 2, 3, 5, 13, 20]);
-        let (depth, outputs) = draws.pick(&[(1, 3), (31, 17), (70, 131), (130, 33), (401, 9), (4100, 2)]);
+        let (depth, outputs) = draws.pick(&[(1, 3), (31, 17), (70, 131), (130, 33), (401, 9), (40, 4), (4100, 2)]);
         let x = inputs(&mut draws, &[1 + trial % 2, rows, depth]);
         let (view, weight) = (draws.scatter(&x), draws.tensor::<f32>(&[outputs, depth]));
         let got = match trial % 3 {

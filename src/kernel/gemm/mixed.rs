@@ -24,7 +24,8 @@ const fn is_single_or_half<S: Number>() -> bool {
 #[inline]
 pub(crate) fn method<S>(rows: usize, b: Plane<'_, S>) -> Method {
     let [depth, cols] = b.dims();
-    if b.t().has_dense_rows() && rows <= (depth / 24).clamp(1, 24) {
+    // Dot products pack nothing, and so also suit columns that are too few to fill a panel.
+    if b.t().has_dense_rows() && (rows <= (depth / 24).clamp(1, 24) || (cols <= 4 && depth >= 32)) {
         Method::FewRows
     } else if b.has_dense_rows() && rows <= streamed::MAX_ROWS && cols >= 128 {
         Method::Streamed

@@ -91,7 +91,7 @@ struct Panel<I: Pairs> {
     scales: [Floats<I>; WIDE],
 }
 
-/// Each block of the weights is unpacked once for a band of rows.
+/// Each block of the weights is unpacked once for a band of rows. A panel's rows are neighbours, so that its results are too.
 #[inline(never)]
 fn many_rows<'a, Q: Format, I: Pairs>(
     isa: I,
@@ -101,8 +101,8 @@ fn many_rows<'a, Q: Format, I: Pairs>(
 ) -> Written<'a> {
     let mut room = Scratch::<[Floats<I>; WIDE], { BAND * WIDE * 64 }>::new();
     let band = out.rows().div_ceil(out.rows().div_ceil(BAND)).next_multiple_of(I::STRIP_ROWS).min(BAND);
-    let mut ahead = Ahead::new(weights, WIDE * I::LANES);
-    let start = ahead;
+    let start = Ahead::new(weights, WIDE * I::LANES);
+    let mut ahead = start;
     out.by_tiles([band, WIDE * I::LANES], |[row, col], out| {
         isa.enter_pairs(
             #[inline(always)]
@@ -218,7 +218,7 @@ fn add_block<I: Pairs>(isa: I, total: Floats<I>, sums: I::Sums, scales: Floats<I
     floats.mul_add(weighted, floats.splat(inputs.scale), total)
 }
 
-/// Prefetches the weights in the order of memory. The lanes read short rows side by side, which no processor foresees.
+/// Prefetches the weights in the order of memory, since no processor foresees lanes that read short rows side by side.
 #[derive(Clone, Copy)]
 struct Ahead(*const u8);
 

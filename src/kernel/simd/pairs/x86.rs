@@ -36,7 +36,10 @@ fn eight_halves(lines: &Lines<'_>, offset: usize, first: usize) -> __m128i {
 fn two_lines(_: Avx2, lines: &Lines<'_>, offset: usize, first: usize) -> __m256i {
     let line = lines.at::<16>(offset);
     // SAFETY: the token proves AVX2, and any 16 bytes are a register.
-    unsafe { _mm256_setr_m128i(transmute::<[u8; 16], _>(line(first)), transmute::<[u8; 16], _>(line(first + 4))) }
+    unsafe {
+        let [low, high] = transmute::<[[u8; 16]; 2], [__m128i; 2]>([line(first), line(first + 4)]);
+        _mm256_setr_m128i(low, high)
+    }
 }
 
 impl Pairs for Avx2 {
