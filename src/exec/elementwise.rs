@@ -31,11 +31,11 @@ impl<A: Zipped, B: Zipped> Zipped for (A, B) {
         _ => None,
     };
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn plane_set(&mut self, dims: &[usize], split: usize) -> Option<PlaneSet<'_, Self::Roles>> {
         Some(self.0.plane_set(dims, split)?.and(self.1.plane_set(dims, split)?))
     }
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn strided_set(&mut self) -> StridedSet<'_, Self::Roles> {
         self.0.strided_set().and(self.1.strided_set())
     }
@@ -62,7 +62,7 @@ pub(crate) struct RowMajor<'a, T>(pub(crate) &'a mut [T], pub(crate) &'a [usize]
 impl<T: Movable> Zipped for RowMajor<'_, T> {
     type Roles = Update<T>;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn plane_set(&mut self, _: &[usize], split: usize) -> Option<PlaneSet<'_, Update<T>>> {
         let (rows, cols) = self.1.split_at(split);
         Some(PlaneSet::update(PlaneMut::from_slice(self.0, rows.iter().product(), cols.iter().product())))

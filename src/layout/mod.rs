@@ -26,7 +26,7 @@ pub(crate) type PerAxis<X> = tinyvec::TinyVec<[X; 8]>;
 #[cfg(not(feature = "alloc"))]
 pub(crate) type PerAxis<X> = tinyvec::ArrayVec<[X; 8]>;
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn per_axis<X: Copy + Default>(values: &[X]) -> PerAxis<X> {
     per_axis_with(values.len(), |axis| values[axis])
 }

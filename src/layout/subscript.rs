@@ -125,7 +125,7 @@ impl<'a> Cutter<'a> {
         Ok(self.offset)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn take(&mut self, index: usize, entry: Entry, spare: usize) -> Result<(), Fault> {
         let fault = Fault::Entry { entry: index, axis: self.axis };
         match entry {
@@ -159,7 +159,7 @@ impl<'a> Cutter<'a> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn keep_whole(&mut self, axes: usize) {
         for _ in 0..axes {
             let len = self.from.0[self.axis];

@@ -25,11 +25,11 @@ impl<T: Movable, A: Source<T>> Zipped for Reading<'_, T, A> {
     type Roles = Read<T>;
     const RANK: Option<usize> = A::RANK;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn plane_set(&mut self, dims: &[usize], split: usize) -> Option<PlaneSet<'_, Read<T>>> {
         self.0.plane(dims, split).map(PlaneSet::read)
     }
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn strided_set(&mut self) -> StridedSet<'_, Read<T>> {
         StridedSet::read(&self.0.strided())
     }
@@ -39,11 +39,11 @@ impl<T: Movable, A: SourceMut<T>> Zipped for Updating<'_, T, A> {
     type Roles = Update<T>;
     const RANK: Option<usize> = A::RANK;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn plane_set(&mut self, _: &[usize], split: usize) -> Option<PlaneSet<'_, Update<T>>> {
         self.0.plane_mut(split).map(PlaneSet::update)
     }
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn strided_set(&mut self) -> StridedSet<'_, Update<T>> {
         StridedSet::update(self.0.strided_mut())
     }

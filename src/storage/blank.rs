@@ -215,7 +215,7 @@ impl<'a, T> Blank<'a, T> {
     }
 
     /// In row-major order. Panics unless the lengths hold exactly these elements.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(crate) fn plane(self, rows: usize, cols: usize) -> BlankPlane<'a, T> {
         assert!(rows.checked_mul(cols) == Some(self.0.len()));
         BlankPlane(PlaneMut::from_slice(self.0, rows, cols), PhantomData)

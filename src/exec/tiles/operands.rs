@@ -57,7 +57,7 @@ impl Erased {
     }
 
     /// A result, which must stay borrowed for as long as this is used.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn result<T: Movable>(out: &mut StridedMut<'_, MaybeUninit<T>>) -> Self {
         Self::new(out.shared(), const { &Usage::of::<T>(false, true) })
     }
@@ -107,7 +107,7 @@ impl<'a, R: Roles> StridedSet<'a, R> {
     }
 
     /// Puts the operands at the start of `list`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn list<'s>(&'s self, list: &mut [&'s Erased]) {
         let mut slots = list.iter_mut();
         R::map(&self.operands, &mut |operand, _| *slots.next().expect("room for each operand") = operand);

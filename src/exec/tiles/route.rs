@@ -41,7 +41,7 @@ impl Route {
 
 impl Spacing {
     /// Notes the next operand of a plane of these lengths, whose elements take `size` bytes.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn add(&mut self, [rows, cols]: [usize; 2], [down, step]: [isize; 2], size: usize) {
         let bit = u32::from(size != 0) << self.count;
         let if_so = |holds: bool| if holds { bit } else { 0 };
@@ -59,7 +59,7 @@ impl Spacing {
         self.widest.max(1)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn route(&self, [rows, cols]: [usize; 2], needs: &Needs) -> Route {
         // Gathering most operands one by one takes longer than a cheap kernel does on them, unless it can transpose.
         if needs.takes_strides && !self.crossed && 2 * self.far_apart.count_ones() >= self.all.count_ones() {

@@ -19,13 +19,13 @@ pub struct Place {
 }
 
 impl Place {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(crate) fn of<T>(plane: &Plane<'_, T>) -> Self {
         Self { origin: plane.address(0, 0).cast_mut().cast(), strides: [plane.row_stride(), plane.col_stride()] }
     }
 
     /// Moves down by some rows and across by some columns, of elements that take `size` bytes.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(crate) fn moved(self, [row, col]: [usize; 2], size: usize) -> Self {
         let [down, across] = self.strides;
         let offset = down.wrapping_mul(row as isize).wrapping_add(across.wrapping_mul(col as isize));
@@ -319,7 +319,7 @@ impl<'a, R: Roles> PlaneSet<'a, R> {
     }
 
     /// The operands whose strides and size of element pass a test.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(crate) fn those(&self, test: impl Fn([isize; 2], usize) -> bool) -> u32 {
         let (mut mask, mut number) = (0, 0);
         R::map(&self.places, &mut |place: &Place, size| {
@@ -330,7 +330,7 @@ impl<'a, R: Roles> PlaneSet<'a, R> {
     }
 
     /// The same elements in the same order, as one row where every operand's rows follow each other evenly.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(crate) fn joined(self) -> Self {
         let [rows, cols] = self.dims;
         if cols == 1 {

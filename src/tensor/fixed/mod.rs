@@ -158,7 +158,7 @@ impl<T, S: Copy, K: Clone> Clone for TensorBase<T, S, K> {
 impl<T, S: Copy, K: Copy> Copy for TensorBase<T, S, K> {}
 
 /// The shape value with these lengths, if the type allows them.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn shape_from<S: Shape>(op: &'static str, dims: &[usize]) -> Result<S> {
     if dims.len() != S::RANK {
         return Err(misfit(op, dims, S::LENS));
