@@ -78,7 +78,9 @@ fn all_cases() -> Vec<Case> {
 
 fn snapshots_apply() -> bool {
     let version = compiler::rustc().arg("--version").output().unwrap();
-    version.stdout.starts_with(SNAPSHOT_COMPILER.as_bytes()) || env::var_os("TRYBUILD").is_some()
+    // These bring in names and impls that errors show.
+    let has_features = cfg!(all(feature = "autodiff", feature = "complex", feature = "nalgebra"));
+    (has_features && version.stdout.starts_with(SNAPSHOT_COMPILER.as_bytes())) || env::var_os("TRYBUILD").is_some()
 }
 
 /// An error's first line without its types, which compilers abbreviate in different ways.
@@ -121,8 +123,9 @@ fn mistakes_match_their_snapshots() {
         assert_snapshots_hold_one_short_error_at_the_mistake();
     } else {
         eprintln!(
-            "The snapshots are those of {SNAPSHOT_COMPILER}x, so only their first lines are compared. To move them to \
-             this compiler, run `TRYBUILD=overwrite cargo test --all-features --test ui` and update `SNAPSHOT_COMPILER`."
+            "The snapshots are those of {SNAPSHOT_COMPILER}x with all features, so only their first lines are compared. \
+             To move them to this compiler, run `TRYBUILD=overwrite cargo test --all-features --test ui` and update \
+             `SNAPSHOT_COMPILER`."
         );
         ["check", "build"].into_iter().for_each(assert_standard);
     }
