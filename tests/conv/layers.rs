@@ -44,15 +44,13 @@ fn a_large_batch_is_transposed_in_runs_on_any_threads() {
 #[test]
 fn large_transposes_of_many_channels_are_spread_in_tiles_on_any_threads() {
     let mut draws = Draws::new(13);
-    let (w, options) = (draws.tensor::<f32>(&[64, 25, 4, 2]), ConvOptions::new().stride([2, 3]).padding([1, 0]));
-    for dims in [[1, 64, 9, 31], [3, 64, 9, 11]] {
-        let x = draws.tensor::<f32>(&dims);
-        // Half of the channels take the other method.
-        let half =
-            |first| x.narrow(1, first, 32).unwrap().conv_transpose2d(w.narrow(0, first, 32).unwrap(), options).unwrap();
-        assert!(x.conv_transpose2d(&w, options).unwrap() == half(0) + half(32), "{dims:?}");
-    }
-    let x = draws.tensor::<f32>(&[2, 64, 6, 6]) / 3.0;
+    let (x, w) = (draws.tensor::<f32>(&[1, 128, 9, 29]), draws.tensor::<f32>(&[128, 25, 4, 2]));
+    let options = ConvOptions::new().stride([2, 3]).padding([1, 0]);
+    // With half of the channels, so many positions take the other method.
+    let half =
+        |first| x.narrow(1, first, 64).unwrap().conv_transpose2d(w.narrow(0, first, 64).unwrap(), options).unwrap();
+    assert!(x.conv_transpose2d(&w, options).unwrap() == half(0) + half(64));
+    let x = draws.tensor::<f32>(&[3, 128, 4, 4]) / 3.0;
     on_any_threads(|| x.conv_transpose2d(&w, options).unwrap().to_vec());
 }
 
@@ -128,7 +126,7 @@ fn means_of_huge_values_do_not_overflow() {
 #[cfg(not(target_family = "wasm"))]
 fn a_transposed_convolution_fits_a_small_stack() {
     let work = || {
-        for ([channels, side], groups) in [([4, 7], 1), ([4, 7], 4), ([8, 30], 1), ([64, 3], 1)] {
+        for ([channels, side], groups) in [([4, 7], 1), ([4, 7], 4), ([8, 30], 1), ([128, 2], 1)] {
             let x = DynTensor::<f32>::ones(&[1, channels, side, side]).unwrap();
             let w = DynTensor::<f32>::ones(&[channels, channels / groups, 2, 2]).unwrap();
             let options = ConvOptions::new().stride([2, 2]).groups(groups);

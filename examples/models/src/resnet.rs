@@ -13,28 +13,28 @@ pub type Maps<const C: usize, const N: usize> = Tensor<f32, shape![dyn Batch, C,
 /// A convolution with a window of `K` by `K`, and the batch norm after it, folded into its weight and a bias.
 struct Conv<const IN: usize, const OUT: usize, const K: usize, const STRIDE: usize, const PADDING: usize> {
     weight: Tensor<f32, shape![OUT, IN, K, K]>,
-    bias: Tensor<f32, shape![OUT, Unit, Unit]>,
+    bias: Tensor<f32, shape![OUT]>,
 }
 
 impl<const IN: usize, const OUT: usize, const K: usize, const STRIDE: usize, const PADDING: usize>
     Conv<IN, OUT, K, STRIDE, PADDING>
 {
     fn load(conv: Weights, norm: Weights) -> Result<Self> {
-        let stat = |name| norm.get(name).map(Tensor::<f32, shape![OUT]>::into_reshape_as::<shape![OUT, Unit, Unit]>);
+        let stat = |name| norm.get::<Tensor<f32, shape![OUT]>>(name);
         let scale = stat("weight")? / (stat("running_var")? + 1e-5).sqrt();
-        let weight = conv.get::<Tensor<f32, shape![OUT, IN, K, K]>>("weight")? * scale.new_axis::<-1>();
+        let weight = conv.get::<Tensor<f32, shape![OUT, IN, K, K]>>("weight")?;
+        let weight = weight * scale.reshape_as::<shape![OUT, Unit, Unit, Unit]>();
         Ok(Self { weight, bias: stat("bias")? - stat("running_mean")? * scale })
     }
 
-    /// Leaves the bias to the caller, which adds it in the same pass as whatever follows.
-    fn convolve<const N: usize, const M: usize>(&self, x: &Maps<IN, N>) -> Maps<OUT, M> {
-        x.conv2d_as::<STRIDE, PADDING, 1, 1, shape![dyn Batch, OUT, M, M]>(&self.weight)
+    fn forward<const N: usize, const M: usize>(&self, x: &Maps<IN, N>) -> Maps<OUT, M> {
+        x.conv2d_as::<STRIDE, PADDING, 1, 1, shape![dyn Batch, OUT, M, M]>((&self.weight, &self.bias))
     }
+}
 
-    fn activate<const M: usize>(&self, mut y: Maps<OUT, M>) -> Maps<OUT, M> {
-        fuse_mut!(mut y, bias = &self.bias => *y = math::relu(*y + bias));
-        y
-    }
+fn activate<const C: usize, const N: usize>(mut y: Maps<C, N>) -> Maps<C, N> {
+    fuse_mut!(mut y => *y = math::relu(*y));
+    y
 }
 
 struct Block<const IN: usize, const OUT: usize, const STRIDE: usize>(
@@ -48,8 +48,8 @@ impl<const IN: usize, const OUT: usize, const STRIDE: usize> Block<IN, OUT, STRI
     }
 
     fn forward<const N: usize, const M: usize>(&self, x: &Maps<IN, N>, shortcut: &Maps<OUT, M>) -> Maps<OUT, M> {
-        let mut y: Maps<OUT, M> = self.1.convolve::<M, M>(&self.0.activate(self.0.convolve(x)));
-        fuse_mut!(mut y, bias = &self.1.bias, shortcut => *y = math::relu(*y + bias + shortcut));
+        let mut y: Maps<OUT, M> = self.1.forward::<M, M>(&activate(self.0.forward::<N, M>(x)));
+        fuse_mut!(mut y, shortcut => *y = math::relu(*y + shortcut));
         y
     }
 }
@@ -64,7 +64,7 @@ impl<const IN: usize, const OUT: usize> Stage<IN, OUT> {
     }
 
     fn forward<const N: usize, const M: usize>(&self, x: &Maps<IN, N>) -> Maps<OUT, M> {
-        let x = self.1.forward(x, &(self.0.convolve::<N, M>(x) + &self.0.bias));
+        let x = self.1.forward(x, &self.0.forward::<N, M>(x));
         self.2.forward(&x, &x)
     }
 }
@@ -87,9 +87,9 @@ impl ResNet18 {
     }
 
     pub fn forward(&self, images: &Maps<3, 224>) -> Tensor<f32, shape![dyn Batch, 1000]> {
-        let x: Maps<64, 112> = self.stem.convolve(images);
-        // Neither the bias nor the relu changes which element is the largest, so they wait for the smaller maps.
-        let x: Maps<64, 56> = self.stem.activate(x.max_pool2d::<3, 2, 1>());
+        let x: Maps<64, 112> = self.stem.forward(images);
+        // The relu does not change which element is the largest, so it waits for the smaller maps.
+        let x: Maps<64, 56> = activate(x.max_pool2d::<3, 2, 1>());
         let x = self.blocks.iter().fold(x, |x, block| block.forward(&x, &x));
         let x: Maps<128, 28> = self.stages.0.forward(&x);
         let x: Maps<256, 14> = self.stages.1.forward(&x);

@@ -11,19 +11,23 @@ use crate::exec::copy::with_slice;
 use crate::exec::matmul::threads;
 use crate::exec::split::Grid;
 use crate::kernel::gemm::{self, Method, Product};
-use crate::kernel::window::{Bias, add_windows};
+use crate::kernel::window::{Bias, MOST_ADDED, add_windows};
 use crate::storage::{Blank, BlankPlane, Outcome, Plane, PlaneMut, Strided, Written};
 
 /// The fewest channels of a group that repay the additions.
-const FEWEST_CHANNELS: usize = 64;
+const FEWEST_CHANNELS: usize = 128;
+/// So few positions repay them too, since turning the weight would take longer.
+const POSITIONS_PER_CHANNEL: usize = 4;
 /// The taps of a tile, counted over its outputs, and its positions. It should stay in a second-level cache.
 const TILE_TAPS: usize = 192;
-const TILE_POSITIONS: usize = 256;
+const TILE_POSITIONS: usize = MOST_ADDED;
 
 impl Geometry {
     pub(super) fn suits_spreading(&self) -> bool {
-        let taps = self.slides[0].taps * self.slides[1].taps;
-        self.outputs / self.groups >= FEWEST_CHANNELS && self.channels / self.groups * taps > TILE_TAPS
+        let ([down, across], reads) = (self.slides, self.outputs / self.groups);
+        let repays =
+            reads >= FEWEST_CHANNELS || self.batch * down.output * across.output / POSITIONS_PER_CHANNEL < reads;
+        repays && self.channels / self.groups * down.taps * across.taps > TILE_TAPS
     }
 
     /// The weight is row-major.

@@ -73,15 +73,16 @@ impl Geometry {
             if self.outputs == 0 {
                 return Ok(write_bias(bias, [self.channels, self.slides[0].input * self.slides[1].input], out));
             }
+            let stays_local = may_be_inline::<T>([input.layout().len(), weight.layout().len(), out.len()]);
             // Narrower floats would round each tap's sum, and a single phase may take Winograd's method.
             #[cfg(feature = "alloc")]
             if const { matches!(T::DTYPE, crate::DType::F32 | crate::DType::F64) }
+                && !stays_local
                 && self.suits_spreading()
                 && self.only_phase().is_none()
             {
                 return with_slice(&weight, |weight| self.spread(&input, (weight, bias), out));
             }
-            let stays_local = may_be_inline::<T>([input.layout().len(), weight.layout().len(), out.len()]);
             with_buffer(self.phases().map(|phase| self.channels * self.depth(&phase)).sum(), |room| {
                 let weights = try_write_into(room, |out| {
                     with_slice(&weight, |weight| Ok(self.write_weights(weight, stays_local, out)))

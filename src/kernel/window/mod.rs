@@ -49,7 +49,7 @@ pub(crate) use {
     depthwise::Depthwise,
     direct::Direct,
     lines::Lines,
-    spread::add_windows,
+    spread::{MOST_ADDED, add_windows},
     winograd::{BatchedWinograd, Winograd},
 };
 
