@@ -49,7 +49,7 @@ fn convert<From: Element, To: Element>(element: From) -> To {
 
 /// Reads an entry's elements, in the order in which they are stored.
 pub(super) fn read<T: Element>(place: Place<'_>, entry: &Entry, stored: DType, data: &mut dyn Read) -> Result<Vec<T>> {
-    let mut elements = room_for(place, &entry.dims)?;
+    let mut elements = room_for(place, &entry.dims, fresh::with_capacity)?;
     read_pieces(place, entry, stored, data, &mut |bytes| {
         decode(bytes, stored, &mut elements);
         Ok(())
@@ -57,9 +57,9 @@ pub(super) fn read<T: Element>(place: Place<'_>, entry: &Entry, stored: DType, d
     Ok(elements)
 }
 
-pub(super) fn room_for<T>(place: Place<'_>, dims: &[usize]) -> Result<Vec<T>> {
+pub(super) fn room_for<T>(place: Place<'_>, dims: &[usize], allocate: fn(usize) -> Option<Vec<T>>) -> Result<Vec<T>> {
     let too_large = || place.error(ErrorKind::OutOfMemory, format_args!("cannot allocate shape {dims:?}"));
-    fresh::with_capacity(place.count(dims)?).ok_or_else(too_large)
+    allocate(place.count(dims)?).ok_or_else(too_large)
 }
 
 /// Hands over an entry's bytes, little-endian, a full buffer at a time but for the last.

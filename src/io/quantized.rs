@@ -11,6 +11,7 @@ use crate::element::{DType, Element};
 use crate::error::Result;
 use crate::exec::weights::{Blocks, byte_dims, weight_dims};
 use crate::shape::{Shape, project::whole_blocks};
+use crate::storage::fresh;
 use crate::tensor::{DynQuantized, DynTensor, DynView, Quantized, shape_from};
 
 /// What loading needs to know of `Q8` or `Q4`.
@@ -32,7 +33,7 @@ impl BlockFormat {
         data: &mut dyn Read,
     ) -> Result<DynTensor<Byte>> {
         let dims = byte_dims(place.op, &entry.dims, self.bytes)?;
-        let mut blocks = codec::room_for(place, &dims)?;
+        let mut blocks = codec::room_for(place, &dims, fresh::with_exact_capacity)?;
         let mut add = |floats: &[f32]| (self.quantize)(floats).map(|new| codec::decode(&new, DType::U8, &mut blocks));
         if entry.column_major {
             add(&tensors::row_major(place, entry, stored, data)?.into_vec())?;

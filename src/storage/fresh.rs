@@ -52,6 +52,15 @@ pub(crate) fn with_capacity<T>(len: usize) -> Option<Vec<T>> {
     allocate(len, false)
 }
 
+/// Room for exactly `len` elements, for what is kept for long.
+#[cfg(any(feature = "npy", feature = "safetensors"))]
+pub(crate) fn with_exact_capacity<T>(len: usize) -> Option<Vec<T>> {
+    let mut vec = Vec::<T>::new();
+    vec.try_reserve_exact(len).ok()?;
+    advise_pages(vec.as_mut_ptr().cast(), len * size_of::<T>(), Pages::Huge);
+    Some(vec)
+}
+
 /// Room for at least `len` elements. If `zeroed`, the bytes of those are zero.
 #[inline(always)]
 fn allocate<T>(len: usize, zeroed: bool) -> Option<Vec<T>> {
