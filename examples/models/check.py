@@ -1,4 +1,4 @@
-"""Checks the three models against PyTorch's results in reference/, and the messages for bad input.
+"""Checks the models against PyTorch's results in reference/, and the messages for bad input.
 
 Needs only Python's standard library. Run it from anywhere: python3 examples/models/check.py
 """
@@ -22,8 +22,12 @@ def build() -> str:
     return str(next(path for line in lines if (path := json.loads(line).get("executable"))))
 
 
-def results(program: str, command: str, *arguments: str) -> list[dict[str, Any]]:
-    return list(json.loads(subprocess.check_output([program, command, "--json", *arguments], cwd=HERE / "reference")))
+def output(*command: str, typed: str = "") -> str:
+    return subprocess.check_output(command, cwd=HERE / "reference", input=typed, encoding="utf-8")
+
+
+def results(program: str, command: str, *arguments: str, typed: str = "") -> list[dict[str, Any]]:
+    return list(json.loads(output(program, command, "--json", *arguments, typed=typed)))
 
 
 def distance(got: list[float], want: list[float]) -> float:
@@ -62,6 +66,42 @@ def check_results(program: str) -> None:
     assert abs(sum(x * x for x in empty) - 1) < 1e-5 and distance(cut, longer) < 1e-6
 
 
+def check_chat(program: str) -> None:
+    for turns in REFERENCE["chat"]:
+        # One message is given as the prompt, and several on standard input.
+        messages = [turn["message"] for turn in turns]
+        prompt, typed = (messages, "") if len(messages) == 1 else ([], "\n\n".join(messages))
+        for kind in ("f32", "bf16"):
+            answers = results(program, "chat", "--tokens", "32", "--weights", kind, *prompt, typed=typed)
+            for got, want in zip(answers, turns, strict=True):
+                assert got["tokens"] == want["tokens"] and got["text"] == want["text"], (kind, got)
+                assert got["tokens_per_second"] > 0, got
+        print("chat: the same tokens")
+
+    # Some of this answer's characters span tokens, and it is also cut inside one.
+    (want,) = next(turns for turns in REFERENCE["chat"] if not turns[0]["text"].isascii())
+    assert output(program, "chat", want["message"]) == want["text"] + "\n"
+    cut = output(program, "chat", "--tokens", str(len(want["tokens"]) - 1), want["message"])
+    assert cut == want["text"][:-1] + "\N{REPLACEMENT CHARACTER}\n", cut
+
+    # The second message would fit the context alone.
+    command, typed = [program, "chat", "--json", "--tokens", "8"], "Hello\n" + "word " * 8150
+    run = subprocess.run(command, input=typed, check=False, capture_output=True, text=True)
+    assert run.returncode == 1 and "the conversation is too long" in run.stderr and len(json.loads(run.stdout)) == 1, run
+
+    def sample(temperature: str, seed: str) -> str:
+        settings = ["--weights", "q8", "--tokens", "12", "--temperature", temperature, "--seed", seed]
+        return output(program, "chat", *settings, "Tell me a story.")
+
+    assert sample("1", "1") == sample("1", "1") != sample("1", "2") and sample("1e-40", "1") == sample("0", "2")
+
+    want = REFERENCE["perplexity"]
+    for kind, peer, tolerance in [("f32", "f32", 1e-4), ("q8", "f32", 0.01), ("q4", "q4", 1e-3)]:
+        (got,) = results(program, "perplexity", "--weights", kind, want["file"])
+        print(f"perplexity: {got['perplexity']:.3f} with {kind}, where PyTorch has {want[peer]:.3f} with {peer}")
+        assert got["tokens"] == want["tokens"] and abs(got["perplexity"] / want[peer] - 1) <= tolerance
+
+
 class CutShort(BaseHTTPRequestHandler):
     """A hub whose downloads break off."""
 
@@ -70,11 +110,14 @@ class CutShort(BaseHTTPRequestHandler):
 
 
 def check_messages(program: str) -> None:
-    def refuses(arguments: list[str], message: str, **environment: str) -> None:
+    def refuses(arguments: list[str], message: str, typed: str = "", **environment: str) -> None:
         env = os.environ | environment
-        run = subprocess.run([program, *arguments], check=False, capture_output=True, text=True, env=env)
+        run = subprocess.run([program, *arguments], check=False, capture_output=True, text=True, env=env, input=typed)
         assert run.returncode == 1 and message in run.stderr and not run.stdout, run
 
+    refuses(["chat", "word " * 8200], "context holds 8192")
+    refuses(["chat", "--json"], "context holds 8192", typed="word " * 10_000_000)
+    refuses(["chat", "--temperature", "-1", "Hello"], "--temperature")
     refuses(["generate", ""], "the prompt is empty")
     refuses(["generate", "word " * 1100], "context holds 1024")
     refuses(["generate", "--tokens", "1024", "two words"], "context holds 1024")
@@ -93,4 +136,5 @@ def check_messages(program: str) -> None:
 if __name__ == "__main__":
     executable = build()
     check_results(executable)
+    check_chat(executable)
     check_messages(executable)

@@ -18,7 +18,7 @@ use crate::{Options, gpt2, minilm, resnet};
 const TEXTS_PER_BATCH: usize = 8;
 const CLASSES: &str = include_str!("imagenet_classes.txt");
 
-fn print_json(entries: impl IntoIterator<Item = Value>) -> Result<()> {
+pub fn print_json(entries: impl IntoIterator<Item = Value>) -> Result<()> {
     Ok(writeln!(stdout(), "{}", Value::from_iter(entries))?)
 }
 

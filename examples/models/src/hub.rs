@@ -2,13 +2,17 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 use std::time::Duration;
 use std::{env, io};
 
 use anyhow::{Context, Result, anyhow};
 use indicatif::{ProgressBar, ProgressStyle};
 use shapebound::io::{Reader, safetensors};
-use tokenizers::Tokenizer;
+use tokenizers::models::bpe::BPE;
+use tokenizers::{
+    DecoderWrapper, NormalizerWrapper, PostProcessorWrapper, PreTokenizerWrapper, Tokenizer, TokenizerImpl,
+};
 use ureq::tls::{RootCerts, TlsConfig};
 
 pub struct Files<'a> {
@@ -22,8 +26,20 @@ impl Files<'_> {
     }
 
     pub fn tokenizer(&self) -> Result<Tokenizer> {
+        self.parse_tokenizer()
+    }
+
+    /// Naming the kind of tokenizer halves the time that reading it takes, and saves memory.
+    pub fn byte_pair_tokenizer(&self) -> Result<Tokenizer> {
+        type BytePairs =
+            TokenizerImpl<BPE, NormalizerWrapper, PreTokenizerWrapper, PostProcessorWrapper, DecoderWrapper>;
+        Ok(self.parse_tokenizer::<BytePairs>()?.into())
+    }
+
+    fn parse_tokenizer<T: FromStr<Err = tokenizers::Error>>(&self) -> Result<T> {
         let path = self.path("tokenizer.json")?;
-        Tokenizer::from_file(&path).map_err(|error| anyhow!("cannot read {}: {error}", path.display()))
+        let parse = || fs::read_to_string(&path)?.parse::<T>();
+        parse().map_err(|error| anyhow!("cannot read {}: {error}", path.display()))
     }
 
     fn path(&self, name: &str) -> Result<PathBuf> {

@@ -1,4 +1,4 @@
-//! Our side of benchmark.py. For each line of input, it runs a model for half a second and prints the least time.
+//! Our side of benchmark.py and benchmark_chat.py.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::hub::Files;
 use crate::layers::{Ids, Weights};
-use crate::{gpt2, minilm, resnet};
+use crate::{gpt2, minilm, resnet, smollm};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Model {
@@ -17,7 +17,7 @@ pub enum Model {
     Resnet,
 }
 
-/// The inputs are those of peers.py.
+/// For each line of input, runs a model for half a second and prints the least time. The inputs are those of peers.py.
 pub fn serve(model: Model, folder: Option<&Path>) -> Result<()> {
     let weights = |repository| Files { repository, folder }.weights();
     match model {
@@ -51,5 +51,21 @@ fn take_turns(run: impl Fn() -> Result<Vec<f32>>) -> Result<()> {
         }
         println!("{}", json!({ "seconds": least.as_secs_f64(), "result": result }));
     }
+    Ok(())
+}
+
+/// Prints the tokens a second of a prompt and of an answer. As in llama-bench, each starts from an empty cache, its
+/// tokens are arbitrary, and the prompt has been read once before.
+pub fn chat(weights: smollm::Kind, prompt: usize, answer: usize, folder: Option<&Path>) -> Result<()> {
+    let mut model = smollm::load(&Files { repository: smollm::REPOSITORY, folder }.weights()?, weights)?;
+    let mut rate = |count: usize, at_once: usize| -> Result<f64> {
+        let ids = Vec::from_iter((0..count as u32).map(|at| 1000 + 5 * at));
+        model.forget();
+        let start = Instant::now();
+        ids.chunks(at_once.max(1)).try_for_each(|ids| model.predict(ids).map(drop))?;
+        Ok(count as f64 / start.elapsed().as_secs_f64())
+    };
+    rate(prompt, prompt)?;
+    println!("{}", json!({ "prompt": rate(prompt, prompt)?, "answer": rate(answer, 1)? }));
     Ok(())
 }
