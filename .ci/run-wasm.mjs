@@ -3,6 +3,14 @@
 import { readFileSync } from "node:fs";
 
 Error.stackTraceLimit = 50;
-const { instance } = await WebAssembly.instantiate(readFileSync(process.argv[2]));
+const module = new WebAssembly.Module(readFileSync(process.argv[2]));
+// zip brings imports of wasm-bindgen, which nothing calls.
+const imports = {};
+for (const { module: from, name } of WebAssembly.Module.imports(module)) {
+    (imports[from] ??= {})[name] = () => {
+        throw Error(`${name} was called`);
+    };
+}
+const instance = await WebAssembly.instantiate(module, imports);
 process.exitCode = instance.exports.main(0, 0);
 console.log(process.exitCode === 0 ? "passed" : "failed");
