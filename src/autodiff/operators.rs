@@ -159,7 +159,7 @@ macro_rules! operators {
         /// ```
         /// # use shapebound::{autodiff::Tape, prelude::*};
         /// let tape = Tape::new();
-        /// let x = tape.var(tensor![1.0, 2.0]);
+        /// let x = tape.var(tensor![1.0f32, 2.0]);
         /// let y = (1.0 - x).try_mul(tensor![[1.0], [2.0]])?;
         /// assert_eq!(y.sum_all().backward().of(x), tensor![-3.0, -3.0]);
         /// # Ok::<(), shapebound::Error>(())

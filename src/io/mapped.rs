@@ -54,7 +54,8 @@ pub unsafe fn map(path: impl AsRef<Path>) -> Result<Mapped> {
 /// # use shapebound::{io, prelude::*};
 /// #[repr(C, align(8))]
 /// struct Aligned<Bytes: ?Sized>(Bytes);
-/// static WEIGHTS: &Aligned<[u8]> = &Aligned(*include_bytes!("../../tests/files/mixed.safetensors"));
+/// static WEIGHTS: &Aligned<[u8]> =
+///     &Aligned(*include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/files/mixed.safetensors")));
 ///
 /// let file = io::safetensors::map_bytes(&WEIGHTS.0)?;
 /// let weight: View<'_, f32, shape![3, 4]> = file.view("layer.f32")?;
