@@ -61,12 +61,13 @@ unsafe impl<T: Number> Pack<T> for Plane<'_, T> {
     #[inline(never)]
     unsafe fn pack<I: Vectors<T>>(&self, isa: I, rows: Range<usize>, cols: Range<usize>, to: *mut T) {
         let block = self.block(rows, cols);
-        let (depth, cols, width) = (block.rows(), block.cols(), 2 * I::LANES);
-        let whole = cols - cols % width;
         // SAFETY: every address is inside the block, or inside the panels that the caller has room for.
         isa.outlined(
             #[inline(always)]
             move || unsafe {
+                // Captured, the width would be no constant, and each row of a panel a call to `memcpy`.
+                let (depth, cols, width) = (block.rows(), block.cols(), 2 * I::LANES);
+                let whole = cols - cols % width;
                 if block.has_dense_rows() {
                     for first in (0..depth).step_by(8) {
                         for col in (0..whole).step_by(width) {
