@@ -8,8 +8,6 @@ use crate::layers::{Batch, Hidden, Ids, LayerNorm, Linear, Seq, Weights, embeddi
 pub const REPOSITORY: &str = "distilbert/distilgpt2";
 pub type DistilGpt2 = Gpt2<50_257, 768, 12, 64, 2304, 3072>;
 pub const CONTEXT: usize = 1024;
-/// A long prompt is read in pieces, since attention takes memory in the square of their length.
-const PIECE: usize = 256;
 const LAYERS: usize = 6;
 const EPS: f64 = 1e-5;
 
@@ -40,20 +38,14 @@ impl<const D: usize, const H: usize, const E: usize, const QKV: usize, const F: 
         })
     }
 
-    fn forward(
-        &self,
-        x: Hidden<D>,
-        future: View<f32, shape![dyn Seq, dyn Seen]>,
-        cache: &mut Cache<H, E>,
-    ) -> Hidden<D> {
+    fn forward(&self, x: Hidden<D>, cache: &mut Cache<H, E>) -> Hidden<D> {
         let [keys, values] = cache;
         let qkv = self.project.forward(&self.attention_norm.forward(&x));
         let [q, k, v] =
             rearrange!(&qkv, "b s (n h e) -> n b h s e" as shape![3, _, H, _, E], n = 3, h = H).unbind::<0>();
         keys.append(k);
         values.append(v);
-        let scores = (q * (E as f32).sqrt().recip()).matmul(keys.view().t()) + future;
-        let mixed = rearrange!(scores.softmax::<-1>().matmul(values.view()), "b h s e -> b s (h e)" as _);
+        let mixed = rearrange!(q.causal_attention(keys.view(), values.view()), "b h s e -> b s (h e)" as _);
         let x = self.merge.forward(&mixed) + x;
         self.down.forward(&self.up.forward(&self.output_norm.forward(&x)).gelu_tanh()) + x
     }
@@ -82,10 +74,9 @@ impl<const VOCAB: usize, const D: usize, const H: usize, const E: usize, const Q
     /// The logits of the token after `ids`, which follow the tokens in the caches.
     fn forward(&self, ids: &Ids, caches: &mut [Cache<H, E>]) -> Result<Tensor<f32, shape![dyn Batch, VOCAB]>> {
         let (seq, past) = (ids.shape().1, caches[0][0].len());
-        let future = Tensor::full_in((seq, Dyn::new(past + seq.len())), f32::NEG_INFINITY).triu(past as isize + 1);
         let mut x = embedding(&self.words, ids)? + self.positions.narrow_in::<0, _>(past, seq)?;
         for (block, cache) in self.blocks.iter().zip(caches) {
-            x = block.forward(x, future.view(), cache);
+            x = block.forward(x, cache);
         }
         Ok(self.norm.forward(&x).index_axis::<1>(seq.len() - 1)?.matmul(self.words.t()))
     }
@@ -96,12 +87,8 @@ impl<const VOCAB: usize, const D: usize, const H: usize, const E: usize, const Q
         let mut caches = [(); LAYERS].map(|()| [(); 2].map(|()| Growing::new_in((batch, Fixed, Fixed))));
         let mut unread = prompt.to_vec();
         std::iter::repeat_with(move || {
-            let mut read =
-                |ids: &[u32]| self.forward(&Ids::from_fn_with([1, ids.len()], |[_, at]| ids[at]), &mut caches);
-            let mut pieces = unread.chunks(PIECE);
-            let last = pieces.next_back().unwrap_or_default();
-            pieces.try_for_each(|piece| read(piece).map(drop))?;
-            let logits = read(last)?.into_reshape_in((Fixed,));
+            let ids = Ids::from_fn_with([1, unread.len()], |[_, at]| unread[at]);
+            let logits = self.forward(&ids, &mut caches)?.into_reshape_in((Fixed,));
             unread = vec![logits.argmax_all() as u32];
             Ok((unread[0], logits))
         })

@@ -7,7 +7,7 @@ use shapebound::prelude::*;
 pub struct Batch;
 pub struct Seq;
 /// All the tokens of a batch, in one row.
-struct Tokens;
+pub struct Tokens;
 
 pub type Ids = Tensor<u32, shape![dyn Batch, dyn Seq]>;
 pub type Hidden<const D: usize> = Tensor<f32, shape![dyn Batch, dyn Seq, D]>;

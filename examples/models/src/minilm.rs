@@ -3,18 +3,16 @@
 use shapebound::Result;
 use shapebound::prelude::*;
 
-use crate::layers::{Batch, Hidden, Ids, LayerNorm, Linear, Seq, Weights, embedding};
+use crate::layers::{Batch, Hidden, Ids, LayerNorm, Linear, Seq, Tokens, Weights, embedding};
 
 pub const REPOSITORY: &str = "sentence-transformers/all-MiniLM-L6-v2";
-pub type MiniLm = Bert<30_522, 384, 12, 32, 1536>;
+pub type MiniLm = Bert<30_522, 384, 12, 32, 1152, 1536>;
 const LAYERS: usize = 6;
 const EPS: f64 = 1e-12;
 
-/// Width `D` is `H` heads of `E`, and `F` is the width of the feed-forward step.
-struct Layer<const D: usize, const H: usize, const E: usize, const F: usize> {
-    query: Linear<D, D>,
-    key: Linear<D, D>,
-    value: Linear<D, D>,
+/// Width `D` is `H` heads of `E`, `QKV` is three times `D`, and `F` is the width of the feed-forward step.
+struct Layer<const D: usize, const H: usize, const E: usize, const QKV: usize, const F: usize> {
+    project: Linear<D, QKV>,
     merge: Linear<D, D>,
     attention_norm: LayerNorm<D>,
     up: Linear<D, F>,
@@ -22,12 +20,15 @@ struct Layer<const D: usize, const H: usize, const E: usize, const F: usize> {
     output_norm: LayerNorm<D>,
 }
 
-impl<const D: usize, const H: usize, const E: usize, const F: usize> Layer<D, H, E, F> {
+impl<const D: usize, const H: usize, const E: usize, const QKV: usize, const F: usize> Layer<D, H, E, QKV, F> {
     fn load(w: Weights) -> Result<Self> {
+        let part = |name| Linear::<D, D>::load(w.at("attention.self").at(name));
+        let parts = [part("query")?, part("key")?, part("value")?];
         Ok(Self {
-            query: Linear::load(w.at("attention.self.query"))?,
-            key: Linear::load(w.at("attention.self.key"))?,
-            value: Linear::load(w.at("attention.self.value"))?,
+            project: Linear {
+                weight: parts.each_ref().map(|part| &part.weight).cat_all_as::<0, _>(),
+                bias: parts.each_ref().map(|part| &part.bias).cat_all_as::<0, _>(),
+            },
             merge: Linear::load(w.at("attention.output.dense"))?,
             attention_norm: LayerNorm::load(w.at("attention.output.LayerNorm"), EPS)?,
             up: Linear::load(w.at("intermediate.dense"))?,
@@ -36,27 +37,41 @@ impl<const D: usize, const H: usize, const E: usize, const F: usize> Layer<D, H,
         })
     }
 
-    fn forward(&self, x: Hidden<D>, padding: View<f32, shape![dyn Batch, Unit, Unit, dyn Seq]>) -> Hidden<D> {
-        let projected =
-            [self.query.forward(&x) * (E as f32).sqrt().recip(), self.key.forward(&x), self.value.forward(&x)];
+    fn forward(&self, x: Hidden<D>, is_token: View<bool, shape![dyn Batch, Unit, Unit, dyn Seq]>) -> Hidden<D> {
+        let qkv = self.project.forward(&x);
         let [q, k, v] =
-            projected.each_ref().map(|x| rearrange!(x, "b s (h e) -> b h s e" as shape![_, H, _, E], h = H));
-        let scores = q.matmul(k.t()) + padding;
-        let mixed = rearrange!(scores.softmax::<-1>().matmul(v), "b h s e -> b s (h e)" as _);
+            rearrange!(&qkv, "b s (n h e) -> n b h s e" as shape![3, _, H, _, E], n = 3, h = H).unbind::<0>();
+        let mixed = rearrange!(q.masked_attention(k, v, is_token, None), "b h s e -> b s (h e)" as _);
         let x = self.attention_norm.forward(&(self.merge.forward(&mixed) + x));
-        self.output_norm.forward(&(self.down.forward(&self.up.forward(&x).gelu()) + x))
+        self.output_norm.forward(&self.feed_forward(&x))
+    }
+
+    fn feed_forward(&self, x: &Hidden<D>) -> Hidden<D> {
+        let tokens = x.reshape_as::<shape![dyn Tokens, D]>();
+        if !(16..D).contains(&tokens.dims()[0]) {
+            return self.down.forward(&self.up.forward(x).gelu()) + x;
+        }
+        // The same, transposed. A product packs its right operand, and these tokens are smaller than a weight, yet
+        // enough to fill vectors.
+        let wide = (self.up.weight.matmul(tokens.t()) + self.up.bias.new_axis::<1>()).gelu();
+        let narrow = self.down.weight.matmul(wide);
+        fuse!(y = narrow.t(), bias = &self.down.bias, tokens => y + bias + tokens)
+            .to_tensor()
+            .into_reshape_in(x.shape())
     }
 }
 
-pub struct Bert<const VOCAB: usize, const D: usize, const H: usize, const E: usize, const F: usize> {
+pub struct Bert<const VOCAB: usize, const D: usize, const H: usize, const E: usize, const QKV: usize, const F: usize> {
     words: Tensor<f32, shape![VOCAB, D]>,
     positions: Tensor<f32, shape![512, D]>,
     segments: Tensor<f32, shape![2, D]>,
     norm: LayerNorm<D>,
-    layers: Vec<Layer<D, H, E, F>>,
+    layers: Vec<Layer<D, H, E, QKV, F>>,
 }
 
-impl<const VOCAB: usize, const D: usize, const H: usize, const E: usize, const F: usize> Bert<VOCAB, D, H, E, F> {
+impl<const VOCAB: usize, const D: usize, const H: usize, const E: usize, const QKV: usize, const F: usize>
+    Bert<VOCAB, D, H, E, QKV, F>
+{
     pub fn load(w: Weights) -> Result<Self> {
         Ok(Self {
             words: w.get("embeddings.word_embeddings.weight")?,
@@ -69,12 +84,11 @@ impl<const VOCAB: usize, const D: usize, const H: usize, const E: usize, const F
 
     /// One vector of length 1 for each text. The mask is 1 at tokens and 0 at padding.
     pub fn forward(&self, ids: &Ids, mask: &Ids) -> Result<Tensor<f32, shape![dyn Batch, D]>> {
-        let mask = mask.cast::<f32>();
-        let padding = (1.0 - &mask) * f32::MIN;
+        let (is_token, mask) = (mask.not_equal(0), mask.cast::<f32>());
         let positions = self.positions.narrow_in::<0, _>(0, ids.shape().1)?;
         let mut x = self.norm.forward(&(embedding(&self.words, ids)? + self.segments.index_axis::<0>(0)? + positions));
         for layer in &self.layers {
-            x = layer.forward(x, padding.new_axis::<1>().new_axis::<1>());
+            x = layer.forward(x, is_token.new_axis::<1>().new_axis::<1>());
         }
         let mean = (x * mask.new_axis::<-1>()).sum::<1>() / mask.sum_keepdim::<1>();
         Ok(&mean / mean.norm_keepdim::<-1>())
