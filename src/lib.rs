@@ -51,7 +51,7 @@
 //! | choose | [masks](TensorBase#masks), [`assign_where` and `filter_rows`](TensorBase#masks-as-subscripts), [`gather` and `index_select`](ByIndex), [`take` and `embedding`](TensorBase#reading-by-an-index) |
 //! | multiply and solve | [matrices](TensorBase#matrix-products), [`einsum!`], [`tensordot` and `vecdot`](Contract), [vectors](TensorBase#products-of-vectors), [linear algebra](TensorBase#linear-algebra), [decompositions](TensorBase#decompositions), [least squares](TensorBase#least-squares) |
 //! | use narrow weights | [`project`](TensorBase::project), [`Quantized`], [`WeightKind`] |
-//! | run a network | [convolution](Convolve), [pooling](TensorBase#pooling), [norms](TensorBase#normalising-layers), [`interpolate`](TensorBase#resampling), [`rotary`](TensorBase#rotary-embeddings), [sampling](TensorBase#sampling) |
+//! | run a network | [convolution](Convolve), [pooling](TensorBase#pooling), [norms](TensorBase#normalising-layers), [attention](TensorBase#attention), [`interpolate`](TensorBase#resampling), [`rotary`](TensorBase#rotary-embeddings), [sampling](TensorBase#sampling) |
 //!
 //! In a signature, read `Owned` and `Joint` as a new tensor, and `Lent` as a view; [`kinds`] has the details. A bound
 //! such as `S: MatMul<R>` is the shape rule, which the compiler checks for you.

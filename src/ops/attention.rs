@@ -113,7 +113,8 @@ impl<T: Float, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     }
 
     /// [`attention`](Self::attention) with a mask that is true where a query *sees* a key, or a bias that is added to
-    /// the scaled scores. Either broadcasts to `[.., H, Q, K]`. `scale` takes the place of `1 / √E`, unless it is `None`.
+    /// the scaled scores. Either broadcasts to `[.., H, Q, K]`, so padding of `[B, K]` needs `new_axis::<1>()` twice.
+    /// `scale` takes the place of `1 / √E`, unless it is `None`.
     ///
     /// `false` and minus infinity hide a key: it and its value do not touch the result, even if they are NaN. A query
     /// that sees no key gives zeros. The result is an `Inline` if the queries, keys and values are.

@@ -21,5 +21,6 @@ fn of_floats<T: Float>(x: DynTensor<T>) {
     _ = black_box((&x / &x, x.clone() / &x, x.abs(), x.relu(), x.square(), x.sqrt()));
     _ = black_box((x.exp(), x.ln(), x.sin(), x.cos(), x.tanh(), x.sigmoid(), x.gelu()));
     _ = black_box((x.mean(0).ok(), x.softmax(0).ok(), x.log_softmax(0).ok(), x.layer_norm(&x, &x, 0.0).ok()));
+    _ = black_box(x.attention(&x, &x).ok());
     of_numbers(x);
 }

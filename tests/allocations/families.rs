@@ -71,6 +71,7 @@ macro_rules! floats {
             (a.exp(), a.gelu(), a.sin(), a.sqrt(), a.is_nan());
             (a.mean::<0>(), a.var::<0>(), a.std::<1>(), a.norm_all(), a.logsumexp::<0>());
             (a.softmax::<0>(), a.log_softmax::<1>(), flat.softmax::<0>());
+            (a.attention(a, a), a.causal_attention(a, a), a.masked_attention(a, a, row, None));
             (a.median::<0>(), a.quantile::<1>(0.3), a.median_all());
             (a.layer_norm(row, row, 1e-5), flat.rms_norm(flat, 1e-5));
             a.reshape::<shape![1, 1, $N, $N]>().avg_pool2d::<3, 1, 1>();

@@ -92,3 +92,15 @@ fn refusals_name_their_cause() {
     let wide = one.broadcast_to(&[1, usize::MAX / 4]).unwrap();
     assert_eq!(wide.attention(&wide, tensor![[1.0]]).unwrap_err().kind(), ErrorKind::OutOfMemory);
 }
+
+#[test]
+fn large_and_small_problems_fit_a_small_stack() {
+    let attend = || {
+        for [queries, keys, width] in [[30, 40, 32], [1, 800, 900], [50, 300, 8]] {
+            let [q, k] = [queries, keys].map(|len| DynTensor::<f64>::ones(&[len, width]).unwrap());
+            let spoiled = DynTensor::full(&[keys, 1], f64::NAN).unwrap();
+            assert!(q.causal_attention(&k, &spoiled).unwrap().iter().all(|x| x.is_nan()));
+        }
+    };
+    std::thread::Builder::new().stack_size(128 << 10).spawn(attend).unwrap().join().unwrap();
+}

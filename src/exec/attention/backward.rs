@@ -8,20 +8,17 @@ use num_traits::{One, Zero};
 
 use super::plan::Plan;
 use super::shares::{self, Lender, Share};
-use super::{Attention, Lens, pieces};
+use super::{Attention, Hiding, Lens, pieces};
 use crate::element::{Float, cast};
 use crate::error::Result;
 use crate::exec::job::{Job, try_job};
 use crate::exec::{matmul::position, parallel, split::Lack};
 use crate::kernel::attention::factor::{Factor, write_scaled};
-use crate::kernel::attention::{MOST_KEYS, MOST_QUERIES, room::Room, slopes, weights::Tally};
+use crate::kernel::attention::{MOST_KEYS, STRIP, room::Room, slopes, weights::Tally};
 use crate::kernel::gemm::panels::Panels;
 use crate::layout::{PerAxis, per_axis, per_axis_with, rules};
 use crate::storage::fresh::{Elements, zeroed_vec};
 use crate::storage::{Plane, PlaneMut, write_into};
-
-/// A strip is the depth of the sums for keys and values, so it is taller than in the forward pass.
-const STRIP: usize = MOST_QUERIES;
 
 /// Each row's log-sum-exp, as its highest score and the total of its weights relative to that. As one number, a bias
 /// such as `f32::MIN` would swallow the total.
@@ -78,7 +75,10 @@ impl<T: Float> Attention<'_, T> {
         let mut totals = [a?, b?, c?, d?];
         if !result.is_empty() && self.lens.keys > 0 {
             let (plan, rank) = (self.plan(false), self.score_dims.len());
-            let plan = Plan { block: plan.block.min(MOST_KEYS / 2), tile: plan.tile.min(4 * STRIP), ..plan };
+            // A strip is the depth of the sums for keys and values, so it is taller unless much of that would be hidden.
+            let strip =
+                if matches!(self.hiding, Hiding::Future) && self.lens.keys <= 8 * STRIP { STRIP } else { 2 * STRIP };
+            let plan = Plan { block: plan.block.min(MOST_KEYS / 2), tile: plan.tile.min(8 * STRIP), strip, ..plan };
             let padding = rank - bias_dims.len();
             let bias_dims = per_axis_with(rank, |axis| axis.checked_sub(padding).map_or(1, |own| bias_dims[own]));
             Pass { attention: self, plan, softmaxes, result, gradient, bias_dims }.add_to(&mut totals)?;
@@ -123,9 +123,8 @@ impl<T: Float> Pass<'_, T> {
         let Lens { groups, group_rows, .. } = self.attention.lens;
         let tasks = (work / (parallel::PARALLEL_FROM / 2)).clamp(1, if has_bias { 8 } else { 256 });
         let run = groups.div_ceil(tasks) * group_rows;
-        let parts = tasks.min(4).div_ceil(groups);
-        pieces(0..groups * group_rows, run)
-            .flat_map(move |rows| pieces(rows, run.div_ceil(parts).next_multiple_of(STRIP)))
+        let part = run.div_ceil(tasks.min(4).div_ceil(groups)).next_multiple_of(self.plan.strip);
+        pieces(0..groups * group_rows, run).flat_map(move |rows| pieces(rows, part))
     }
 
     /// The elements of one of the four gradients to which these rows add.
@@ -152,73 +151,87 @@ impl<T: Float> Pass<'_, T> {
     }
 
     fn room(&self) -> [usize; 9] {
-        let (Lens { key_width, value_width, .. }, Plan { is_packed, block, tile }) = (self.attention.lens, self.plan);
-        let height = tile.min(STRIP);
+        let (Lens { key_width, value_width, .. }, Plan { is_packed, block, tile, .. }) =
+            (self.attention.lens, self.plan);
         [
+            self.plan.scores_len(),
+            self.plan.scores_len(),
             tile.saturating_mul(key_width),
             tile * value_width,
             tile,
-            height * self.plan.pitch(),
-            height * self.plan.pitch(),
-            Panels::<T::Work>::room([height, key_width.max(value_width)]),
+            self.panels_len(),
             Factor::<T>::room([key_width, block], is_packed),
             Factor::<T>::room([value_width, block], is_packed),
             Factor::<T>::room([block, key_width], is_packed),
         ]
     }
 
+    /// Room for a strip of the queries, or of the result's gradient.
+    fn panels_len(&self) -> usize {
+        let (Lens { key_width, value_width, .. }, Plan { tile, strip, .. }) = (self.attention.lens, self.plan);
+        Panels::<T::Work>::room([tile.min(strip), key_width.max(value_width)])
+    }
+
     fn add_rows(&self, rows: Range<usize>, shares: &mut Shares<'_, T::Work>, mut room: Room<'_, T::Work>) {
-        let group_rows = self.attention.lens.group_rows;
-        for group in pieces(rows, group_rows) {
-            for tile in pieces(group, self.plan.tile) {
-                self.add_tile(tile.start / group_rows, tile, shares, room.reborrow());
-            }
+        let mut strips = [(); 2].map(|()| self.plan.scores(&mut room));
+        for tile in pieces(rows, self.attention.lens.group_rows).flat_map(|group| pieces(group, self.plan.tile)) {
+            self.add_tile(tile, shares, strips.each_mut().map(PlaneMut::reborrow), room.reborrow());
         }
+    }
+
+    /// These rows of the scaled queries, and of the result's gradient with the means that `slopes::normalize` gives.
+    fn prepare<'r>(
+        &self,
+        rows: Range<usize>,
+        room: &mut Room<'r, T::Work>,
+    ) -> ([Plane<'r, T::Work>; 2], &'r [T::Work]) {
+        let (attention @ &Attention { lens: Lens { key_width, value_width, .. }, .. }, len) =
+            (self.attention, rows.len());
+        let totals = &self.softmaxes.totals[rows.clone()];
+        let [result, gradient] = [self.result, self.gradient]
+            .map(|all| Plane::from_slice(&all[rows.start * value_width..], len, value_width));
+        let gradient = write_into(room.take(len * value_width), |out| write_scaled(out, gradient, T::Work::one()));
+        let means = room.filled(len, T::Work::zero());
+        slopes::normalize(PlaneMut::from_slice(gradient, len, value_width), result, totals, means);
+
+        let queries = attention.gather(&attention.queries, rows, attention.scale, room);
+        // A query that sees nothing may be padding, and hold anything.
+        for row in (0..len).filter(|&row| totals[row].is_zero()) {
+            queries[row * key_width..][..key_width].fill(T::Work::zero());
+        }
+        ([Plane::from_slice(queries, len, key_width), Plane::from_slice(gradient, len, value_width)], means)
     }
 
     fn add_tile(
         &self,
-        group: usize,
         rows: Range<usize>,
-        shares: &mut Shares<'_, T::Work>,
+        [to_queries, to_keys, to_values, to_bias]: &mut Shares<'_, T::Work>,
+        [mut scores, mut slopes]: [PlaneMut<'_, T::Work>; 2],
         mut room: Room<'_, T::Work>,
     ) {
-        let (attention, Plan { is_packed, .. }, [to_queries, to_keys, to_values, to_bias]) =
-            (self.attention, self.plan, shares);
-        let (Lens { keys: all_keys, key_width, value_width, .. }, len, zero) =
-            (attention.lens, rows.len(), T::Work::zero());
-        let (peaks, totals) = (&self.softmaxes.peaks[rows.clone()], &self.softmaxes.totals[rows.clone()]);
-
-        let queries = attention.gather(&attention.queries, rows.clone(), attention.scale, &mut room);
-        // A query that sees nothing may be padding, and hold anything.
-        for row in (0..len).filter(|&row| totals[row] == zero) {
-            queries[row * key_width..][..key_width].fill(zero);
-        }
-        let queries = Plane::from_slice(queries, len, key_width);
-        let [result, gradient] = [self.result, self.gradient]
-            .map(|all| Plane::from_slice(&all[rows.start * value_width..], len, value_width));
-        let gradient = write_into(room.take(len * value_width), |out| write_scaled(out, gradient, T::Work::one()));
-        let (mut gradient, means) = (PlaneMut::from_slice(gradient, len, value_width), room.filled(len, zero));
-        slopes::normalize(gradient.reborrow(), result, totals, means);
-
-        let (height, pitch) = (len.min(STRIP), self.plan.pitch());
-        let [mut scores, mut slopes] =
-            [(); 2].map(|()| PlaneMut::from_slice(room.filled(height * pitch, zero), height, pitch));
-        let panels = room.take(Panels::<T::Work>::room([height, key_width.max(value_width)]));
+        let (attention, is_packed) = (self.attention, self.plan.is_packed);
+        let Lens { group_rows, keys: all_keys, key_width, value_width, .. } = attention.lens;
+        let ([queries, gradient], means) = self.prepare(rows.clone(), &mut room);
+        let (group, panels) = (rows.start / group_rows, room.take(self.panels_len()));
         let (keys, values) = (attention.keys.plane(group), attention.values.plane(group));
         for block in pieces(attention.seen(rows.clone(), 0..all_keys), self.plan.block) {
             let (keys, mut room) = (keys.block(block.clone(), 0..key_width), room.reborrow());
             let key_columns = Factor::new(keys.t(), is_packed, &mut room);
             let value_columns = Factor::new(values.block(block.clone(), 0..value_width).t(), is_packed, &mut room);
             let terms = attention.terms(rows.clone(), (block.start, keys), is_packed, &mut room);
-            for (place, strip, seen) in attention.strips(rows.clone(), STRIP, block.clone()) {
+            for (place, strip, seen) in attention.strips(rows.clone(), self.plan.strip, block.clone()) {
                 let queries = queries.block(place.clone(), 0..key_width);
-                let gradient = gradient.shared().block(place.clone(), 0..value_width);
+                let gradient = gradient.block(place.clone(), 0..value_width);
                 let mut scores =
                     attention.scores((strip.clone(), queries), (seen.clone(), &key_columns), scores.reborrow());
                 let mut slopes = slopes.reborrow().block(0..strip.len(), 0..scores.shared().cols());
                 value_columns.write_product(gradient, slopes.reborrow().block(0..strip.len(), 0..seen.len()));
-                slopes::reweigh(scores.reborrow(), slopes.reborrow(), &peaks[place.clone()], &means[place]);
+                slopes::reweigh(
+                    scores.reborrow(),
+                    slopes.reborrow(),
+                    &self.softmaxes.peaks[strip.clone()],
+                    &means[place],
+                );
                 let [weights, slopes] = [&scores, &slopes].map(|all| all.shared().block(0..strip.len(), 0..seen.len()));
 
                 if let Some(sums) = to_queries.rows(strip.clone(), key_width) {

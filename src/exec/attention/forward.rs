@@ -4,12 +4,12 @@ use core::ops::Range;
 
 use num_traits::Zero;
 
-use super::plan::{Plan, STRIP};
+use super::plan::Plan;
 use super::{Attention, Lens, pieces};
 use crate::element::Float;
 use crate::exec::parallel;
 use crate::exec::split::{self, Grid, Lack};
-use crate::kernel::attention::{factor::Factor, room::Room, weights::Tally};
+use crate::kernel::attention::{STRIP, factor::Factor, room::Room, weights::Tally};
 use crate::layout::{Loop, Nest};
 use crate::storage::{Blank, Outcome, Plane, PlaneMut, with_buffer, write_into};
 
@@ -41,11 +41,12 @@ impl<T: Float> Attention<'_, T> {
         };
         grid.write(out, work, &|share| {
             Room::with(&self.room(plan), |mut room| {
+                let mut scores = plan.scores(&mut room);
                 share.each(|tile, out| {
                     let (mut room, len) = (room.reborrow(), tile.rows.len());
                     let first = tile.turn * group_rows + tile.rows.start;
                     let mut tally = Tally::new(room.filled(self.tally_len(len), T::Work::zero()), len).started();
-                    self.add_keys(plan, first..first + len, 0..keys, &mut tally, room);
+                    self.add_keys(plan, first..first + len, 0..keys, &mut tally, (scores.reborrow(), room));
                     observe(first, &tally);
                     tally.write_means(out)
                 })
@@ -68,16 +69,12 @@ impl<T: Float> Attention<'_, T> {
             let (all, lack) = (write_into(all, |all| all.fill(T::Work::zero())), Lack::default());
             split::slices(all, len, self.work(), &|first, some| {
                 lack.note(Room::with(&self.room(plan), |mut room| {
+                    let mut scores = plan.scores(&mut room);
                     for (number, each) in (first..).zip(some.chunks_mut(len)) {
                         let (row, key) = (number / parts * group_rows, number % parts * part_keys);
+                        let (rows, keys) = (row..row + group_rows, key..keys.min(key + part_keys));
                         let tally = &mut Tally::new(each, group_rows).started();
-                        self.add_keys(
-                            plan,
-                            row..row + group_rows,
-                            key..keys.min(key + part_keys),
-                            tally,
-                            room.reborrow(),
-                        );
+                        self.add_keys(plan, rows, keys, tally, (scores.reborrow(), room.reborrow()));
                     }
                 }));
             });
@@ -96,11 +93,11 @@ impl<T: Float> Attention<'_, T> {
     }
 
     fn room(&self, plan: Plan) -> [usize; 5] {
-        let (Lens { key_width, value_width, .. }, Plan { is_packed, block, tile }) = (self.lens, plan);
+        let (Lens { key_width, value_width, .. }, Plan { is_packed, block, tile, .. }) = (self.lens, plan);
         [
             self.tally_len(tile),
             tile.saturating_mul(key_width),
-            tile.min(STRIP) * plan.pitch(),
+            plan.scores_len(),
             Factor::<T>::room([key_width, block], is_packed),
             Factor::<T>::room([block, value_width], is_packed),
         ]
@@ -113,21 +110,18 @@ impl<T: Float> Attention<'_, T> {
         rows: Range<usize>,
         keys: Range<usize>,
         tally: &mut Tally<'_, T::Work>,
-        mut room: Room<'_, T::Work>,
+        (mut scores, mut room): (PlaneMut<'_, T::Work>, Room<'_, T::Work>),
     ) {
         let Lens { group_rows, key_width, value_width, .. } = self.lens;
         let queries = self.gather(&self.queries, rows.clone(), self.scale, &mut room);
         let queries = Plane::from_slice(queries, rows.len(), key_width);
-        let (height, pitch) = (rows.len().min(STRIP), plan.pitch());
-        let mut scores = PlaneMut::from_slice(room.filled(height * pitch, T::Work::zero()), height, pitch);
-
         let [all_keys, values] = [&self.keys, &self.values].map(|all| all.plane(rows.start / group_rows));
         for block in pieces(self.seen(rows.clone(), keys), plan.block) {
             let mut room = room.reborrow();
             let columns = Factor::new(all_keys.block(block.clone(), 0..key_width).t(), plan.is_packed, &mut room);
             let values = (block.start, values.block(block.clone(), 0..value_width));
             let terms = self.terms(rows.clone(), values, plan.is_packed, &mut room);
-            for (place, strip, seen) in self.strips(rows.clone(), STRIP, block) {
+            for (place, strip, seen) in self.strips(rows.clone(), plan.strip, block) {
                 let queries = (strip.clone(), queries.block(place.clone(), 0..key_width));
                 let mut scores = self.scores(queries, (seen.clone(), &columns), scores.reborrow());
                 let sums = tally.weigh(place, scores.reborrow());

@@ -2,12 +2,11 @@
 
 use super::{Attention, Hiding, Lens};
 use crate::element::Float;
-use crate::kernel::attention::{CHUNK, MOST_KEYS};
+use crate::kernel::attention::{CHUNK, MOST_KEYS, STRIP, room::Room};
+use crate::storage::PlaneMut;
 
 /// Up to this many rows of a group, its keys and values are read where they lie.
 const FEW_ROWS: usize = 8;
-/// The rows whose scores are held at once: whole strips of registers at every instruction set.
-pub(super) const STRIP: usize = 24;
 
 /// The method and the blocks decide the order of a row's sums, so they depend on the operands alone.
 #[derive(Clone, Copy)]
@@ -17,12 +16,24 @@ pub(super) struct Plan {
     pub(super) block: usize,
     /// The most rows that pass over a prepared block.
     pub(super) tile: usize,
+    /// The most rows whose scores are held at once.
+    pub(super) strip: usize,
 }
 
 impl Plan {
-    /// The distance between rows of scores. A further chunk keeps those out of each other's cache sets.
-    pub(super) fn pitch(self) -> usize {
-        self.block.next_multiple_of(CHUNK) + CHUNK
+    /// The rows of the room for scores, and their pitch. A further chunk keeps them out of each other's cache sets.
+    fn score_room(self) -> [usize; 2] {
+        [self.strip.min(self.tile), self.block.next_multiple_of(CHUNK) + CHUNK]
+    }
+
+    /// The piece that [`Self::scores`] takes.
+    pub(super) fn scores_len(self) -> usize {
+        self.score_room().iter().product()
+    }
+
+    pub(super) fn scores<'r, W: Float>(self, room: &mut Room<'r, W>) -> PlaneMut<'r, W> {
+        let [rows, pitch] = self.score_room();
+        PlaneMut::from_slice(room.filled(rows * pitch, W::zero()), rows, pitch)
     }
 }
 
@@ -39,7 +50,7 @@ impl<T: Float> Attention<'_, T> {
         } else {
             (MOST_KEYS / 2, ((16 << 10) / row_bytes).clamp(1, FEW_ROWS))
         };
-        Plan { is_packed, block: block.min(keys).max(1), tile: tile.min(group_rows) }
+        Plan { is_packed, block: block.min(keys).max(1), tile: tile.min(group_rows), strip: STRIP }
     }
 
     /// The work of the forward pass, as `parallel` counts it.

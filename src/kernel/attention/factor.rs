@@ -5,6 +5,7 @@ use num_traits::{Float as _, One, Zero};
 use super::{CHUNK, room::Room};
 use crate::element::math::Math;
 use crate::element::{Float, cast};
+use crate::kernel::copy::write_plane;
 use crate::kernel::gemm::{panels::Panels, short_rows};
 use crate::kernel::simd::{Isa, auto_vectorized, halves::widened};
 use crate::storage::{Alike, Blank, Plane, PlaneMut, Written, write_into};
@@ -99,6 +100,11 @@ pub(crate) fn is_finite<T: Float>(block: Plane<'_, T>) -> bool {
 /// Writes the widened elements times `scale`, in row-major order.
 #[inline(never)]
 pub(crate) fn write_scaled<'o, T: Float>(out: Blank<'o, T::Work>, src: Plane<'_, T>, scale: T::Work) -> Written<'o> {
+    if let Some(alike) = Alike::new().filter(|_| !src.has_dense_rows()) {
+        let (copy, written) = out.lend(|out| write_plane(out.plane(src.rows(), src.cols()), alike.plane(src), false));
+        copy.iter_mut().for_each(|x| *x *= scale);
+        return written;
+    }
     let out = out.plane(src.rows(), src.cols());
     if !src.has_dense_rows() {
         return out.each(|row, col| cast::<T, T::Work>(*src.at(row, col)) * scale);

@@ -6,13 +6,11 @@ use crate::element::Float;
 use crate::kernel::simd::{auto_vectorized, halves::widened};
 use crate::storage::{Plane, PlaneMut};
 
-/// It takes a minimum, since a plain choice compiles to masked stores, which are slow on AMD's processors. A NaN that
-/// stays becomes infinity, which spoils its row just as well.
 #[inline(never)]
 pub(crate) fn keep_where<W: Float>(scores: PlaneMut<'_, W>, mask: Plane<'_, bool>) {
     auto_vectorized!(_isa if false => combine(scores, mask, #[inline(always)] |score, keep| {
-        let most = if keep { W::infinity() } else { W::neg_infinity() };
-        if score < most { score } else { most }
+        // A score that stayed as it is would make this a masked store, which takes AMD processors many cycles.
+        if keep { score + W::zero() } else { W::neg_infinity() }
     }));
 }
 

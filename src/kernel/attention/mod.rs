@@ -7,8 +7,8 @@ pub(crate) mod room;
 pub(crate) mod slopes;
 pub(crate) mod weights;
 
-/// The most queries of a strip.
-pub(crate) const MOST_QUERIES: usize = 48;
+/// The rows of a strip. They fill whole strips of registers at every instruction set.
+pub(crate) const STRIP: usize = 24;
 /// The most keys of a block.
 pub(crate) const MOST_KEYS: usize = 256;
 /// Rows of scores are padded to a multiple of this, so that their loops have no remainder.

@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use super::{CHUNK, MOST_QUERIES};
+use super::{CHUNK, STRIP};
 use crate::element::math::Math;
 use crate::element::{Float, cast};
 use crate::kernel::lanes::{exp, larger};
@@ -46,7 +46,7 @@ impl<'t, W: Float + Math> Tally<'t, W> {
         self
     }
 
-    /// Turns these rows' scores, which must be whole chunks, into weights and counts them. Returns the sums, to which the
+    /// Turns a strip's scores, which must be whole chunks, into weights and counts them. Returns the sums, to which the
     /// caller adds the weighted values.
     #[inline(never)]
     pub(crate) fn weigh(&mut self, rows: Range<usize>, scores: PlaneMut<'_, W>) -> PlaneMut<'_, W> {
@@ -94,7 +94,7 @@ fn weigh_with<I: Isa, W: Float + Math>(
     mut sums: PlaneMut<'_, W>,
 ) {
     // All the peaks come first, so that no exponential waits for one.
-    let mut raised = [W::zero(); MOST_QUERIES];
+    let mut raised = [W::zero(); STRIP];
     for (row, (raised, &peak)) in raised[..peaks.len()].iter_mut().zip(&*peaks).enumerate() {
         let mut highest = [peak; CHUNK];
         for chunk in scores.row(row).as_chunks::<CHUNK>().0 {
