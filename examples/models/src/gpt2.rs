@@ -3,7 +3,7 @@
 use shapebound::Result;
 use shapebound::prelude::*;
 
-use crate::layers::{Batch, Hidden, Ids, LayerNorm, Linear, Seq, Weights, embedding};
+use crate::layers::{Batch, Hidden, Ids, LayerNorm, Linear, Weights, embedding};
 
 pub const REPOSITORY: &str = "distilbert/distilgpt2";
 pub type DistilGpt2 = Gpt2<50_257, 768, 12, 64, 2304, 3072>;
