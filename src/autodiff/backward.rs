@@ -2,13 +2,13 @@
 
 use alloc::{vec, vec::Vec};
 
-use super::checksum::checksum;
 use super::gradients::{Leaf, Loan};
 use super::graph::{Node, Role};
 use super::operand::copied;
 use super::{DynVar, Gradients, Var};
 use crate::error::{OrPanic, Result, error};
 use crate::exec::reduce::{self, Sum};
+use crate::exec::training::checksum;
 use crate::layout::{PerAxis, rules};
 use crate::sealed::Sealed;
 use crate::shape::Shape;

@@ -3,53 +3,14 @@
 use super::operand::copied;
 use super::{DynVar, Tape, Var, record};
 use crate::error::{OrPanic, Result, error};
-use crate::exec::split;
-use crate::kernel::simd::vectorized_to_256;
+use crate::exec::training::{self, draw};
 use crate::{DynTensor, Float, Shape};
 
 const OP: &str = "dropout";
-/// So many positions share 64 bits of key, and are told apart by arithmetic on 32.
-const RUN: usize = 4096;
 
-/// Draw `number` of the SplitMix64 generator that starts at `state`.
-fn draw(state: u64, number: u64) -> u64 {
-    let mut bits = state.wrapping_add(number.wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15));
-    bits = (bits ^ bits >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-    bits = (bits ^ bits >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
-    bits ^ bits >> 31
-}
-
-#[derive(Clone, Copy)]
-struct Mask<T> {
-    key: u64,
-    /// An element stays if its hash is at least this.
-    threshold: u32,
-    scale: T,
-}
-
-impl<T: Float> Mask<T> {
-    fn applied(self, mut tensor: DynTensor<T>) -> DynTensor<T> {
-        let elements = tensor.as_mut_slice().expect("a tensor");
-        split::slices(elements, RUN, size_of_val(elements).saturating_mul(6), &|first, runs| {
-            for (number, run) in (first as u64..).zip(runs.chunks_mut(RUN)) {
-                self.apply_to_run(draw(self.key, number), run);
-            }
-        });
-        tensor
-    }
-
-    /// A dropped element is multiplied by zero, as in PyTorch, so that a NaN still shows.
-    fn apply_to_run(self, key: u64, run: &mut [T]) {
-        vectorized_to_256!(_ => {
-            let mut counter = key as u32;
-            for element in run {
-                counter = counter.wrapping_add(0x9E37_79B9);
-                let hash = (counter ^ counter >> 16).wrapping_mul(0x85EB_CA6B) ^ (key >> 32) as u32;
-                let hash = (hash ^ hash >> 13).wrapping_mul(0xC2B2_AE35);
-                *element *= if hash ^ hash >> 16 >= self.threshold { self.scale } else { T::zero() };
-            }
-        })
-    }
+fn dropped<T: Float>(mut tensor: DynTensor<T>, key: u64, probability: f64) -> DynTensor<T> {
+    training::dropout(tensor.as_mut_slice().expect("a tensor"), key, probability);
+    tensor
 }
 
 impl Tape {
@@ -125,8 +86,7 @@ impl<T: Float> DynVar<'_, T> {
             let advice = "make it with `Tape::seeded(optimizer.steps())`, or with `Tape::inference()` to drop nothing";
             return Err(error!(Argument, OP, "the tape has no seed: {advice}"));
         };
-        let scale = T::lit(if probability < 1.0 { 1.0 / (1.0 - probability) } else { 0.0 });
-        let mask = Mask { key, threshold: (probability * (1u64 << 32) as f64) as u32, scale };
-        record(OP, &[&x], mask.applied(copied(OP, x.view())?), (), move |_, dy, to| to.add(0, mask.applied(dy)))
+        let y = dropped(copied(OP, x.view())?, key, probability);
+        record(OP, &[&x], y, (), move |_, dy, to| to.add(0, dropped(dy, key, probability)))
     }
 }

@@ -42,7 +42,6 @@ mod solve;
 mod dropout;
 mod loss;
 
-mod checksum;
 #[cfg(any(feature = "npz", feature = "safetensors"))]
 mod files;
 pub(crate) mod model;

@@ -1,5 +1,6 @@
 //! A struct of tensors, as a list of named parameters.
 
+use core::marker::PhantomData;
 use std::boxed::Box;
 use std::format;
 #[cfg(feature = "safetensors")]
@@ -34,7 +35,7 @@ use crate::{Element, Result, io::ReaderBase};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a model of `{T}` tensors",
     label = "expected tensors of `{T}`, or a struct of them",
-    note = "declare a struct with `shapebound::model!(impl Model<{T}> for Name {{ field, field }})`; end the list with `..` to leave out the fields that are not trained"
+    note = "declare a struct with `shapebound::model!(impl Model<f32> for Name {{ field, field }})`; end the list with `..` to leave out the fields that are not trained"
 )]
 pub trait Model<T> {
     /// Each tensor with its name. A lone tensor's name is empty.
@@ -158,42 +159,60 @@ macro_rules! model {
     ($($tokens:tt)*) => { $crate::__model! { [] } };
 }
 
-/// Moves tokens into the brackets until only the generic parameters are there.
+/// Moves tokens into the brackets until only the generic parameters are there. A field stays the user's own token, so that
+/// an error points at it, and the last may be `..`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __model {
-    (
-        [$($generics:tt)*] Model<$element:ty> for $model:ty
-        // `$never` is there only because an optional part must hold a variable to be written out.
-        { $($field:ident $(as $name:literal)?),+ $(, $(.. $($never:lifetime)?)?)? }
-    ) => {
+    ([$($generics:tt)*] Model<$element:ty> for $model:ty { $($field:tt $(as $name:literal)?),+ $(,)? }) => {
         impl $($generics)* $crate::autodiff::Model<$element> for $model {
             fn parameters(&self) -> $crate::__private::Named<$crate::DynView<'_, $element>> {
-                let Self { $($field,)+ $($(.. $($never)?)?)? } = self;
-                let mut all = $crate::__private::Named::new();
-                $(all.extend($crate::__private::nested(
-                    [$($name,)? ::core::stringify!($field)][0],
-                    $crate::autodiff::Model::<$element>::parameters($field),
-                ));)+
+                let (Self { $($field),+ }, mut all) = (self, $crate::__private::Named::new());
+                $($crate::__model!(@add all $field [$($name)?] $crate::autodiff::Model::<$element>::parameters($field));)+
                 all
             }
 
             fn parameters_mut(&mut self) -> $crate::__private::Named<$crate::DynViewMut<'_, $element>> {
+                #[allow(unused_imports)]
+                use $crate::__private::NoModel as _;
                 let mut all = $crate::__private::Named::new();
-                let Self { $($field,)+ .. } = self;
-                $(all.extend($crate::__private::nested(
-                    [$($name,)? ::core::stringify!($field)][0],
-                    $crate::autodiff::Model::<$element>::parameters_mut($field),
-                ));)+
+                $($crate::__model!(@add all $field [$($name)?] $crate::__private::Field::<$element, _>::new(&mut self.$field).list());)+
                 all
             }
         }
+    };
+    (@add $all:ident .. $($ignored:tt)*) => {};
+    (@add $all:ident $field:tt [$($name:literal)?] $parameters:expr) => {
+        $all.extend($crate::__private::nested([$($name,)? ::core::stringify!($field)][0], $parameters))
     };
     ([$($generics:tt)*] $next:tt $($rest:tt)*) => { $crate::__model! { [$($generics)* $next] $($rest)* } };
     ([$($tokens:tt)*]) => {
         ::core::compile_error! { "expected `impl Model<f32> for Name { field, field }`, with any generic parameters after `impl`" }
     };
 }
+
+/// A field in `parameters_mut`. If it is no model, `parameters` has said so, and [`NoModel`] keeps that the only error.
+pub struct Field<'a, T, M: ?Sized>(&'a mut M, PhantomData<T>);
+
+impl<'a, T, M: ?Sized> Field<'a, T, M> {
+    pub fn new(field: &'a mut M) -> Self {
+        Self(field, PhantomData)
+    }
+}
+
+impl<'a, T, M: Model<T> + ?Sized> Field<'a, T, M> {
+    pub fn list(self) -> Named<DynViewMut<'a, T>> {
+        self.0.parameters_mut()
+    }
+}
+
+pub trait NoModel: Sized {
+    fn list<V>(self) -> Named<V> {
+        unreachable!("`parameters` does not compile for this field")
+    }
+}
+
+impl<T, M: ?Sized> NoModel for Field<'_, T, M> {}
 
 /// Views with their names.
 pub type Named<V> = Vec<(String, V)>;

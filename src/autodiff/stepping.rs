@@ -1,10 +1,10 @@
 //! What happens to gradients between `backward` and an optimiser's step.
 
 use super::Gradients;
-use super::checksum::checksum;
 use super::model::spoken;
 use crate::element::cast;
 use crate::error::{Result, error};
+use crate::exec::training::checksum;
 use crate::{DynView, DynViewMut, Float};
 
 /// # Before a step

@@ -45,9 +45,11 @@ pub(crate) mod slices;
 #[cfg(feature = "autodiff")]
 pub(crate) mod slopes;
 pub(crate) mod sort;
-pub(crate) mod split;
+mod split;
 mod stage;
 mod tiles;
+#[cfg(feature = "autodiff")]
+pub(crate) mod training;
 #[cfg(feature = "alloc")]
 pub(crate) mod unique;
 pub(crate) mod vectors;

@@ -32,4 +32,6 @@ pub(crate) mod simd;
 #[cfg(feature = "autodiff")]
 pub(crate) mod slopes;
 pub(crate) mod sort;
+#[cfg(feature = "autodiff")]
+pub(crate) mod training;
 pub(crate) mod window;

@@ -38,7 +38,7 @@ fn large_masks_are_the_same_on_any_threads_and_look_independent() -> Result<()> 
     for other in [second, kept(&Tape::seeded(1), LEN, 0.3)] {
         assert!(is_near((other * &first).mean_all(), 0.49));
     }
-    for lag in [1, 2, 64, 4096] {
+    for lag in [1, 2, 64, 8192] {
         assert!(is_near((first.slice(0, lag..)? * first.slice(0, ..LEN - lag)?).mean_all(), 0.49), "{lag}");
     }
     Ok(())

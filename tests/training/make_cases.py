@@ -54,7 +54,11 @@ def losses():
     ]:
         yield case("cross_entropy", {}, [logits, labels], cross_entropy)
 
-    for name, low, high in [("mse_loss", -2, 2), ("binary_cross_entropy_with_logits", -9, 9), ("binary_cross_entropy", 0, 1)]:
+    for name, low, high in [
+        ("mse_loss", -2, 2),
+        ("binary_cross_entropy_with_logits", -9, 9),
+        ("binary_cross_entropy", 0, 1),
+    ]:
         for shape in [(), (1,), (37,), (3, 5), (2, 3, 4), (0, 3)]:
             yield case(name, {}, [draw(*shape, low=low, high=high), draw(*shape, low=0, high=1)], pairwise(name))
         for prediction, target in [
@@ -86,7 +90,14 @@ def run(method, settings):
 
 
 def optimizers():
-    common = [{}, {"lr": 0.1}, {"lr": 0.1, "weight_decay": 0.3}, {"lr": 0.1, "clip": 4.5}, {"lr": -1}, {"weight_decay": -1}]
+    common = [
+        {},
+        {"lr": 0.1},
+        {"lr": 0.1, "weight_decay": 0.3},
+        {"lr": 0.1, "clip": 4.5},
+        {"lr": -1},
+        {"weight_decay": -1},
+    ]
     of_sgd = [
         {"lr": 0.1, "momentum": 0.9},
         {"lr": 0.1, "momentum": 0.5, "weight_decay": 0.3, "clip": 1},

@@ -2,7 +2,6 @@
 
 mod settings;
 mod state;
-mod update;
 
 use core::fmt;
 use std::collections::BTreeSet;
@@ -11,11 +10,11 @@ use std::vec::Vec;
 
 use settings::Settings;
 pub use settings::{Adam, AdamW, Sgd};
-use update::Update;
 
 use super::model::{Named, spoken};
 use super::{Gradients, Model};
 use crate::error::{Result, error};
+use crate::exec::training::{self, Update};
 use crate::{DynTensor, DynView, DynViewMut, Float};
 
 /// Trains one [`Model`] by [`Sgd`], [`Adam`] or [`AdamW`], whose `build` makes it. It borrows nothing.
@@ -148,14 +147,10 @@ impl<T: Float> Optimizer<T> {
         let updates = updates.into_iter().map(|(slot, values, gradient)| {
             slot.steps += 1;
             let mut moments = slot.moments.iter_mut().filter_map(|moment| moment.as_mut_slice());
-            Update {
-                values,
-                gradient,
-                moments: [(); 2].map(|()| moments.next().unwrap_or_default()),
-                steps: slot.steps,
-            }
+            let moments = [(); 2].map(|()| moments.next().unwrap_or_default());
+            Update { descent: self.settings.descent(slot.steps), values, gradient, moments }
         });
-        update::apply(&self.settings, updates.collect());
+        training::step(updates.collect());
         Ok(())
     }
 

@@ -4,6 +4,7 @@ use super::Optimizer;
 use crate::autodiff::Model;
 use crate::element::Float;
 use crate::error::{Result, error};
+use crate::exec::training::Descent;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Method {
@@ -29,7 +30,7 @@ impl Settings {
         Self { method, learning_rate, weight_decay, momentum, beta2: 0.999, eps: 1e-8 }
     }
 
-    pub(super) fn is_adam(&self) -> bool {
+    fn is_adam(&self) -> bool {
         matches!(self.method, Method::Adam | Method::AdamW)
     }
 
@@ -62,6 +63,22 @@ impl Settings {
             (true, _) => &["exp_avg", "exp_avg_sq"],
             (false, true) => &["momentum_buffer"],
             (false, false) => &[],
+        }
+    }
+
+    /// The numbers for a parameter that has had so many gradients, with this one.
+    pub(super) fn descent<T: Float>(&self, steps: u64) -> Descent<T> {
+        let &Self { method, learning_rate, weight_decay, momentum, beta2, eps } = self;
+        let filled = |beta| if self.is_adam() { 1.0 - libm::pow(beta, steps as f64) } else { 1.0 };
+        let (decay, shrinkage) = if method == Method::AdamW { (0.0, weight_decay) } else { (weight_decay, 0.0) };
+        Descent {
+            rate: T::lit(learning_rate / filled(momentum)),
+            decay: T::lit(decay),
+            kept: T::lit(1.0 - learning_rate * shrinkage),
+            looks_ahead: method == Method::Nesterov,
+            betas: [momentum, beta2].map(|beta| (T::lit(beta), T::lit(1.0 - beta))),
+            correction: T::lit(1.0 / filled(beta2).sqrt()),
+            eps: T::lit(eps),
         }
     }
 
