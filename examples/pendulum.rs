@@ -25,8 +25,8 @@ impl Pendulum {
         let (pull, friction) = (GRAVITY / tape.var(&self.length), tape.var(&self.friction));
         let (mut angle, mut speed) = (tape.constant(tensor![0.4, 1.2, 2.0]), tape.constant(tensor![0.0, 0.0, 0.0]));
         let angles: [_; STEPS] = std::array::from_fn(|_| {
-            speed = speed - (angle.sin() * pull + speed * friction) * SECONDS_A_STEP;
-            angle = angle + speed * SECONDS_A_STEP;
+            speed -= (angle.sin() * pull + speed * friction) * SECONDS_A_STEP;
+            angle += speed * SECONDS_A_STEP;
             angle
         });
         angles.stack::<0>()

@@ -195,18 +195,22 @@ macro_rules! __model {
 pub struct Field<'a, T, M: ?Sized>(&'a mut M, PhantomData<T>);
 
 impl<'a, T, M: ?Sized> Field<'a, T, M> {
+    /// Of any type.
     pub fn new(field: &'a mut M) -> Self {
         Self(field, PhantomData)
     }
 }
 
 impl<'a, T, M: Model<T> + ?Sized> Field<'a, T, M> {
+    /// Its parameters. Where this applies, the compiler prefers it to the trait's method.
     pub fn list(self) -> Named<DynViewMut<'a, T>> {
         self.0.parameters_mut()
     }
 }
 
+/// What a [`Field`] that is no model falls back on.
 pub trait NoModel: Sized {
+    /// Never runs.
     fn list<V>(self) -> Named<V> {
         unreachable!("`parameters` does not compile for this field")
     }
