@@ -211,6 +211,10 @@ pub mod prelude {
 #[doc = include_str!("../README.md")]
 mod readme {}
 
+#[cfg(all(doctest, feature = "autodiff", feature = "rand", feature = "safetensors"))]
+#[doc = include_str!("../docs/guide.md")]
+mod guide_page {}
+
 #[cfg(all(doctest, feature = "alloc"))]
 #[doc = include_str!("../docs/porting.md")]
 mod porting_page {}

@@ -199,6 +199,16 @@ fn users_get_one_short_error_at_the_mistake() {
     ["check", "build"].into_iter().for_each(assert_standard);
 }
 
+#[test]
+fn the_readme_quotes_real_errors() {
+    let first_line = |name| {
+        let snapshot = fs::read_to_string(format!("ui-tests/check/readme_{name}.stderr")).unwrap();
+        snapshot.lines().next().unwrap().replace("_<", "<")
+    };
+    let quoted: Vec<_> = include_str!("../README.md").lines().filter(|line| line.starts_with("error[")).collect();
+    assert_eq!(quoted, ["subscript", "pattern", "matmul"].map(first_line));
+}
+
 fn assert_snapshots_hold_one_short_error_at_the_mistake() {
     for folder in ["check", "build"] {
         for Case { name, line, snapshot, .. } in cases(folder) {
