@@ -55,7 +55,7 @@ def check_results(program: str) -> None:
         print(f"classify: within {error:.1e}")
         assert got["image"] == want["image"] and got["classes"] == want["classes"] and error <= 2e-3
 
-    # A prompt of over 256 tokens is read in pieces, and must lead where reading token by token does.
+    # A prompt that spans several blocks of keys must lead where reading token by token does.
     prompt = "one two three four five " * 50 + "and"
     (whole,) = results(program, "generate", "--tokens", "12", prompt)
     (start,) = results(program, "generate", "--tokens", "8", prompt)

@@ -122,7 +122,9 @@ def race(program: str, threads: int, cases: list[str], rounds: int) -> None:
             leads[case] = their_time / our_time
             print(f"{case:41}{1e6 * our_time:11.1f}{1e6 * their_time:11.1f}{leads[case]:6.2f}x", flush=True)
     worst = min(leads, key=leads.__getitem__)
-    print(f"our lead: geometric mean {statistics.geometric_mean(leads.values()):.2f}x, worst {leads[worst]:.2f}x ({worst})")
+    print(
+        f"our lead: geometric mean {statistics.geometric_mean(leads.values()):.2f}x, worst {leads[worst]:.2f}x ({worst})"
+    )
 
 
 def added_mebibytes(pid: int, work: Callable[[], object]) -> float:
@@ -144,14 +146,18 @@ def weigh(program: str, threads: int, case: str) -> None:
         call = prepare(case, ours)
         added = added_mebibytes(ours.pid, ours.turn), added_mebibytes(os.getpid(), call)
         ours.agrees_with(call())
-    print(f"peak MiB beyond the operands, for {case} on {threads} thread(s): ours {added[0]:.1f}, PyTorch {added[1]:.1f}")
+    print(
+        f"peak MiB beyond the operands, for {case} on {threads} thread(s): ours {added[0]:.1f}, PyTorch {added[1]:.1f}"
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="attention.py", description=__doc__)
     parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
     parser.add_argument("--case", nargs="+", default=CASES)
-    parser.add_argument("--memory", default=f"causal+gradient:{LONG[1]}", help="the case whose peak is measured, on Linux")
+    parser.add_argument(
+        "--memory", default=f"causal+gradient:{LONG[1]}", help="the case whose peak is measured, on Linux"
+    )
     parser.add_argument("--rounds", type=int, default=7)
     arguments = parser.parse_args()
     program = build()
