@@ -37,7 +37,11 @@ def random_convolution(op):
     if "transpose" in op:
         weight = [groups * reads, writes]
         settings["output_padding"] = each(0, 0, 0, 1)
-    shapes = [[rng.randint(1, 2), groups * reads, *each(1, 2, 3, 4, 5)], weight + each(1, 2, 3, 3, 4), [groups * writes]]
+    shapes = [
+        [rng.randint(1, 2), groups * reads, *each(1, 2, 3, 4, 5)],
+        weight + each(1, 2, 3, 3, 4),
+        [groups * writes],
+    ]
     return convolution(op, shapes[: rng.choice([2, 3, 3])], **settings)
 
 
