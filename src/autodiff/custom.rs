@@ -95,7 +95,7 @@ fn add<T: Float>(to: &mut Sink<'_, T>, input: usize, gradient: impl Source<T>) -
 
 macro_rules! inputs {
     ($([$($generics:tt)*] $inputs:ty: $($shape:ty, $at:tt $(.$field:tt)?);+ => $views:ty, $gradients:ty;)+) => {$(
-        #[allow(unused_parens, reason = "one input is no tuple")]
+        #[allow(unused_parens, clippy::needless_question_mark, reason = "one input is no tuple")]
         impl<'t, T: Float, $($generics)*> Inputs<'t, T> for $inputs {
             type Views<'a> = $views;
             type Gradients = $gradients;

@@ -151,7 +151,7 @@ impl<'t, T> Node<'t, T> {
         self.view.dims()
     }
 
-    /// For its address and layout only.
+    /// The value's address, and its number of elements if they are row-major.
     pub(super) fn place(&self) -> (usize, Option<usize>) {
         let strided = self.view.strided();
         (strided.origin().addr(), strided.layout().is_row_major().then(|| strided.layout().len()))
@@ -159,7 +159,8 @@ impl<'t, T> Node<'t, T> {
 
     /// The elements of a variable that borrows them, if they are row-major.
     pub(super) fn lent(&self) -> Option<&[T]> {
-        matches!(self.role, Role::Variable { is_lent: true }).then(|| self.view.as_slice())?
+        let is_borrowed = matches!(*self.claim.0.borrow(), Grip::Pinned(None));
+        (is_borrowed && matches!(self.role, Role::Variable { is_lent: true })).then(|| self.view.as_slice())?
     }
 
     /// Leaves the elements to whoever else holds them. Variables and single numbers stay.

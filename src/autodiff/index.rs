@@ -22,17 +22,17 @@ fn indexed<'t, T: Float, I>(
 
 fn of_rows<T: Float>(ids: &DynTensor<usize>, dy: DynTensor<T>, to: &mut Sink<'_, T>) -> Result<()> {
     let rows = dy.reshape_view(&[ids.len(), to.dims(0)[1]])?;
-    to.total(0)?.index_add_assign(0, &ids.flatten(), &rows)
+    to.total(0)?.index_add_assign(0, ids.flatten(), &rows)
 }
 
 fn of_elements<T: Float>(index: &DynTensor<usize>, dy: DynTensor<T>, to: &mut Sink<'_, T>) -> Result<()> {
     let mut total = to.total(0)?;
     let flat = [total.len()];
     if let Ok(mut elements) = total.reshape_view_mut(&flat) {
-        return elements.spread_add_assign(0, &index.flatten(), &dy.flatten());
+        return elements.spread_add_assign(0, index.flatten(), dy.flatten());
     }
     let mut copy: DynTensor<T> = copied("backward", &total)?;
-    copy.reshape_view_mut(&flat)?.spread_add_assign(0, &index.flatten(), &dy.flatten())?;
+    copy.reshape_view_mut(&flat)?.spread_add_assign(0, index.flatten(), dy.flatten())?;
     total.assign(&copy)
 }
 

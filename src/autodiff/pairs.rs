@@ -39,7 +39,7 @@ fn partial<T: Float, F: Partials, const LEFT: bool>(operands: [&DynView<'_, T>; 
 fn power<'t, T: Float>([a, b]: [Held<'t, T>; 2]) -> Result<DynVar<'t, T>> {
     record("pow", &[&a, &b], a.view().pow(b.view())?, [a.clone(), b.clone()], |[a, b], dy, to| {
         if to.wants(0) {
-            let lower = a.view().pow(&b.view().try_sub(T::one())?.view())?;
+            let lower = a.view().pow(b.view().try_sub(T::one())?.view())?;
             to.add(0, partial::<T, functions::Pow, true>([&dy.view(), &lower.view(), b.view()])?)?;
         }
         if !to.wants(1) {

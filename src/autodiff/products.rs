@@ -72,7 +72,7 @@ pub(super) fn with_rows<T: Float>(
 fn dot<'t, T: Float>([a, b]: [Held<'t, T>; 2]) -> Result<DynVar<'t, T>> {
     let factors = [b.kept_if(a.is_tracked()), a.kept_if(b.is_tracked())];
     record("dot", &[&a, &b], Held::scalar(a.view().dot(b.view())?), factors, |factors, dy, to| {
-        for_each_kept(factors, |input, other| to.add(input, other.try_mul(&dy.view())?))
+        for_each_kept(factors, |input, other| to.add(input, other.try_mul(dy.view())?))
     })
 }
 

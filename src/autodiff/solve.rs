@@ -63,7 +63,7 @@ impl<'t, T: Float> DynVar<'t, T> {
         let y = Held::from(a.view().inverse()?);
         record("inverse", &[&a], y.clone(), y, |y, dy, to| {
             let turned = &y.view().t()?;
-            to.add(0, -turned.matmul(&dy.matmul(turned)?.view())?)
+            to.add(0, -turned.matmul(dy.matmul(turned)?.view())?)
         })
     }
 }

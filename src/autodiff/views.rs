@@ -240,6 +240,33 @@ impl<'t, T: Float, S: Shape> Var<'t, T, S> {
         Var::of("new_axis", self.into_dyn().unsqueeze(AXIS))
     }
 
+    /// As [`squeeze`](Self::squeeze).
+    #[track_caller]
+    pub fn into_squeeze<const AXIS: isize>(self) -> Var<'t, T, <S as Squeeze<AXIS>>::Out>
+    where
+        S: Squeeze<AXIS>,
+    {
+        self.squeeze::<AXIS>()
+    }
+
+    /// As [`unsqueeze`](Self::unsqueeze).
+    #[track_caller]
+    pub fn into_unsqueeze<const AXIS: isize>(self) -> Var<'t, T, S::With<Fixed<1>>>
+    where
+        S: NewAxis<AXIS>,
+    {
+        self.unsqueeze::<AXIS>()
+    }
+
+    /// As [`new_axis`](Self::new_axis).
+    #[track_caller]
+    pub fn into_new_axis<const AXIS: isize>(self) -> Var<'t, T, S::With<Unit>>
+    where
+        S: NewAxis<AXIS>,
+    {
+        self.new_axis::<AXIS>()
+    }
+
     /// As [`TensorBase::broadcast_to`](crate::TensorBase::broadcast_to).
     #[track_caller]
     pub fn broadcast_to<To: FixedShape>(self) -> Var<'t, T, To>

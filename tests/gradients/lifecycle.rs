@@ -8,7 +8,8 @@ use shapebound::prelude::*;
 #[track_caller]
 fn panics<R>(cause: &str, body: impl FnOnce() -> R) {
     let payload = catch_unwind(AssertUnwindSafe(|| _ = body())).expect_err("no panic");
-    let text = payload.downcast_ref::<String>().map_or_else(|| *payload.downcast_ref::<&str>().unwrap(), |text| text);
+    let text =
+        payload.downcast_ref::<String>().map_or_else(|| *payload.downcast_ref::<&str>().unwrap(), String::as_str);
     assert!(text.contains(cause), "{text}");
 }
 

@@ -3,6 +3,9 @@
 The gradients are those of the sum of the result's elements, where the one at flat position i counts i % 7 - 2 times.
 """
 
+# Each closure is called before its loop moves on.
+# ruff: noqa: B023, SIM905
+
 import math
 import sys
 from pathlib import Path
@@ -42,7 +45,9 @@ UNARY = {
     "gelu_tanh": lambda x: F.gelu(x, approximate="tanh"),
     "clamp": lambda x: x.clamp(-0.5, 1),
 }
-for name in """neg abs relu square sign floor ceil trunc round sqrt exp log2 log10 sin cos tan asin acos atan sinh cosh tanh
+for (
+    name
+) in """neg abs relu square sign floor ceil trunc round sqrt exp log2 log10 sin cos tan asin acos atan sinh cosh tanh
 asinh acosh atanh erf sigmoid""".split():
     UNARY[name] = getattr(torch, name)
 for name, function in UNARY.items():

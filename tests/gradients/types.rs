@@ -41,6 +41,7 @@ fn views_have_the_tensors_types_and_values() -> Result<()> {
         x.reshape_in((Dyn::<Part>::new(16), Fixed::<2>));
         x.t().flatten();
         x.flatten_from::<1>().unsqueeze::<0>().squeeze::<0>();
+        x.t().into_reshape::<shape![32]>().into_unsqueeze::<0>().into_new_axis::<0>().into_squeeze::<1>();
         x.new_axis::<1>().broadcast_to::<shape![2, 3, 4, 4]>();
         x.fit::<shape![dyn Batch, 4, 4]>().try_fit::<shape![2, 4, 4]>()?;
         x.at(ix![1, 1..-1, None, ..;-1]);
