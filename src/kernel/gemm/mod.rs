@@ -127,7 +127,7 @@ fn multiply_patches_with<'c, T: Number, I: Vectors<T>>(
 }
 
 /// Picks the kernels for an element type. Those for `f32` and `f64` are behind functions that are not generic, so
-/// that they are compiled once, in this crate.
+/// that they are compiled once, in this crate. A release build leaves those for `f64` to the crates that use them.
 macro_rules! by_element {
     ($(#[$doc:meta])* $name:ident($($arg:ident: $arg_type:ty)?) for $right:ident, $cast:expr, $with:ident, $widened:path) => {
         $(#[$doc])*
@@ -137,7 +137,8 @@ macro_rules! by_element {
             fn single<'c>($($arg: $arg_type,)? product: Product<'_, 'c, f32, $right<'_, f32>>) -> Written<'c> {
                 vectorized!(isa => $with(isa, $($arg,)? product))
             }
-            #[inline(never)]
+            #[cfg_attr(any(unoptimised, precompiled), inline(never))]
+            #[cfg_attr(not(any(unoptimised, precompiled)), inline)]
             fn double<'c>($($arg: $arg_type,)? product: Product<'_, 'c, f64, $right<'_, f64>>) -> Written<'c> {
                 vectorized!(isa => $with(isa, $($arg,)? product))
             }
