@@ -38,20 +38,7 @@
 //!
 //! # Methods
 //!
-//! | to | see |
-//! |---|---|
-//! | make | [constructors](TensorBase#making-tensors), [`arange` and `linspace`](TensorBase#making-vectors), [conversions](TensorBase#converting) |
-//! | read and write | [elements](TensorBase#lengths-and-elements), [`assign`](TensorBase::assign), [iteration](TensorBase#iterating-along-an-axis) |
-//! | rearrange | [`rearrange!`], [transposing](TensorBase#transposing-and-flipping), [`permute`](TensorBase#permuting-axes), [reshaping](TensorBase#reshaping), [axes](TensorBase#adding-removing-and-stretching-axes), [`roll` and `diff`](TensorBase#rolls-differences-and-repeats), [`meshgrid`](Meshgrid) |
-//! | cut | [subscripts](TensorBase#subscripts) with [`ix!`], [slices](TensorBase#slicing-one-axis), [blocks](TensorBase#blocks), [splitting](TensorBase#splitting), [`unfold`](TensorBase#sliding-windows) |
-//! | join | [`cat`](Concat), [`stack` and `cat_all`](Join), [`repeat` and `pad`](TensorBase#repeating-and-padding), [`pad_axes`](TensorBase#padding-several-axes), [`Growing`] |
-//! | work on each element | [operators](TensorBase#operators-that-return-their-error), [functions](TensorBase#functions-of-each-element), [comparisons](TensorBase#functions-of-pairs-of-elements), [closures](TensorBase#closures-over-elements) |
-//! | fuse a loop | [`fuse!`], [`fuse_mut!`], [`math`], [`add_assign` and its kin](TensorBase#assign-operators-as-methods) |
-//! | reduce | [reductions](TensorBase#reductions), [`reduce!`], [`nansum`](TensorBase#reductions-that-skip-nan), [`cov`](TensorBase#covariance-and-correlation), [`softmax` and `cumsum`](TensorBase#along-an-axis), [sorting](TensorBase#sorting) |
-//! | choose | [masks](TensorBase#masks), [`assign_where` and `filter_rows`](TensorBase#masks-as-subscripts), [`gather` and `index_select`](ByIndex), [`take` and `embedding`](TensorBase#reading-by-an-index) |
-//! | multiply and solve | [matrices](TensorBase#matrix-products), [`einsum!`], [`tensordot` and `vecdot`](Contract), [vectors](TensorBase#products-of-vectors), [linear algebra](TensorBase#linear-algebra), [decompositions](TensorBase#decompositions), [least squares](TensorBase#least-squares) |
-//! | use narrow weights | [`project`](TensorBase::project), [`Quantized`], [`WeightKind`] |
-//! | run a network | [convolution](Convolve), [pooling](TensorBase#pooling), [norms](TensorBase#normalising-layers), [attention](TensorBase#attention), [`interpolate`](TensorBase#resampling), [`rotary`](TensorBase#rotary-embeddings), [sampling](TensorBase#sampling) |
+#![doc = include_str!("families.md")]
 //!
 //! In a signature, read `Owned` and `Joint` as a new tensor, and `Lent` as a view; [`kinds`] has the details. A bound
 //! such as `S: MatMul<R>` is the shape rule, which the compiler checks for you.

@@ -13,7 +13,7 @@ use crate::storage::{Strided, StridedMut, fresh::Elements};
 /// Elements of type `T` whose rank and lengths are known only at run time. Use it through [`DynTensor`], [`DynView`] and
 /// [`DynViewMut`], which choose the storage `K`; this page has the methods of all three.
 ///
-/// It runs on the same kernels as [`TensorBase`](crate::TensorBase) and has the same operations. Axes are arguments,
+/// It runs on the same kernels as [`TensorBase`](crate::TensorBase) and has the same operations, under the same headings. Axes are arguments,
 /// and a broken shape rule is an error.
 ///
 /// ```

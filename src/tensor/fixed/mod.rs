@@ -21,9 +21,9 @@ use crate::shape::Shape;
 use crate::storage::{Plane, PlaneMut, Strided, StridedMut, slots_in, try_write_into};
 
 /// Elements of type `T` in the shape `S`. Use it through [`Tensor`], [`View`], [`ViewMut`] and [`Inline`], which choose
-/// the storage `K`; this page has the methods of all four, and the [front page](crate#methods) lists them by family.
-/// Those that name an axis and take another tensor are in the prelude's traits [`Concat`](crate::Concat),
-/// [`Join`](crate::Join), [`ByIndex`](crate::ByIndex) and [`Convolve`](crate::Convolve).
+/// the storage `K`. This page has the methods of all four, by family; a few are in traits that the prelude brings in.
+///
+#[doc = include_str!("../../families.md")]
 ///
 /// ```
 /// # use shapebound::prelude::*;
