@@ -9,6 +9,7 @@ import json
 import os
 import subprocess
 from collections import defaultdict
+from itertools import product
 from pathlib import Path
 
 from benchmark import peak_megabytes
@@ -25,7 +26,7 @@ LONG_MESSAGE = "Write a long story about a" + " very" * 89 + " old lighthouse."
 
 def run(command: list[str], threads: int) -> tuple[str, float]:
     """What a command prints, and its peak memory."""
-    env = os.environ | {"RAYON_NUM_THREADS": str(threads)}
+    env = os.environ | {name: str(threads) for name in ("RAYON_NUM_THREADS", "MKL_NUM_THREADS")}
     process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=env)
     assert process.stdout
     return process.stdout.read(), peak_megabytes(process)
@@ -54,7 +55,7 @@ def chat_peak(program: str, kind: str, threads: int) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("llama_bench", help="the path of llama-bench")
+    parser.add_argument("llama_bench", nargs="+", help="the path of llama-bench; of several builds, the best counts")
     parser.add_argument("gguf", type=Path, help="a folder with f32.gguf, bf16.gguf, q8.gguf and q4.gguf")
     parser.add_argument("--weights", nargs="+", choices=list(KINDS), default=list(KINDS))
     parser.add_argument("--threads", nargs="+", type=int, default=[1, 2])
@@ -67,8 +68,8 @@ def main() -> None:
     ours, theirs, their_peaks = defaultdict(list), defaultdict(list), defaultdict(list)
     for kind, threads in cases * options.turns:
         ours[kind, threads].append(time_ours(program, kind, threads))
-        for flash in (0, 1):
-            rates, peak = time_llama(options.llama_bench, options.gguf / f"{kind}.gguf", kind, threads, flash)
+        for llama_bench, flash in product(options.llama_bench, (0, 1)):
+            rates, peak = time_llama(llama_bench, options.gguf / f"{kind}.gguf", kind, threads, flash)
             theirs[kind, threads].append(rates)
             their_peaks[kind].append(peak)
 
