@@ -54,7 +54,7 @@ pub(super) fn load_parameters<T: Element>(
             Some(found) if found != dims => {
                 Err(error!(Shape, op, "{} has shape {dims:?} in the model, and {found:?} in the file", spoken(name)))
             }
-            _ => file.load_cast(name),
+            _ => file.load_cast_for(op, name),
         }
     };
     let loaded: Vec<DynTensor<T>> = parameters.iter().map(read).collect::<Result<_>>()?;

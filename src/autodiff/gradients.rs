@@ -223,7 +223,7 @@ impl<T> fmt::Debug for Gradients<T> {
     }
 }
 
-/// A [`Var`] or a [`DynVar`]. This trait is sealed.
+/// A [`Var`] or a [`DynVar`], by value or by reference. This trait is sealed.
 ///
 /// ```
 /// # use shapebound::autodiff::*;
@@ -239,16 +239,20 @@ pub trait Variable<'t, T>: VarOperand<'t, T> + Copy {
     fn erased(self) -> DynVar<'t, T>;
 }
 
-#[diagnostic::do_not_recommend]
-impl<'t, T: Float, S: Shape> Variable<'t, T> for Var<'t, T, S> {
-    fn erased(self) -> DynVar<'t, T> {
-        self.into_dyn()
-    }
+macro_rules! variables {
+    ($([$($generics:tt)*] $type:ty, |$own:ident| $erased:expr;)+) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<'t, T: Float, $($generics)*> Variable<'t, T> for $type {
+            fn erased(self) -> DynVar<'t, T> {
+                let $own = self;
+                $erased
+            }
+        }
+    )+};
 }
-
-#[diagnostic::do_not_recommend]
-impl<'t, T: Float> Variable<'t, T> for DynVar<'t, T> {
-    fn erased(self) -> Self {
-        self
-    }
+variables! {
+    [S: Shape] Var<'t, T, S>, |var| var.into_dyn();
+    [S: Shape] &Var<'t, T, S>, |var| var.into_dyn();
+    [] DynVar<'t, T>, |var| var;
+    [] &DynVar<'t, T>, |var| *var;
 }

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::exec::copy;
 use crate::kinds::{DynStorage, Storage};
 use crate::ops::follower::{Follower, Plain};
-use crate::shape::{AnyRank, Shape};
+use crate::shape::{AnyRank, Claim, Never, Shape};
 use crate::tensor::{Source, Stored, Target, same_named_lengths};
 use crate::{DynBase, DynTensor, DynView, Float, Inline, Tensor, TensorBase, View};
 
@@ -48,6 +48,8 @@ impl<T, S> Single for Var<'_, T, S> {}
 impl<T, S> Single for &Var<'_, T, S> {}
 impl<T> Single for DynVar<'_, T> {}
 impl<T> Single for &DynVar<'_, T> {}
+impl<T, S, K> Single for &&mut TensorBase<T, S, K> {}
+impl<T, K> Single for &&mut DynBase<T, K> {}
 
 /// A [`Var`] of shape `S`, or a [`DynVar`] if that is [`AnyRank`].
 ///
@@ -145,7 +147,28 @@ operands! {
     [S: Shape,] Inline<T, S>: S, Plain, |inline, op| copied::<T, DynTensor<T>>(op, &inline).map(Held::from);
     ['a: 't, S: Shape,] View<'a, T, S>: S, Plain, |view, _| Ok(view.into_dyn().into());
     ['a: 't, S: Shape, K: Storage<T, S>,] &'a TensorBase<T, S, K>: S, Plain, |tensor, _| Ok(tensor.view().into_dyn().into());
+    ['a: 't, S: Shape, K: Storage<T, S>,] &'a mut TensorBase<T, S, K>: S, Plain, |tensor, op| (&*tensor).hold(op);
+    ['a: 't, S: Shape, K: Storage<T, S>,] &&'a TensorBase<T, S, K>: S, Plain, |tensor, op| (*tensor).hold(op);
+    ['a: 't, S: Shape, K: Storage<T, S>,] &'a &mut TensorBase<T, S, K>: S, Plain, |tensor, op| (&**tensor).hold(op);
     [] DynTensor<T>: AnyRank, Plain, |tensor, _| Ok(tensor.into());
     ['a: 't,] DynView<'a, T>: AnyRank, Plain, |view, _| Ok(view.into());
     ['a: 't, K: DynStorage<T>,] &'a DynBase<T, K>: AnyRank, Plain, |tensor, _| Ok(DynBase::view(tensor).into());
+    ['a: 't, K: DynStorage<T>,] &'a mut DynBase<T, K>: AnyRank, Plain, |tensor, op| (&*tensor).hold(op);
+    ['a: 't, K: DynStorage<T>,] &&'a DynBase<T, K>: AnyRank, Plain, |tensor, op| (*tensor).hold(op);
+    ['a: 't, K: DynStorage<T>,] &'a &mut DynBase<T, K>: AnyRank, Plain, |tensor, op| (&**tensor).hold(op);
+}
+
+// Never applies. Without it the compiler would take a wrong operand of `tape.var` for a scalar, and report that twice.
+#[doc(hidden)]
+#[diagnostic::do_not_recommend]
+impl<'t, T, X: Single> VarOperand<'t, T> for X
+where
+    Never<X>: Claim,
+{
+    type Shape = ();
+    type Follower = Plain;
+
+    fn hold(self, _: &'static str) -> Result<Held<'t, T>> {
+        unreachable!("this impl never applies")
+    }
 }

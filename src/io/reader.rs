@@ -97,7 +97,12 @@ impl ReaderBase<'_> {
     /// # Errors
     /// If the name is missing, the shape is not the result's, or the data cannot be read.
     pub fn load_cast<L: Load>(&self, name: &str) -> Result<L> {
-        self.read("load_cast", name, L::wanted(true)).and_then(L::from_loaded)
+        self.load_cast_for("load_cast", name)
+    }
+
+    /// As [`Self::load_cast`], with errors that name the caller's operation.
+    pub(crate) fn load_cast_for<L: Load>(&self, op: &'static str, name: &str) -> Result<L> {
+        self.read(op, name, L::wanted(true)).and_then(L::from_loaded)
     }
 
     /// Describes every tensor, in the order of their names.

@@ -28,7 +28,7 @@ use crate::tensor::{DynBase, DynQuantized, DynTensor, Quantized, Residence, Sour
 #[diagnostic::on_unimplemented(
     message = "cannot project with a weight of type `{Self}`",
     label = "expected a matrix of `f32`, `bf16` or `f16`, or a `Quantized`",
-    note = "for other element types, write `x.matmul(weight.t())`"
+    note = "for other element types, write `x.matmul(weight.t())`; a `Var` needs a receiver from `tape.constant`"
 )]
 pub trait WeightOperand {
     /// Its shape, which is [`AnyRank`] for a dynamic one.

@@ -138,3 +138,22 @@ fn the_macros_and_operators_take_dynamic_variables() -> Result<()> {
     assert_eq!(einsum!("ijk->i", x).unwrap_err(), einsum!("ijk->i", &plain).unwrap_err());
     Ok(())
 }
+
+#[test]
+fn any_reference_lends_its_tensor_or_variable() -> Result<()> {
+    fn lent<'t, S: Shape>(tape: &'t Tape, weight: &'t Tensor<f64, S>) -> Var<'t, f64, S> {
+        let again = &weight;
+        tape.var(again) * again
+    }
+    let (mut fixed, mut dynamic) = (tensor![1.0, 2.0], tensor![3.0, 4.0].into_dyn());
+    let tape = Tape::new();
+    assert_eq!(lent(&tape, &fixed).sum_all().backward().get(&fixed).unwrap(), fixed);
+
+    let exclusive = (&mut fixed, &mut dynamic);
+    let (x, y) = (tape.var(&exclusive.0), tape.var(&exclusive.1));
+    let grads = y.dot(x)?.backward()?;
+    assert_eq!([x].iter().map(|x| grads.of(x)).collect::<Vec<_>>(), [tensor![3.0, 4.0]]);
+    assert_eq!([y].iter().map(|y| grads.of(y).to_vec()).collect::<Vec<_>>(), [[1.0, 2.0]]);
+    assert_eq!(tape.constant(exclusive.1).dot(exclusive.0)?.item()?, 11.0);
+    Ok(())
+}

@@ -6,6 +6,8 @@
 mod support;
 
 mod blocks;
+#[cfg(all(feature = "autodiff", feature = "safetensors"))]
+mod composition;
 #[cfg(feature = "safetensors")]
 mod files;
 #[cfg(feature = "autodiff")]

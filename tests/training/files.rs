@@ -45,6 +45,7 @@ fn large_files_that_do_not_fit_change_nothing() -> Result<()> {
     assert_refused(model.load(&path), ErrorKind::Shape, "\"1\" has shape [1] in the model, and [2] in the file");
     [tensor![5.0f32]].save(&path)?;
     assert_refused(model.load(&path), ErrorKind::MissingTensor, "no tensor is named \"1\"");
+    assert!(model.load(&path).unwrap_err().to_string().starts_with("load: "));
     vec![tensor![5.0f64]; 3].save(&path)?;
     assert_refused(model.load(&path), ErrorKind::Format, "a tensor \"2\", which the model lacks");
     assert_eq!(model, (tensor![1.0], tensor![2.0]));

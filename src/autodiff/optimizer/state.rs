@@ -170,7 +170,7 @@ impl Stored for Reader {
         self.entry(name).expect("a listed name").dims()
     }
     fn read<T: Element>(&self, name: &str) -> Result<DynTensor<T>> {
-        self.load_cast(name)
+        self.load_cast_for("load", name)
     }
 }
 
