@@ -1,6 +1,6 @@
 //! The backward pass, and the place where rules put gradients.
 
-use alloc::{vec, vec::Vec};
+use alloc::{collections::BTreeMap, vec::Vec};
 
 use super::gradients::{Leaf, Loan};
 use super::graph::{Node, Role};
@@ -101,8 +101,13 @@ impl<T: Float> DynVar<'_, T> {
     }
 }
 
-/// The tracked nodes that a loss depends on. A node's place is how far before the loss it stands on the tape.
-type Ancestors<'t, T> = [Option<&'t Node<'t, T>>];
+/// The tracked nodes that a loss depends on, from the loss back. The tape's other nodes cost a pass nothing.
+type Ancestors<'t, T> = [&'t Node<'t, T>];
+
+/// Where the node with this index on the tape stands among them.
+fn place<T>(nodes: &Ancestors<'_, T>, index: usize) -> usize {
+    nodes.partition_point(|node| node.index > index)
+}
 
 fn run<T: Float>(loss: DynVar<'_, T>, frees: bool) -> Result<Gradients<T>> {
     let (tape, root) = loss.parts();
@@ -112,54 +117,48 @@ fn run<T: Float>(loss: DynVar<'_, T>, frees: bool) -> Result<Gradients<T>> {
     if tape.is_inference {
         return Err(error!(Argument, OP, "a tape for inference records nothing: make it with `Tape::new()`"));
     }
-    let mut nodes = ancestors(root)?;
+    let root = Some(root).filter(|root| !matches!(root.role, Role::Constant));
+    let nodes = &ancestors(root)?;
     if frees {
-        nodes.iter().flatten().for_each(|node| node.release());
+        nodes.iter().for_each(|node| node.release());
     }
-    let leaves = leaves(&nodes);
-    for leaf in &leaves {
-        nodes[root.index - leaf.index] = nodes[root.index - leaf.home];
+    let (leaves, mut homes) = (leaves(nodes), Vec::from_iter(0..nodes.len()));
+    for leaf in leaves.iter().filter(|leaf| leaf.home != leaf.index) {
+        homes[place(nodes, leaf.index)] = place(nodes, leaf.home);
     }
 
     let mut gradients: Vec<_> = nodes.iter().map(|_| None).collect();
-    Sink { inputs: &nodes[..1], last: root.index, nodes: &nodes, gradients: &mut gradients }
-        .add(0, DynTensor::ones(&[])?)?;
+    Sink { inputs: &[root], nodes, homes: &homes, gradients: &mut gradients }.add(0, DynTensor::ones(&[])?)?;
     for (place, node) in nodes.iter().enumerate() {
-        if let Some(node) = node
-            && let Some(rule) = if frees { node.take_rule() } else { node.rule() }
+        if let Some(rule) = if frees { node.take_rule() } else { node.rule() }
             && let Some(gradient) = gradients[place].take()
         {
-            let mut sink = Sink { inputs: &node.inputs, last: root.index, nodes: &nodes, gradients: &mut gradients };
+            let mut sink = Sink { inputs: &node.inputs, nodes, homes: &homes, gradients: &mut gradients };
             rule(DynTensor::from_parts(gradient.into_vec(), node.dims()), &mut sink)?;
         }
     }
 
-    let lent = |leaf: &Leaf| nodes[root.index - leaf.index].and_then(Node::lent);
     Gradients::new(
         tape,
         &leaves,
-        |leaf| lent(leaf).map_or(0, checksum),
+        |leaf| nodes[place(nodes, leaf.index)].lent().map_or(0, checksum),
         |leaf| {
-            let place = root.index - leaf.index;
-            gradients[place].take().map_or_else(|| zeros(nodes[place].expect("a leaf").dims()), Ok)
+            let place = place(nodes, leaf.index);
+            gradients[place].take().map_or_else(|| zeros(nodes[place].dims()), Ok)
         },
     )
 }
 
-fn ancestors<'t, T>(root: &'t Node<'t, T>) -> Result<Vec<Option<&'t Node<'t, T>>>> {
-    let (mut nodes, mut place) = (vec![Some(root).filter(|root| !matches!(root.role, Role::Constant))], 0);
-    while let Some(&node) = nodes.get(place) {
-        place += 1;
-        let Some(node) = node else { continue };
+fn ancestors<'t, T>(root: Option<&'t Node<'t, T>>) -> Result<Vec<&'t Node<'t, T>>> {
+    let (mut nodes, mut waiting) = (Vec::new(), BTreeMap::new());
+    waiting.extend(root.map(|root| (root.index, root)));
+    while let Some((_, node)) = waiting.pop_last() {
         if matches!(node.role, Role::Result) && node.rule().is_none() {
             let advice = "add the losses up, or call `backward_keeping` for all but the last";
             return Err(error!(Argument, OP, "an earlier `backward` freed operations that this one needs: {advice}"));
         }
-        for &input in node.inputs.iter().flatten() {
-            let place = root.index - input.index;
-            nodes.resize(nodes.len().max(place + 1), None);
-            nodes[place] = Some(input);
-        }
+        waiting.extend(node.inputs.iter().flatten().map(|&input| (input.index, input)));
+        nodes.push(node);
     }
     Ok(nodes)
 }
@@ -172,7 +171,7 @@ fn leaves<T>(nodes: &Ancestors<'_, T>) -> Vec<Leaf> {
         }
         _ => None,
     };
-    Leaf::grouped(nodes.iter().flatten().filter_map(leaf).collect())
+    Leaf::grouped(nodes.iter().filter_map(leaf).collect())
 }
 
 fn zeros<T: Float>(dims: &[usize]) -> Result<Elements<T>> {
@@ -181,10 +180,10 @@ fn zeros<T: Float>(dims: &[usize]) -> Result<Elements<T>> {
 
 /// Adds up the gradients of an operation's inputs, which are numbered as they were given to `record`.
 pub struct Sink<'s, T> {
-    inputs: &'s Ancestors<'s, T>,
-    /// The loss's index on the tape.
-    last: usize,
+    inputs: &'s [Option<&'s Node<'s, T>>],
     nodes: &'s Ancestors<'s, T>,
+    /// The place of each node's gradient: its own, unless variables share one.
+    homes: &'s [usize],
     /// Row-major, at each node's place. Views have none.
     gradients: &'s mut [Option<Elements<T>>],
 }
@@ -213,9 +212,7 @@ impl<'s, T: Float> Sink<'s, T> {
     }
 
     fn slot(&mut self, base: &Node<'_, T>) -> &mut Option<Elements<T>> {
-        // Variables that share one gradient have the same node in `nodes`.
-        let home = self.nodes[self.last - base.index].expect("an ancestor");
-        &mut self.gradients[self.last - home.index]
+        &mut self.gradients[self.homes[place(self.nodes, base.index)]]
     }
 
     /// Adds to an input's gradient, if it is wanted. Axes to which the input was broadcast are summed, and as many

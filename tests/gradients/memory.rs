@@ -15,6 +15,8 @@ const BYTES: usize = 2000 * size_of::<f64>();
 thread_local! {
     /// How many buffers of `BYTES` this thread holds, and how many it has made.
     static BUFFERS: Cell<(isize, isize)> = const { Cell::new((0, 0)) };
+    /// The bytes of all that it has allocated.
+    static ALLOCATED: Cell<usize> = const { Cell::new(0) };
 }
 
 struct Counting;
@@ -22,6 +24,7 @@ struct Counting;
 // SAFETY: both methods pass their arguments on to the system's allocator.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATED.set(ALLOCATED.get().wrapping_add(layout.size()));
         if layout.size() == BYTES {
             BUFFERS.set((held() + 1, made() + 1));
         }
@@ -101,4 +104,16 @@ fn a_transposed_weight_gets_its_gradient_with_no_copy() {
     let before = made();
     let grads = tape.constant(&x).matmul(tape.var(&weight).t()).sum_all().backward();
     assert_eq!((made() - before, grads.get(&weight).unwrap()[[1, 2]]), (1, 3.0));
+}
+
+#[test]
+fn a_pass_costs_the_same_however_many_came_before_it_on_the_tape() {
+    let tape = Tape::new();
+    let weight = tape.var(3.0);
+    let costs = [(); 100].map(|()| {
+        let (loss, before) = (weight * weight, ALLOCATED.get());
+        assert_eq!(loss.backward().of(weight).item(), 6.0);
+        ALLOCATED.get().wrapping_sub(before)
+    });
+    assert_eq!(costs[99], costs[1]);
 }
