@@ -28,6 +28,7 @@ pub(crate) use self::{
     small::{ProductDims, SmallKernel},
 };
 use super::simd::{
+    on_demand,
     vector::{Arrays, Vectors},
     vectorized, vectorized_to_256,
 };
@@ -126,21 +127,32 @@ fn multiply_patches_with<'c, T: Number, I: Vectors<T>>(
     blocked::multiply(isa, product)
 }
 
-/// Picks the kernels for an element type. Those for `f32` and `f64` are behind functions that are not generic, so
-/// that they are compiled once, in this crate. A release build leaves those for `f64` to the crates that use them.
+/// The entry for the plain product of `f32`, which nearly every program calls. It is compiled once, in this crate.
+macro_rules! up_front {
+    ($entry:item) => {
+        #[inline(never)]
+        $entry
+    };
+}
+
+/// Picks the kernels for an element type. Those for `f32` and `f64` are behind functions that are not generic.
 macro_rules! by_element {
-    ($(#[$doc:meta])* $name:ident($($arg:ident: $arg_type:ty)?) for $right:ident, $cast:expr, $with:ident, $widened:path) => {
+    (
+        $(#[$doc:meta])*
+        $name:ident($($arg:ident: $arg_type:ty)?) for $right:ident, $cast:expr, $with:ident, $widened:path, $compiled:ident
+    ) => {
         $(#[$doc])*
         #[inline]
         pub(crate) fn $name<'c, T: Number>($($arg: $arg_type,)? product: Product<'_, 'c, T, $right<'_, T>>) -> Written<'c> {
-            #[inline(never)]
-            fn single<'c>($($arg: $arg_type,)? product: Product<'_, 'c, f32, $right<'_, f32>>) -> Written<'c> {
-                vectorized!(isa => $with(isa, $($arg,)? product))
+            $compiled! {
+                fn single<'c>($($arg: $arg_type,)? product: Product<'_, 'c, f32, $right<'_, f32>>) -> Written<'c> {
+                    vectorized!(isa => $with(isa, $($arg,)? product))
+                }
             }
-            #[cfg_attr(any(unoptimised, precompiled), inline(never))]
-            #[cfg_attr(not(any(unoptimised, precompiled)), inline)]
-            fn double<'c>($($arg: $arg_type,)? product: Product<'_, 'c, f64, $right<'_, f64>>) -> Written<'c> {
-                vectorized!(isa => $with(isa, $($arg,)? product))
+            on_demand! {
+                fn double<'c>($($arg: $arg_type,)? product: Product<'_, 'c, f64, $right<'_, f64>>) -> Written<'c> {
+                    vectorized!(isa => $with(isa, $($arg,)? product))
+                }
             }
             macro_rules! as_float {
                 ($float:ty, $kernel:ident) => {{
@@ -169,9 +181,9 @@ macro_rules! by_element {
     };
 }
 by_element! {
-    multiply(method: Method) for Plane, Alike::plane, multiply_with, widened::multiply
+    multiply(method: Method) for Plane, Alike::plane, multiply_with, widened::multiply, up_front
 }
 by_element! {
     /// A convolution, with one filter in each row of `product.a`.
-    multiply_patches() for Patches, Patches::cast, multiply_patches_with, widened::multiply_packed
+    multiply_patches() for Patches, Patches::cast, multiply_patches_with, widened::multiply_packed, on_demand
 }

@@ -6,7 +6,7 @@ use super::strip::{Block, Output, Rows, multiply_rows};
 use super::widened::{narrow, widen};
 use crate::element::{DType, Number};
 use crate::kernel::copy::write_plane;
-use crate::kernel::simd::{vector::Vectors, vectorized};
+use crate::kernel::simd::{on_demand, vector::Vectors, vectorized};
 use crate::storage::{Alike, Blank, BlankPlane, Plane, PlaneMut, Planes, Scratch, TILE_BYTES, Written};
 
 /// A gathered row's last vector may run on into the next product, and so this far past the last of them.
@@ -32,10 +32,10 @@ pub(crate) fn multiply<'c, T: Number>(
 ) -> Written<'c> {
     macro_rules! as_float {
         ($float:ty) => {{
-            // Not generic, so that it is compiled once, in this crate.
-            #[inline(never)]
-            fn kernel<'c>(operands: [Planes<'_, $float>; 2], first: usize, c: Blank<'c, $float>) -> Written<'c> {
-                vectorized!(isa => multiply_with(isa, operands, first, c))
+            on_demand! {
+                fn kernel<'c>(operands: [Planes<'_, $float>; 2], first: usize, c: Blank<'c, $float>) -> Written<'c> {
+                    vectorized!(isa => multiply_with(isa, operands, first, c))
+                }
             }
             let alike = Alike::<T, $float>::new().expect("one type");
             alike.write(c, |c| kernel([alike.planes(a), alike.planes(b)], first, c))
@@ -81,11 +81,11 @@ fn multiply_with<'c, T: Number, I: Vectors<T>>(
 
 /// Gathers and widens as many products as fit, multiplies them as `f32`, and rounds their results.
 fn multiply_widened<'c, T: Number>([a, b]: [Planes<'_, T>; 2], first: usize, c: Blank<'c, T>) -> Written<'c> {
-    /// Not generic, so that it is compiled once, in this crate.
-    #[inline(never)]
-    unsafe fn single<'c>(operands: [Matrices<f32>; 2], lens: [usize; 3], c: Blank<'c, f32>) -> Written<'c> {
-        // SAFETY: the caller vouches for the operands.
-        vectorized!(isa => unsafe { multiply_group(isa, operands, lens, c) })
+    on_demand! {
+        unsafe fn single<'c>(operands: [Matrices<f32>; 2], lens: [usize; 3], c: Blank<'c, f32>) -> Written<'c> {
+            // SAFETY: the caller vouches for the operands.
+            vectorized!(isa => unsafe { multiply_group(isa, operands, lens, c) })
+        }
     }
 
     let ([_, rows, depth], cols) = (a.dims(), b.dims()[2]);

@@ -7,7 +7,7 @@ use core::{marker::PhantomData, mem::MaybeUninit};
 use super::Pack;
 use super::strip::{Addend, Block, Output, Rows, multiply_rows};
 use crate::element::{Float, Number};
-use crate::kernel::simd::{vector::Vectors, vectorized};
+use crate::kernel::simd::{on_demand, vector::Vectors, vectorized};
 use crate::storage::{Alike, Plane, PlaneMut};
 
 /// The columns of a panel at the widest instruction set.
@@ -60,11 +60,11 @@ impl<'a, T: Float> Panels<'a, T> {
     pub(crate) fn new(b: Plane<'a, T>, room: &'a mut [MaybeUninit<T>]) -> Self {
         assert!(room.len() >= Self::room(b.dims()));
         let place = as_float!(T, F => {
-            // Not generic, so that it is compiled once, in this crate.
-            #[inline(never)]
-            unsafe fn kernel(b: Plane<'_, F>, room: *mut F) -> Place {
-                // SAFETY: the caller vouches for the room.
-                vectorized!(isa => unsafe { lay_out(isa, b, room) })
+            on_demand! {
+                unsafe fn kernel(b: Plane<'_, F>, room: *mut F) -> Place {
+                    // SAFETY: the caller vouches for the room.
+                    vectorized!(isa => unsafe { lay_out(isa, b, room) })
+                }
             }
             // SAFETY: the room holds whole panels, of this very type.
             unsafe { kernel(Alike::new().expect("one type").plane(b), room.as_mut_ptr().cast()) }
@@ -78,10 +78,11 @@ impl<'a, T: Float> Panels<'a, T> {
         let c = c.shared();
         assert!(a.rows() == c.rows() && a.cols() <= self.dims[0] && c.cols() <= self.dims[1] && c.has_dense_rows());
         as_float!(T, F => {
-            #[inline(never)]
-            unsafe fn kernel(a: Plane<'_, F>, b: Place, out: Output<F>, cols: usize) {
-                // SAFETY: the caller vouches for all of it.
-                vectorized!(isa => unsafe { multiply_laid_out(isa, a, b, out, cols) });
+            on_demand! {
+                unsafe fn kernel(a: Plane<'_, F>, b: Place, out: Output<F>, cols: usize) {
+                    // SAFETY: the caller vouches for all of it.
+                    vectorized!(isa => unsafe { multiply_laid_out(isa, a, b, out, cols) });
+                }
             }
             let to = Rows::of(c).cast();
             let out = Output { c: to, bias: if adds { Addend::Matrix(to) } else { Addend::Nothing } };

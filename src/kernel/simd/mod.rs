@@ -272,3 +272,14 @@ macro_rules! auto_vectorized {
     };
 }
 pub(crate) use auto_vectorized;
+
+/// A kernel's entry that is not generic, and that many programs never call. A debug build compiles it once, in this crate,
+/// which may be the only one that is optimised. A release build leaves it to the crates that use it.
+macro_rules! on_demand {
+    ($entry:item) => {
+        #[cfg_attr(any(unoptimised, precompiled), inline(never))]
+        #[cfg_attr(not(any(unoptimised, precompiled)), inline)]
+        $entry
+    };
+}
+pub(crate) use on_demand;
