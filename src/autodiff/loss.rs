@@ -10,9 +10,17 @@ use crate::exec::positions::Index;
 use crate::shape::{Logits, Prediction, Shape};
 use crate::{DynTensor, DynView, Float, IndexOperand, fuse, math};
 
+/// A training loop often reads its predictions after `backward`, for an accuracy.
+fn hold_readable<'t, T: Float>(op: &'static str, prediction: DynVar<'t, T>) -> Result<Held<'t, T>> {
+    if !prediction.is_constant() {
+        _ = prediction.pinned(op)?;
+    }
+    prediction.hold(op)
+}
+
 fn cross_entropy<'t, T: Float>(logits: DynVar<'t, T>, labels: &dyn Index) -> Result<DynVar<'t, T>> {
     const OP: &str = "cross_entropy";
-    let (logits, given) = (logits.hold(OP)?, labels.dims());
+    let (logits, given) = (hold_readable(OP, logits)?, labels.dims());
     let dims = logits.dims();
     let Some((&classes, _)) = dims.split_last().filter(|(_, rows)| *rows == given) else {
         let rule = "the last axis of the logits is the classes, and the labels have all the other axes";
@@ -120,7 +128,7 @@ impl Pairwise for BinaryOfProbabilities {
 }
 
 fn pairwise<'t, T: Float, L: Pairwise>(prediction: DynVar<'t, T>, target: Held<'t, T>) -> Result<DynVar<'t, T>> {
-    let prediction = prediction.hold(L::OP)?;
+    let prediction = hold_readable(L::OP, prediction)?;
     let (x, y) = (prediction.view(), target.view());
     if x.dims() != y.dims() {
         let (x, y) = (x.dims(), y.dims());

@@ -24,6 +24,16 @@ fn run<T: Float>(op: &str, x: DynView<'_, T>, y: DynView<'_, T>) -> Result<Vec<D
 }
 
 #[test]
+fn a_prediction_can_be_read_after_backward() -> Result<()> {
+    let tape = Tape::new();
+    let x = tape.var(tensor![[1.0, 2.0]]);
+    let (logits, estimate) = (x * 2.0, x * 3.0);
+    _ = (logits.cross_entropy(tensor![0])? + estimate.mse_loss(x)).backward();
+    assert_eq!((logits.to_tensor(), estimate.to_tensor()), (tensor![[2.0, 4.0]], tensor![[3.0, 6.0]]));
+    Ok(())
+}
+
+#[test]
 fn losses_and_gradients_are_pytorchs() {
     let mut draws = Draws::new(1);
     for case in crate::cases(true) {
