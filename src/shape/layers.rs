@@ -48,8 +48,7 @@ pub trait Interpolate<Size>: Shape {
 requirements! {
     #[diagnostic::on_unimplemented(
         message = "cannot rotate shape `{S}` with a table for heads of `{Width}`",
-        label = "the shape must end in an axis of positions and then a head of that length",
-        note = "split the heads off first, as in `[heads, positions, head]`; one token still needs its axis, from `unsqueeze::<-2>()`"
+        label = "the shape must end in positions and then a head of that length, as `[heads, positions, head]` does; one token still needs its axis, from `unsqueeze::<-2>()`"
     )]
     EndsInHead<S, Width>;
     #[diagnostic::on_unimplemented(

@@ -19,20 +19,19 @@ macro_rules! by_strips {
         assert!($a.has_dense_rows() && $b.has_dense_rows() && $c.shared().has_dense_rows());
         as_float!(T::Work, F => {
             let (rows, a, c) = ($a.rows(), Rows::of($a).cast::<F>(), Rows::of($c.shared()).cast::<F>());
-            vectorized!(isa => {
-                let mut row = 0;
-                while row < rows {
-                    let (a, c) = (a.starting_at(row, 0), c.starting_at(row, 0));
-                    // SAFETY: so many rows are left, `c` is ours to write, and `load_as` makes a float's `Work` of it.
-                    row += unsafe {
-                        match rows - row {
-                            1 => $kernel::<F, T, _, 1>(isa, a, $b, c),
-                            2 | 4 => $kernel::<F, T, _, 2>(isa, a, $b, c),
-                            _ => $kernel::<F, T, _, 3>(isa, a, $b, c),
-                        }
-                    };
-                }
-            })
+            let mut row = 0;
+            while row < rows {
+                let (a, c) = (a.starting_at(row, 0), c.starting_at(row, 0));
+                // SAFETY: so many rows are left, `c` is ours to write, and `load_as` makes a float's `Work` of it.
+                row += unsafe {
+                    // Each has its own frame, since a debug build would add theirs up.
+                    match rows - row {
+                        1 => vectorized!(isa => $kernel::<F, T, _, 1>(isa, a, $b, c)),
+                        2 | 4 => vectorized!(isa => $kernel::<F, T, _, 2>(isa, a, $b, c)),
+                        _ => vectorized!(isa => $kernel::<F, T, _, 3>(isa, a, $b, c)),
+                    }
+                };
+            }
         })
     }};
 }
