@@ -37,14 +37,15 @@ fn cross_entropy<'t, T: Float>(logits: DynVar<'t, T>, labels: &dyn Index) -> Res
     let elements = logs.as_slice().expect("a tensor");
     let total: f64 = places.iter().map(|&place| cast::<T, f64>(elements[place])).sum();
     let loss = Held::scalar(T::lit(0.0 - total / places.len() as f64));
-    record(OP, &[&logits], loss, Held::from(logs), move |logs, dy, to| {
-        to.add(0, chances_less_labels(logs.view(), &places, share(&dy, places.len())?)?)
+    // The logits stay in any case, so keeping `logs` too would cost as much memory again.
+    record(OP, &[&logits], loss, logits.clone(), move |logits, dy, to| {
+        to.add(0, chances_less_labels(logits.view(), &places, share(&dy, places.len())?)?)
     })
 }
 
 /// `share` times the difference of the probabilities from 1 at `places`, and from 0 elsewhere.
-fn chances_less_labels<T: Float>(logs: &DynView<'_, T>, places: &[usize], share: T) -> Result<DynTensor<T>> {
-    let mut gradient = fuse!(logs => math::exp(logs) * share).to_tensor()?;
+fn chances_less_labels<T: Float>(logits: &DynView<'_, T>, places: &[usize], share: T) -> Result<DynTensor<T>> {
+    let mut gradient = logits.softmax(-1)? * share;
     let elements = gradient.as_mut_slice().expect("a tensor");
     places.iter().for_each(|&place| elements[place] -= share);
     Ok(gradient)
