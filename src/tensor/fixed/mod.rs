@@ -180,7 +180,6 @@ fn misfit(op: &'static str, dims: &[usize], lens: &[Option<usize>]) -> crate::Er
     error!(Shape, op, "expected shape {}, found {dims:?}{cause}", super::print::ShapeText(lens))
 }
 
-/// # The shape, and views of the whole
 impl<T: Copy, S: Shape> Nested<T, S> {
     /// A debug build gives each move of a tensor a place of its own in the frame. For a large one, those must not lie
     /// under a kernel's frames, nor be inlined into a caller once for each of its branches.
@@ -241,6 +240,7 @@ impl<T: Copy, S: Shape> Nested<T, S> {
     }
 }
 
+/// # The shape, and views of the whole
 impl<T, S: Shape, K> TensorBase<T, S, K> {
     #[inline(always)]
     const fn from_parts(data: K, shape: S) -> Self {
