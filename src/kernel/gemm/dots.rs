@@ -163,7 +163,7 @@ pub(super) unsafe fn dots<T: Number, S: Number, I: Vectors<T>, const R: usize>(
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 unsafe fn step<T: Number, S: Number, I: Vectors<T>, const R: usize>(
     isa: I,
     sums: &mut [[I::Vector; GROUP]; R],

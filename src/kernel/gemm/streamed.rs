@@ -124,7 +124,7 @@ unsafe fn sum_block<T: Number, S: Number, I: Vectors<T>>(
 }
 
 /// Adds the terms `ks` to `R` rows of sums, starting at `first`. Returns `R`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 unsafe fn add_rows<T: Number, S: Number, I: Vectors<T>, const R: usize, const N: usize>(
     isa: I,
     a: Plane<'_, T>,
@@ -169,7 +169,7 @@ unsafe fn add_rows<T: Number, S: Number, I: Vectors<T>, const R: usize, const N:
     R
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 unsafe fn step<T: Number, S: Number, I: Vectors<T>, const R: usize, const N: usize>(
     isa: I,
     factors: &[[I::Vector; N]; R],

@@ -238,7 +238,7 @@ impl<T: Number> Column<T> {
     }
 
     /// Adds its products with a row of `b` to the sums, and moves on by `step` elements.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     unsafe fn add_terms<I: Vectors<T>, const R: usize, const V: usize>(
         &mut self,
         isa: I,
@@ -334,7 +334,7 @@ unsafe fn any_tile<T: Number, I: Vectors<T>, const R: usize, const V: usize>(
 }
 
 /// Adds the addend and stores. Unless the tile is `WHOLE`, its last vector has only `last` lanes.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 unsafe fn finish<T: Number, I: Vectors<T>, const R: usize, const V: usize, const WHOLE: bool>(
     isa: I,
     mut sums: [[I::Vector; V]; R],

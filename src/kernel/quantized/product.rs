@@ -153,7 +153,7 @@ fn many_rows<'a, Q: Format, I: Pairs>(
 type Rows<'r, I> = (&'r [Inputs], &'r mut [[Floats<I>; WIDE]]);
 
 /// Runs as many strips of `R` rows over the panel as there are, and gives the rows that are left.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn strips<'r, Q: Format, I: Pairs, const R: usize>(isa: I, panel: &Panel<I>, rows: Rows<'r, I>) -> Rows<'r, I> {
     let ((inputs, other_inputs), (totals, other_totals)) = (rows.0.as_chunks::<R>(), rows.1.as_chunks_mut::<R>());
     for (inputs, totals) in inputs.iter().zip(totals) {

@@ -2,7 +2,8 @@
 //!
 //! A kernel is an `#[inline(always)]` function, generic over [`Isa`]. [`vectorized!`] compiles it once for each
 //! instruction set of the target and calls the best one that the processor has. An unoptimised build vectorises
-//! nothing, so it keeps only the copies that differ in what they compute or in the intrinsics that they call.
+//! nothing, so it keeps only the copies that differ in what they compute or in the intrinsics that they call. It also gives
+//! every inlined temporary its own place on the stack, so there the steps of an unrolled loop are calls.
 
 #![allow(unsafe_code)]
 
