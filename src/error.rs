@@ -80,7 +80,7 @@ impl Error {
     #[cold]
     #[inline(never)]
     pub(crate) fn new(kind: ErrorKind, operation: &'static str, detail: fmt::Arguments<'_>) -> Self {
-        Self { kind, operation, detail: Detail::new(detail) }
+        Self { kind, operation, detail: crate::indirect::indirect!(Detail::new, detail) }
     }
 
     /// The cause, for a program to match on.

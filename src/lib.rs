@@ -87,6 +87,7 @@ extern crate std;
 mod element;
 mod error;
 mod exec;
+mod indirect;
 mod kernel;
 mod layout;
 mod sealed;

@@ -8,6 +8,7 @@ use super::job::{Job, job};
 use super::tiles;
 pub(crate) use super::tiles::StridedSet;
 use crate::element::Element;
+use crate::indirect::indirect;
 pub(crate) use crate::kernel::each::{Body, Each, Kernel, Movable, PlaneSet, Read, Roles, Update};
 use crate::kernel::elementwise::{self as kernel, Select};
 pub(crate) use crate::kernel::elementwise::{Applied, Binary, Mapped, ScaleShift, Unary};
@@ -92,7 +93,7 @@ pub(crate) fn write<'a, Z: Zipped, K: Kernel<Z::Roles>>(
                 if is_tiny {
                     return kernel.run_inlined(out.plane(rows, cols), &mut planes);
                 } else if tiles::needs_no_plan::<_, K>(&planes) {
-                    return kernel.run(out.plane(rows, cols), &mut planes);
+                    return indirect!(K::run, kernel, out.plane(rows, cols), &mut planes);
                 }
                 break;
             }
@@ -100,7 +101,7 @@ pub(crate) fn write<'a, Z: Zipped, K: Kernel<Z::Roles>>(
             None => break,
         }
     }
-    tiles::run(out, dims, operands.strided_set(), kernel)
+    indirect!(tiles::run, out, dims, operands.strided_set(), kernel)
 }
 
 /// The kernel's result at each position of `dims`.

@@ -5,6 +5,7 @@ use core::ops;
 use super::apply;
 use crate::element::{Bits, Integer, Number, Real};
 use crate::error::{OrPanic, Result};
+use crate::indirect::indirect;
 use crate::kernel::functions;
 #[cfg(feature = "alloc")]
 use crate::kinds::DynStorage;
@@ -25,7 +26,7 @@ macro_rules! operator {
             #[inline(always)]
             #[track_caller]
             fn $method(self, rhs: $rhs) -> $out {
-                apply::zip_reusing(stringify!($method), functions::$trait, self$(.$left)?, rhs).or_panic()
+                indirect!(apply::zip_reusing, stringify!($method), functions::$trait, self$(.$left)?, rhs).or_panic()
             }
         }
     };

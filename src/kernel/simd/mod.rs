@@ -39,9 +39,13 @@ impl Isa for Baseline {
 
 impl Baseline {
     /// Kept out of line like its siblings, so that a caller holds only the choice between them.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
-        kernel()
+        #[inline(never)]
+        fn apart<R>(kernel: impl FnOnce() -> R) -> R {
+            kernel()
+        }
+        crate::indirect::indirect!(apart, kernel)
     }
 }
 
@@ -85,7 +89,7 @@ macro_rules! x86_isa {
                     kernel()
                 }
                 // SAFETY: `level` makes this token only after `is_present` has found these features.
-                unsafe { enabled(kernel) }
+                unsafe { crate::indirect::indirect!(unsafe enabled, kernel) }
             }
         }
     };
