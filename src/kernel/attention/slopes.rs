@@ -1,14 +1,15 @@
 //! The gradient of the softmax.
 
-use core::hint::select_unpredictable;
+use core::hint::{black_box, select_unpredictable};
 
 use num_traits::Zero;
 
 use super::CHUNK;
-use super::weights::{fold_lanes, normalizer, shift};
+use super::weights::{normalizer, shift};
 use crate::element::math::Math;
 use crate::element::{Arithmetic, Float, cast};
 use crate::kernel::lanes::exp;
+use crate::kernel::reduce::fold_lanes;
 use crate::kernel::simd::{Isa, auto_vectorized};
 use crate::storage::{Plane, PlaneMut};
 
@@ -33,7 +34,7 @@ pub(crate) fn normalize<T: Float>(
             }
             *chunk = scaled;
         }
-        *mean = fold_lanes(parts, T::Work::plus);
+        *mean = fold_lanes(black_box(parts), T::Work::plus);
         for (each, &result) in rest.iter_mut().zip(result_rest) {
             *each *= factor;
             *mean += *each * cast(result);

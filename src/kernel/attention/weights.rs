@@ -1,11 +1,12 @@
 //! A softmax that meets its scores a block at a time.
 
-use core::ops::Range;
+use core::{hint::black_box, ops::Range};
 
 use super::{CHUNK, STRIP};
 use crate::element::math::Math;
 use crate::element::{Float, cast};
 use crate::kernel::lanes::{exp, larger};
+use crate::kernel::reduce::fold_lanes;
 use crate::kernel::simd::{Baseline, Isa, auto_vectorized};
 use crate::storage::{BlankPlane, PlaneMut, Written};
 
@@ -102,7 +103,7 @@ fn weigh_with<I: Isa, W: Float + Math>(
                 highest[lane] = larger(highest[lane], chunk[lane]);
             }
         }
-        *raised = fold_lanes(highest, larger);
+        *raised = fold_lanes(black_box(highest), larger);
     }
     for (row, ((peak, total), &raised)) in peaks.iter_mut().zip(totals).zip(&raised).enumerate() {
         if *peak != raised && *peak != W::neg_infinity() {
@@ -119,16 +120,6 @@ fn weigh_with<I: Isa, W: Float + Math>(
                 parts[lane] += chunk[lane];
             }
         }
-        (*peak, *total) = (raised, *total + fold_lanes(parts, W::plus));
+        (*peak, *total) = (raised, *total + fold_lanes(black_box(parts), W::plus));
     }
-}
-
-#[inline(always)]
-pub(super) fn fold_lanes<W: Copy>(mut lanes: [W; CHUNK], merge: impl Fn(W, W) -> W) -> W {
-    for half in [CHUNK / 2, CHUNK / 4, CHUNK / 8, CHUNK / 16] {
-        for lane in 0..half {
-            lanes[lane] = merge(lanes[lane], lanes[lane + half]);
-        }
-    }
-    lanes[0]
 }

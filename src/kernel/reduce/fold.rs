@@ -98,17 +98,23 @@ fn in_lanes<T: Copy, A: Copy, const WIDE: usize, const NARROW: usize, const MAY_
             accumulate(&mut narrow, (&run[run.len() - NARROW..].as_chunks().0[..is_needed], None), lift, merge);
             rest = &[];
         }
-        for step in (0..NARROW.ilog2()).rev() {
-            for lane in 0..1 << step {
-                narrow[lane] = merge(narrow[lane], narrow[lane + (1 << step)]);
-            }
-        }
-        (narrow[0], rest)
+        (fold_lanes(narrow, merge), rest)
     };
     for &x in rest {
         total = merge(total, lift(x));
     }
     total
+}
+
+/// Merges a power of two of lanes by halves. Pass lanes that a loop has filled through `black_box`, as `in_lanes` does.
+#[inline(always)]
+pub(crate) fn fold_lanes<A: Copy, const N: usize>(mut lanes: [A; N], merge: impl Fn(A, A) -> A) -> A {
+    for step in (0..N.ilog2()).rev() {
+        for lane in 0..1 << step {
+            lanes[lane] = merge(lanes[lane], lanes[lane + (1 << step)]);
+        }
+    }
+    lanes[0]
 }
 
 #[inline(always)]

@@ -13,7 +13,7 @@ mod skip_nan;
 mod squares;
 
 pub(crate) use count::CountNonzero;
-pub(crate) use fold::{choose_in_run, fold_columns, fold_run, lookahead};
+pub(crate) use fold::{choose_in_run, fold_columns, fold_lanes, fold_run, lookahead};
 pub(crate) use log_sum_exp::LogSumExp;
 pub(crate) use mean::Mean;
 pub(crate) use position::{ArgMax, ArgMin};
