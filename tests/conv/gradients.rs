@@ -106,6 +106,25 @@ fn a_network_agrees_with_finite_differences() {
 }
 
 #[test]
+fn of_two_by_two_the_first_largest_or_the_last_nan_takes_the_gradient() {
+    let mut draws = Draws::new(15);
+    for dims in [2, 3, 7, 8, 11, 16, 17, 38, 1030].map(|width| [2, 3, 6, width]) {
+        let x = DynTensor::from_fn(&dims, |_| draws.pick(&[f32::NEG_INFINITY, f32::NEG_INFINITY, 0.0, 1.0, f32::NAN]));
+        let (x, pooled) = (x.unwrap(), [2, 3, 3, dims[3] / 2]);
+        let mut wanted = DynTensor::zeros(&dims).unwrap();
+        for (at, &gradient) in pattern::<f32>(&pooled).iter().enumerate() {
+            let (row, col) = (at / pooled[3], at % pooled[3]);
+            let window = [0, 1, 2, 3].map(|tap| [row / 9, row / 3 % 3, row % 3 * 2 + tap / 2, 2 * col + tap % 2]);
+            let largest =
+                window.into_iter().reduce(|best, at| if x[at] > x[best] || x[at].is_nan() { at } else { best });
+            wanted[largest.unwrap()] = gradient;
+        }
+        let found = pull_back(&[x.view()], |v| v[0].max_pool2d(PoolOptions::new([2, 2])), pattern).unwrap();
+        assert_eq!(found[1], wanted);
+    }
+}
+
+#[test]
 #[cfg(feature = "half")]
 fn a_narrow_float_finds_the_largest_of_a_wide_image() {
     // Here a `bf16` cannot hold the distance to the second row.

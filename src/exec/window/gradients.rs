@@ -9,7 +9,7 @@ use crate::exec::job::{Job, job, try_job};
 use crate::exec::split::{self, Grid};
 use crate::exec::{parallel, reduce};
 use crate::kernel::window::pool_gradient::{self, Choice};
-use crate::kernel::window::{Layer, WeightGradient, Wide};
+use crate::kernel::window::{Layer, WeightGradient, Wide, are_pairs};
 use crate::layout::per_axis;
 use crate::storage::{Alike, Blank, Outcome, Planes, Strided, Written, try_write_into, with_buffer, write_into};
 
@@ -99,6 +99,16 @@ pub(crate) fn max_pool<'a, T: Float>(
 ) -> Result<impl Job<T> + use<'a, T>> {
     let (slides, lens) = (pooling_slides(op, input.dims(), window, &movement)?, [input.dims()[2], input.dims()[3]]);
     Ok(try_job(op, per_axis(input.dims()), move |out| {
+        let joined = input.folded(input.dims(), 3).filter(|rows| rows.has_dense_rows() && lens[0].is_multiple_of(2));
+        if let Some(rows) = joined.filter(|_| are_pairs(&slides)) {
+            return Ok(sum_runs(gradient, [2, lens[1]], out, &|first, gradient, sums| {
+                pool_gradient::of_pairs(
+                    rows.block(2 * first..2 * first + sums.len() / lens[1], 0..lens[1]),
+                    gradient,
+                    sums,
+                );
+            }));
+        }
         let Some(choice) = Choice::new::<T>(&slides) else {
             return Ok(sum_planes(gradient, lens, out, &|plane, gradient, sums| {
                 pool_gradient::of_largest(input.plane(plane), gradient, &slides, sums);
@@ -145,21 +155,27 @@ pub(crate) fn adaptive_avg_pool<'a, T: Float>(
     })
 }
 
-/// `add` gets the number of each plane, its part of the gradient, and its elements as zeros.
-fn sum_planes<'o, T: Float>(
-    gradient: &[T],
-    [height, width]: [usize; 2],
-    out: Blank<'o, T>,
-    add: &(dyn Fn(usize, &[T], &mut [T]) + Sync),
-) -> Written<'o> {
-    let (len, work) = (height * width, out.len().saturating_mul(WORK_PER_POOLED));
+/// Gets the number of a plane, its part of the gradient, and its elements as zeros.
+type Add<'f, T> = dyn Fn(usize, &[T], &mut [T]) + Sync + 'f;
+
+fn sum_planes<'o, T: Float>(gradient: &[T], lens: [usize; 2], out: Blank<'o, T>, add: &Add<'_, T>) -> Written<'o> {
+    sum_runs(gradient, lens, out, &|first, gradient, sums| {
+        let planes = sums.chunks_mut(lens[0] * lens[1]);
+        let pooled_len = gradient.len() / planes.len();
+        for (number, sums) in planes.enumerate() {
+            add(first + number, &gradient[number * pooled_len..][..pooled_len], sums);
+        }
+    })
+}
+
+/// As [`sum_planes`], where `add` gets the planes that follow too, as far as they are cleared together.
+fn sum_runs<'o, T: Float>(gradient: &[T], lens: [usize; 2], out: Blank<'o, T>, add: &Add<'_, T>) -> Written<'o> {
+    let (len, work) = (lens[0] * lens[1], out.len().saturating_mul(WORK_PER_POOLED));
     let (pooled_len, run) = (gradient.len() / (out.len() / len), (CLEARED / len).max(1));
     split::chunks(out, len, work, &|first, out| {
         out.chunks(run * len, |number, out| {
-            let (sums, written) = out.lend(|out| out.fill(T::zero()));
-            for (plane, sums) in (first + number * run..).zip(sums.chunks_mut(len)) {
-                add(plane, &gradient[plane * pooled_len..][..pooled_len], sums);
-            }
+            let (first, (sums, written)) = (first + number * run, out.lend(|out| out.fill(T::zero())));
+            add(first, &gradient[first * pooled_len..][..sums.len() / len * pooled_len], sums);
             written
         })
     })

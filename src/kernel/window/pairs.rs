@@ -21,39 +21,52 @@ pub(crate) fn fold_pairs<'o, T: Number, F: WindowFold<T>>(
     let ([height, width], (results, written)) = (input.dims().map(|len| len / 2), out.lend(|out| out.fill(T::zero())));
     let rows = &mut *results;
     vectorized_to_256!(_ => match width {
-        8.. => in_pieces::<T, F, 8>(fold, input, [height, width], rows),
-        4.. => in_pieces::<T, F, 4>(fold, input, [height, width], rows),
-        _ => in_pieces::<T, F, 1>(fold, input, [height, width], rows),
+        8.. => in_pieces::<T, F, 8>(fold, input, rows),
+        4.. => in_pieces::<T, F, 4>(fold, input, rows),
+        _ => in_pieces::<T, F, 1>(fold, input, rows),
     });
     let slides = input.dims().map(|input| Slide { input, output: input / 2, taps: 2, stride: 2, ..Slide::STILL });
     fold.rescue(input, &slides, [0..height, 0..width], results);
     written
 }
 
-/// Rows are often short, so the last piece overlaps its neighbour, where a compiler's loop would leave a scalar tail.
 #[inline(always)]
-fn in_pieces<T: Number, F: WindowFold<T>, const N: usize>(
-    fold: F,
-    input: Plane<'_, T>,
-    [height, width]: [usize; 2],
-    results: &mut [T],
-) {
-    for row in 0..height {
-        let (results, mut at) = (&mut results[row * width..][..width], 0);
-        let lines = [input.row(2 * row).as_chunks::<2>().0, input.row(2 * row + 1).as_chunks::<2>().0];
-        while at < width {
-            at = at.min(width - N);
-            let pairs: [[[T; 2]; N]; 2] =
-                [*lines[0][at..].first_chunk().expect("a piece"), *lines[1][at..].first_chunk().expect("a piece")];
-            let results = &mut results[at..][..N];
+fn in_pieces<T: Number, F: WindowFold<T>, const N: usize>(fold: F, input: Plane<'_, T>, results: &mut [T]) {
+    each_piece::<T, N>(
+        input,
+        #[inline(always)]
+        |[row, col], pairs| {
+            let results = &mut results[row * (input.cols() / 2) + col..][..N];
             for lane in 0..N {
-                let mut state = fold.start();
-                for tap in 0..4 {
-                    state = F::add(state, fold.tap(tap / 2, tap % 2), pairs[tap / 2][lane][tap % 2]);
-                }
-                results[lane] = fold.finish(state);
+                results[lane] = fold_pair(fold, &pairs, lane);
             }
-            at += N;
+        },
+    );
+}
+
+/// The upper and the lower halves of `N` neighbouring windows.
+type Piece<T, const N: usize> = [[[T; 2]; N]; 2];
+
+/// Calls `body` with each piece, and the row and column of its first result. A row must have `N` windows. Rows are often
+/// short, so the last piece overlaps its neighbour, where a compiler's loop would leave a scalar tail.
+#[inline(always)]
+pub(super) fn each_piece<T: Copy, const N: usize>(input: Plane<'_, T>, mut body: impl FnMut([usize; 2], Piece<T, N>)) {
+    let (width, piece) = (input.cols() / 2, |line: &[[T; 2]]| *line.first_chunk().expect("a piece"));
+    for row in 0..input.rows() / 2 {
+        let (lines, mut col) = ([input.row(2 * row).as_chunks().0, input.row(2 * row + 1).as_chunks().0], 0);
+        while col < width {
+            col = col.min(width - N);
+            body([row, col], [piece(&lines[0][col..]), piece(&lines[1][col..])]);
+            col += N;
         }
     }
+}
+
+#[inline(always)]
+pub(super) fn fold_pair<T: Copy, F: WindowFold<T>, const N: usize>(fold: F, piece: &Piece<T, N>, lane: usize) -> T {
+    let mut state = fold.start();
+    for tap in 0..4 {
+        state = F::add(state, fold.tap(tap / 2, tap % 2), piece[tap / 2][lane][tap % 2]);
+    }
+    fold.finish(state)
 }

@@ -1,10 +1,15 @@
 //! Adds the row-major gradient of a pooled plane to `sums`, that of its input.
 
+#![allow(clippy::needless_range_loop, reason = "constant indices are what keeps the lanes in registers")]
+
+use core::hint::{black_box, select_unpredictable};
 use core::ops::Range;
 
 use super::bins::bins;
+use super::pairs::{each_piece, fold_pair};
 use super::{Slide, WindowFold};
 use crate::element::{Arithmetic, Float, cast};
+use crate::kernel::{lanes::larger, simd::vectorized_to_256};
 use crate::storage::Plane;
 
 /// Whether an element replaces the largest so far. As in PyTorch, the first of equal ones wins, and the last NaN.
@@ -67,7 +72,42 @@ pub(crate) fn of_choices<T: Float>(choices: &[T], gradient: &[T], [down, across]
     }
 }
 
-/// The same from the input, where there is no [`Choice`].
+/// For the largest of [pairs](super::are_pairs), in a plane with dense rows and an even height. No two of these windows
+/// meet, so each is written whole, in vectors.
+pub(crate) fn of_pairs<T: Float>(input: Plane<'_, T>, gradient: &[T], sums: &mut [T]) {
+    vectorized_to_256!(_ => match input.cols() / 2 {
+        8.. => pairs_in_pieces::<T, 8>(input, gradient, sums),
+        4.. => pairs_in_pieces::<T, 4>(input, gradient, sums),
+        _ => pairs_in_pieces::<T, 1>(input, gradient, sums),
+    });
+}
+
+#[inline(always)]
+fn pairs_in_pieces<T: Float, const N: usize>(input: Plane<'_, T>, gradient: &[T], sums: &mut [T]) {
+    let (width, choice) = (input.cols(), Choice { width: 2 });
+    each_piece::<T, N>(
+        input,
+        #[inline(always)]
+        |[row, col], pairs| {
+            let mut chosen = [T::zero(); N];
+            for lane in 0..N {
+                chosen[lane] = larger(fold_pair(choice, &pairs, lane), T::zero());
+            }
+            // Taken together with the stores below, the choices would not be vectorised.
+            let (chosen, gradient) =
+                (black_box(chosen), *gradient[row * (width / 2) + col..].first_chunk::<N>().expect("a piece"));
+            for line in 0..2 {
+                let shares = &mut sums[(2 * row + line) * width + 2 * col..][..2 * N];
+                for at in 0..2 * N {
+                    shares[at] =
+                        select_unpredictable(chosen[at / 2] == choice.tap(line, at % 2), gradient[at / 2], T::zero());
+                }
+            }
+        },
+    );
+}
+
+/// As [`of_choices`] from the input, where there is no [`Choice`].
 pub(crate) fn of_largest<T: Float>(input: Plane<'_, T>, gradient: &[T], slides: &[Slide; 2], sums: &mut [T]) {
     each_block(gradient, slides.map(windows), |[rows, cols], gradient| {
         let mut largest = [rows.start, cols.start];
