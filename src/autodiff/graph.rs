@@ -74,7 +74,7 @@ pub(super) struct Node<'t, T> {
     /// `None` stands for a constant.
     pub(super) inputs: Box<[Option<&'t Node<'t, T>>]>,
     /// Its elements may be gone: `claim` knows.
-    view: DynView<'t, T>,
+    view: Rc<DynView<'t, T>>,
     pub(super) claim: Claim,
     /// Its true lifetime is `'t`, which a cell would make invariant.
     rule: RefCell<Option<Rc<Rule<'static, T>>>>,
@@ -112,6 +112,7 @@ enum Grip {
 }
 
 impl Claim {
+    #[inline]
     fn owner(&self, op: &'static str) -> Result<Option<Rc<dyn Any>>> {
         match &*self.0.borrow() {
             Grip::Pinned(owner) => Ok(owner.clone()),
@@ -180,6 +181,7 @@ impl<'t, T> Node<'t, T> {
 }
 
 impl Tape {
+    #[inline]
     pub(super) fn len(&self) -> usize {
         self.nodes.borrow().len()
     }
@@ -211,28 +213,31 @@ impl<'t, T: Float> DynVar<'t, T> {
     }
 
     /// Fails if the value was freed.
+    #[inline]
     pub(super) fn hold(self, op: &'static str) -> Result<Held<'t, T>> {
         Ok(Held { owner: self.node.claim.owner(op)?, view: self.node.view.clone(), source: Some(self) })
     }
 
     /// The value, which from now on lasts as long as the tape.
     pub(super) fn pinned(self, op: &'static str) -> Result<DynView<'t, T>> {
-        self.node.claim.pin(op).map(|()| self.node.view.clone())
+        self.node.claim.pin(op).map(|()| DynView::clone(&self.node.view))
     }
 }
 
 /// An operand's elements, kept alive. A clone shares them.
 #[derive(Clone)]
 pub struct Held<'t, T> {
-    /// With an owner, `'t` is too long, so this is lent only for as long as `self` is.
-    view: DynView<'t, T>,
+    /// With an owner, `'t` is too long, so this is lent only for as long as `self` is. It is shared because a view is large,
+    /// and copying it from call to call would cost a small operation more than its arithmetic.
+    view: Rc<DynView<'t, T>>,
     owner: Option<Rc<dyn Any>>,
     source: Option<DynVar<'t, T>>,
 }
 
 impl<'t, T: Float> From<DynView<'t, T>> for Held<'t, T> {
+    #[inline]
     fn from(view: DynView<'t, T>) -> Self {
-        Self { view, owner: None, source: None }
+        Self { view: Rc::new(view), owner: None, source: None }
     }
 }
 
@@ -248,11 +253,12 @@ impl<'t, T: Float> Held<'t, T> {
         Self::owning(value, core::slice::from_ref, &[])
     }
 
+    #[inline]
     fn owning<O: 'static>(owner: O, elements: fn(&O) -> &[T], dims: &[usize]) -> Self {
         let owner = Rc::new(owner);
         // SAFETY: the owner neither moves nor changes, and fact 3 holds.
         let elements = unsafe { &*ptr::from_ref(elements(&owner)) };
-        Self { view: DynView::from_strided(Strided::from_slice(elements, dims)), owner: Some(owner), source: None }
+        Self { owner: Some(owner), ..DynView::from_strided(Strided::from_slice(elements, dims)).into() }
     }
 
     pub(super) fn view(&self) -> &DynView<'_, T> {
@@ -287,7 +293,7 @@ impl<'t, T: Float> Held<'t, T> {
 
     /// The same elements in another layout, as a constant.
     pub(super) fn changed(&self, change: impl FnOnce(&mut Strided<'_, T>) -> Result<()>) -> Result<Self> {
-        Ok(Self { view: self.view.lend(change)?, owner: self.owner.clone(), source: None })
+        Ok(Self { view: Rc::new(self.view.lend(change)?), owner: self.owner.clone(), source: None })
     }
 }
 

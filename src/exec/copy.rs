@@ -23,12 +23,12 @@ pub(crate) fn cloned_in<T: Clone>(op: &'static str, src: &Strided<'_, T>, dims: 
 
 /// Writes clones of `src`'s elements, in row-major order.
 pub(crate) fn write_clones<'a, T: Clone>(out: Blank<'a, T>, src: &Strided<'_, T>) -> Written<'a> {
-    if is_element::<T>() {
-        return write_elements(out.strided(src.dims()), src);
-    }
+    /// Planning a copy takes about as long as moving this many bytes.
+    const FEW_BYTES: usize = 4096;
     match src.as_slice() {
-        Some(dense) => out.clone_from(dense),
-        None => out.map(src.iter(), T::clone),
+        Some(dense) if size_of_val(dense) <= FEW_BYTES || !is_element::<T>() => out.clone_from(dense),
+        _ if is_element::<T>() => write_elements(out.strided(src.dims()), src),
+        _ => out.map(src.iter(), T::clone),
     }
 }
 
