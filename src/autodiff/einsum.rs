@@ -4,13 +4,14 @@ use alloc::{format, string::String, vec::Vec};
 use core::marker::PhantomData;
 
 use super::operand::{Form, OnTape};
-use super::{DynVar, Held, Sink, VarOperand, record};
+use super::{DynVar, Held, Sink, Var, VarOperand, record};
 use crate::error::{Result, error};
 use crate::exec::pattern::{self as exec, Binding, Formula, LABELS, Term};
 use crate::layout::PerAxis;
 use crate::ops::pattern::einsum::{Contracts, HasFormula, Operands};
+use crate::shape::{AnyRank, Shape};
 use crate::tensor::{SourceMut, Target};
-use crate::{DynTensor, DynViewMut, Float};
+use crate::{DynTensor, DynViewMut, Float, TensorBase};
 
 const OP: &str = "einsum";
 
@@ -114,15 +115,24 @@ impl<'t, T, Earlier: HeldOperands<'t, T>, R: VarOperand<'t, T>, F> HeldOperands<
     }
 }
 
-impl<'t, T: Float, List: HeldOperands<'t, T>, To: Form, Out> Contracts<T, List, To, Out> for OnTape<'t> {
-    type Result = To::Var<'t, T>;
+/// Each row has what plain operands would give, and what variables do. As in `patterns.rs`, a `Var` is spelt out for `as _`.
+macro_rules! contractions {
+    ($([$($generics:tt)*] $to:ty: $plain:ty => $result:ty;)+) => {$(
+        impl<'t, T: Float, List: HeldOperands<'t, T>, $($generics)*> Contracts<T, List, $to, $plain> for OnTape<'t> {
+            type Result = $result;
 
-    fn contract<P: HasFormula>(operands: List) -> Result<Self::Result>
-    where
-        List: Operands<T>,
-    {
-        To::var(OP, einsum(P::FORMULA, &operands.hold_all()?, &List::LENS)?)
-    }
+            fn contract<P: HasFormula>(operands: List) -> Result<$result>
+            where
+                List: Operands<T>,
+            {
+                <$to>::var(OP, einsum(P::FORMULA, &operands.hold_all()?, &List::LENS)?)
+            }
+        }
+    )+};
+}
+contractions! {
+    [To: Shape, K] To: TensorBase<T, To, K> => Var<'t, T, To>;
+    [] AnyRank: DynTensor<T> => DynVar<'t, T>;
 }
 
 impl<'t, T: Float> DynVar<'t, T> {

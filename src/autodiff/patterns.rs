@@ -94,26 +94,41 @@ impl<T, S> Chooses<RUNS> for Traced<'_, T, S> {
     type Way = Copying;
 }
 
-impl<'t, T: Float, S, To: Form> Way<T, Traced<'t, T, S>, To, OnTape<'t>> for Copying {
-    type Tensor = To::Var<'t, T>;
+/// A fixed result is spelt as a `Var`, so that the type which the caller wants can stand for the shape of `as _`.
+macro_rules! results {
+    ($([$($generics:tt)*] $from:ty => $to:ty: $result:ty;)+) => {$(
+        impl<'t, T: Float, $($generics)*> Way<T, Traced<'t, T, $from>, $to, OnTape<'t>> for Copying {
+            type Tensor = $result;
 
-    fn follow(operand: Traced<'t, T, S>, plan: &Regrouping<'_>) -> Result<Self::Tensor> {
-        To::var(plan.op, rearranged(operand.var, plan)?)
-    }
+            fn follow(operand: Traced<'t, T, $from>, plan: &Regrouping<'_>) -> Result<$result> {
+                <$to>::var(plan.op, rearranged(operand.var, plan)?)
+            }
+        }
+
+        impl<'t, T: Float, Out, $($generics)*> Reduces<T, Traced<'t, T, $from>, $to, Out> for OnTape<'t> {
+            type Result = $result;
+
+            fn reduce(operand: Traced<'t, T, $from>, plan: &Regrouping<'_>, reduction: Reduction<T, Out>) -> Result<$result> {
+                <$to>::var(plan.op, reduced(operand.var, plan, rule(reduction.kind))?)
+            }
+        }
+    )+};
+}
+results! {
+    [S: Shape, To: Shape] S => To: Var<'t, T, To>;
+    [] AnyRank => AnyRank: DynVar<'t, T>;
 }
 
-impl<'t, T: Float, S, To: Form, Out> Reduces<T, Traced<'t, T, S>, To, Out> for OnTape<'t> {
-    type Result = To::Var<'t, T>;
+type Rule<T> = for<'t> fn(DynVar<'t, T>, Along) -> Result<DynVar<'t, T>>;
 
-    fn reduce(operand: Traced<'t, T, S>, plan: &Regrouping<'_>, reduction: Reduction<T, Out>) -> Result<Self::Result> {
-        let rule = match reduction.kind {
-            Kind::Sum => reductions::sum,
-            Kind::Prod => reductions::prod,
-            Kind::Mean => reductions::mean,
-            Kind::Max => reductions::max,
-            Kind::Min => reductions::min,
-        };
-        To::var(plan.op, reduced(operand.var, plan, rule)?)
+#[inline]
+fn rule<T: Float>(kind: Kind) -> Rule<T> {
+    match kind {
+        Kind::Sum => reductions::sum,
+        Kind::Prod => reductions::prod,
+        Kind::Mean => reductions::mean,
+        Kind::Max => reductions::max,
+        Kind::Min => reductions::min,
     }
 }
 
@@ -129,11 +144,7 @@ fn rearranged<'t, T: Float>(x: DynVar<'t, T>, plan: &Regrouping<'_>) -> Result<D
     arranged(x, plan)?.reshaped(plan.op, &plan.dims)
 }
 
-fn reduced<'t, T: Float>(
-    x: DynVar<'t, T>,
-    plan: &Regrouping<'_>,
-    rule: fn(DynVar<'t, T>, Along) -> Result<DynVar<'t, T>>,
-) -> Result<DynVar<'t, T>> {
+fn reduced<'t, T: Float>(x: DynVar<'t, T>, plan: &Regrouping<'_>, rule: Rule<T>) -> Result<DynVar<'t, T>> {
     let axes: PerAxis<usize> = (plan.kept..plan.middle.len()).collect();
     rule(arranged(x, plan)?, Along::new(plan.op, &axes, false))?.reshaped(plan.op, &plan.dims)
 }

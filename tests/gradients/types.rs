@@ -157,3 +157,20 @@ fn any_reference_lends_its_tensor_or_variable() -> Result<()> {
     assert_eq!(tape.constant(exclusive.1).dot(exclusive.0)?.item()?, 11.0);
     Ok(())
 }
+
+#[test]
+fn the_wanted_type_names_the_result_of_a_pattern() {
+    fn merged<'t, const H: usize, const D: usize>(x: Var<'t, f64, shape![H, 3, 2]>) -> Var<'t, f64, shape![3, D]> {
+        rearrange!(x, "h s e -> s (h e)" as _)
+    }
+    fn pooled<'t, const H: usize, const D: usize>(x: Var<'t, f64, shape![H, 3, 2]>) -> Var<'t, f64, shape![D]> {
+        reduce!(x, "h s e -> (h e)" as _, sum)
+    }
+    fn sums<'t, S: Shape, To: Shape>(x: Var<'t, f64, S>) -> Var<'t, f64, To> {
+        einsum!("...i->..." as _, x)
+    }
+    let (tape, x) = (Tape::new(), varied::<shape![4, 3, 2]>());
+    same(sums(tape.var(&x)), x.sum::<2>().view());
+    same(merged::<4, 8>(tape.var(&x)), rearrange!(&x, "h s e -> s (h e)").view());
+    same(pooled::<4, 8>(tape.var(&x)), reduce!(&x, "h s e -> (h e)", sum).view());
+}
