@@ -153,7 +153,7 @@ pub use shape::subscript::__ix_items;
 #[doc(hidden)]
 pub mod __private {
     #[cfg(feature = "autodiff")]
-    pub use crate::autodiff::model::{Field, Named, NoModel, nested};
+    pub use crate::autodiff::model::{Field, Named, NoModel, any, nested};
     pub use crate::ops::fuse::{ByReference, ByValue, Start};
     pub use crate::ops::pattern::expansion as pattern;
 }

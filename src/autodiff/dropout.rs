@@ -15,7 +15,8 @@ fn dropped<T: Float>(mut tensor: DynTensor<T>, key: u64, probability: f64) -> Dy
 
 impl Tape {
     /// An empty tape on which [`dropout`](Var::dropout) may run. The masks depend only on the seed and the order of the
-    /// calls, so give each step its own seed, such as the optimiser's [`steps`](super::Optimizer::steps).
+    /// calls, so give each tape its own seed, such as the optimiser's [`steps`](super::Optimizer::steps). With `n` tapes
+    /// for a step, take `n * steps + k` for tape `k`.
     ///
     /// ```
     /// # use shapebound::{autodiff::Tape, prelude::*};
@@ -25,6 +26,22 @@ impl Tape {
     pub fn seeded(seed: u64) -> Self {
         let tape = Self::new();
         tape.seed.set(Some(seed));
+        tape
+    }
+
+    /// An empty tape that records, and on which [`dropout`](Var::dropout) does nothing. It gives the gradients of a model as
+    /// it runs in inference, as for a saliency map.
+    ///
+    /// ```
+    /// # use shapebound::{autodiff::Tape, prelude::*};
+    /// let tape = Tape::without_dropout();
+    /// let x = tape.var(tensor![1.0, 2.0]);
+    /// assert_eq!(x.dropout(0.9).sum_all().backward().of(x), tensor![1.0, 1.0]);
+    /// ```
+    #[doc(alias = "eval")]
+    pub fn without_dropout() -> Self {
+        let mut tape = Self::new();
+        tape.skips_dropout = true;
         tape
     }
 
@@ -38,7 +55,8 @@ impl Tape {
 /// # Dropout
 impl<T: Float, S: Shape> Var<'_, T, S> {
     /// Zeroes each element with the given probability, and divides the others by one minus that. On a tape for
-    /// [inference](Tape::inference) it does nothing. The mask is the same for any strides, element type and thread count.
+    /// [inference](Tape::inference), or one [without dropout](Tape::without_dropout), it does nothing. The mask is the same
+    /// for any strides, element type and thread count.
     ///
     /// # Panics
     /// If the probability is not from 0 to 1. Also if it is above 0 on a tape from `Tape::new`, which has no
@@ -78,12 +96,12 @@ impl<T: Float> DynVar<'_, T> {
         if !(0.0..=1.0).contains(&probability) {
             return Err(error!(Argument, OP, "the probability is {probability:?}, and must be from 0 to 1"));
         }
-        if probability == 0.0 || self.tape().is_inference() {
+        if probability == 0.0 || self.tape().skips_dropout {
             return Ok(self);
         }
         let x = self.hold(OP)?;
         let Some(key) = self.tape().next_key() else {
-            let advice = "make it with `Tape::seeded(optimizer.steps())`, or with `Tape::inference()` to drop nothing";
+            let advice = "make it with `Tape::seeded(optimizer.steps())`, or with `Tape::without_dropout()`";
             return Err(error!(Argument, OP, "the tape has no seed: {advice}"));
         };
         let y = dropped(copied(OP, x.view())?, key, probability);

@@ -7,6 +7,7 @@ use super::graph::Role;
 use super::operand::{Form, copied};
 use super::{DynVar, Tape, Var, VarOperand};
 use crate::error::{OrPanic, Result, error};
+use crate::exec::training::checksum;
 use crate::storage::fresh::Elements;
 use crate::tensor::Target;
 use crate::{DynTensor, DynView, DynViewMut, Float, Operand, Shape};
@@ -14,7 +15,7 @@ use crate::{DynTensor, DynView, DynViewMut, Float, Operand, Shape};
 /// A tensor that is lent more often than this, as in a recurrent loop, has one gradient for all its variables.
 const MOST_APART: usize = 8;
 
-/// The gradients of one scalar. They borrow nothing, so the tensors that they belong to may be changed meanwhile.
+/// The gradients of one scalar. They borrow nothing, so each tensor may be changed once its gradient has been found.
 ///
 /// ```
 /// # use shapebound::{autodiff::Tape, prelude::*};
@@ -27,21 +28,31 @@ const MOST_APART: usize = 8;
 #[derive(Clone)]
 #[must_use = "`backward` changes no tensor, and only returns the gradients"]
 pub struct Gradients<T> {
-    tape: Arc<()>,
+    pub(super) tape: Arc<()>,
     /// One for each tensor, in the order in which they came to the tape.
     pub(super) totals: Vec<Elements<T>>,
     /// For each total, its tensor's checksum, if that was lent row-major.
     pub(super) checksums: Vec<u64>,
-    /// By the variables' indices.
-    variables: Vec<(usize, Share<T>)>,
+    /// By their indices.
+    pub(super) variables: Vec<Claimant<T>>,
     /// Places in `totals`, by address.
     pub(super) loans: Vec<(Loan, usize)>,
 }
 
+/// A variable that has a gradient.
+#[derive(Clone)]
+pub(super) struct Claimant<T> {
+    /// Its place on the tape.
+    pub(super) index: usize,
+    /// Its tensor's place in `totals`.
+    pub(super) tensor: usize,
+    pub(super) share: Share<T>,
+}
+
 /// A variable's part in the gradient of its tensor.
 #[derive(Clone)]
-enum Share<T> {
-    All(usize),
+pub(super) enum Share<T> {
+    All,
     Part(Elements<T>),
     Merged,
 }
@@ -102,7 +113,7 @@ impl<T: Float> Gradients<T> {
             }
             let tensor = firsts.partition_point(|&first| first < leaf.first);
             let share = match leaf.namesakes {
-                1 => Share::All(tensor),
+                1 => Share::All,
                 ..=MOST_APART if leaf.index == leaf.first => Share::Part(totals[tensor].clone()),
                 ..=MOST_APART => {
                     let part = take(leaf)?;
@@ -113,7 +124,7 @@ impl<T: Float> Gradients<T> {
                 }
                 _ => Share::Merged,
             };
-            variables.push((leaf.index, share));
+            variables.push(Claimant { index: leaf.index, tensor, share });
         }
         let checksums = leaves.iter().filter(|leaf| leaf.index == leaf.first).map(checksum).collect();
         Ok(Self { tape: tape.identity.clone(), totals, checksums, variables, loans: by_address(loans) })
@@ -147,10 +158,10 @@ impl<T: Float> Gradients<T> {
             let rule = "only what `tape.var` made has a gradient, and this is a constant or was computed";
             return Err(error!(Argument, op, "{rule}"));
         }
-        let elements = match self.variables.binary_search_by_key(&node.index, |&(index, _)| index) {
+        let elements = match self.variables.binary_search_by_key(&node.index, |variable| variable.index) {
             Err(_) => return DynTensor::zeros(node.dims()),
-            Ok(at) => match &self.variables[at].1 {
-                &Share::All(tensor) => &self.totals[tensor],
+            Ok(at) => match &self.variables[at].share {
+                Share::All => &self.totals[self.variables[at].tensor],
                 Share::Part(part) => part,
                 Share::Merged => {
                     let rule = "so only the sum of their gradients is kept: `get(&tensor)` has it";
@@ -164,10 +175,12 @@ impl<T: Float> Gradients<T> {
     /// The gradient of a tensor that was lent to `tape.var`, summed over each time that it was. It is `None` if the
     /// scalar does not depend on it. Nothing is copied.
     ///
-    /// A tensor is known by the address of its elements, so an `Inline` must not have moved, and a clone is another tensor.
+    /// A tensor is known by the address and the values of its elements, so an `Inline` must not have moved, and a clone is
+    /// another tensor.
     ///
     /// # Panics
-    /// If only a part of it was lent, or it is not row-major. Lend the whole, and take views of the variable.
+    /// If it has changed since `backward`, as by an optimiser's step. Also if only a part of it was lent, or it is not
+    /// row-major: lend the whole, and take views of the variable.
     ///
     /// ```
     /// # use shapebound::{autodiff::Tape, prelude::*};
@@ -179,12 +192,31 @@ impl<T: Float> Gradients<T> {
     pub fn get<R: Operand<T, Shape: Form>>(&self, tensor: &R) -> Option<<R::Shape as Form>::View<'_, T>> {
         let op = "get";
         let elements = tensor.dense().ok_or_else(|| lent_in_part(op)).or_panic();
-        let gradient = &self.totals[self.position(op, elements).or_panic()?];
+        let gradient = self.of_elements(op, "the tensor", "call `get` before changing it", elements).or_panic()?;
         Some(R::Shape::view(op, DynView::from_slice(gradient, tensor.lengths().as_ref()).or_panic()).or_panic())
     }
 
-    /// The place in `totals` of the tensor with these elements.
-    pub(super) fn position(&self, op: &'static str, elements: &[T]) -> Result<Option<usize>> {
+    /// The gradient of the tensor with these elements, if it has one. An address alone would not do, since a freed buffer
+    /// is soon another tensor's.
+    pub(super) fn of_elements(
+        &self,
+        op: &'static str,
+        name: impl fmt::Display,
+        advice: &str,
+        elements: &[T],
+    ) -> Result<Option<&[T]>> {
+        let Some(tensor) = self.position(op, elements)? else { return Ok(None) };
+        if self.checksums[tensor] != checksum(elements) {
+            return Err(error!(
+                Argument,
+                op, "{name} has changed since `backward`, so its gradient is stale: {advice}"
+            ));
+        }
+        Ok(Some(&self.totals[tensor]))
+    }
+
+    /// The place in `totals` of the tensor that lies where these elements do.
+    fn position(&self, op: &'static str, elements: &[T]) -> Result<Option<usize>> {
         let range = elements.as_ptr_range();
         let [start, end] =
             [range.start, range.end].map(|at| self.loans.partition_point(|(loan, _)| loan.address < at.addr()));
@@ -199,7 +231,7 @@ impl<T: Float> Gradients<T> {
 
     /// Every gradient that is kept, to scale.
     pub(super) fn buffers_mut(&mut self) -> impl Iterator<Item = &mut [T]> {
-        let parts = self.variables.iter_mut().filter_map(|(_, share)| match share {
+        let parts = self.variables.iter_mut().filter_map(|variable| match &mut variable.share {
             Share::Part(part) => Some(part),
             _ => None,
         });

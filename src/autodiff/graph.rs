@@ -37,6 +37,7 @@ pub struct Tape {
     /// Unlike the tape's address, no later tape can have this while gradients remember it.
     pub(super) identity: Arc<()>,
     pub(super) is_inference: bool,
+    pub(super) skips_dropout: bool,
     /// The state of dropout's generator.
     pub(super) seed: Cell<Option<u64>>,
 }

@@ -35,7 +35,7 @@ use crate::{Element, Result, io::ReaderBase};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a model of `{T}` tensors",
     label = "expected tensors of `{T}`, or a struct of them",
-    note = "declare a struct with `shapebound::model!(impl Model<f32> for Name {{ field, field }})`; end the list with `..` to leave out the fields that are not trained"
+    note = "declare a struct with `shapebound::model!(impl Model<f32> for Name {{ field, field }})`; end the list with `..` to leave out the fields that are neither trained nor saved"
 )]
 pub trait Model<T> {
     /// Each tensor with its name. A lone tensor's name is empty.
@@ -160,14 +160,24 @@ macro_rules! model {
 }
 
 /// Moves tokens into the brackets until only the generic parameters are there. A field stays the user's own token, so that
-/// an error points at it, and the last may be `..`.
+/// an error points at it.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __model {
-    ([$($generics:tt)*] Model<$element:ty> for $model:ty { $($field:tt $(as $name:literal)?),+ $(,)? }) => {
+    ($generics:tt Model<$element:ty> for $model:ty { $($field:ident $(as $name:literal)?,)+ .. $(,)? }) => {
+        $crate::__model! { @impl $generics $element, $model, $($field [$($name)?])+ {} }
+    };
+    ($generics:tt Model<$element:ty> for $model:ty { $($field:ident $(as $name:literal)?),+ $(,)? }) => {
+        // Of a field that is not listed, a literal gives the name. A pattern would only advise `..`, which loses the field.
+        $crate::__model! { @impl $generics $element, $model, $($field [$($name)?])+ {
+            let _ = || Self { $($field: $crate::__private::any()),+ };
+        } }
+    };
+    (@impl [$($generics:tt)*] $element:ty, $model:ty, $($field:ident [$($name:literal)?])+ { $($check:tt)* }) => {
         impl $($generics)* $crate::autodiff::Model<$element> for $model {
             fn parameters(&self) -> $crate::__private::Named<$crate::DynView<'_, $element>> {
-                let (Self { $($field),+ }, mut all) = (self, $crate::__private::Named::new());
+                $($check)*
+                let (Self { $($field,)+ .. }, mut all) = (self, $crate::__private::Named::new());
                 $($crate::__model!(@add all $field [$($name)?] $crate::autodiff::Model::<$element>::parameters($field));)+
                 all
             }
@@ -181,7 +191,6 @@ macro_rules! __model {
             }
         }
     };
-    (@add $all:ident .. $($ignored:tt)*) => {};
     (@add $all:ident $field:tt [$($name:literal)?] $parameters:expr) => {
         $all.extend($crate::__private::nested([$($name,)? ::core::stringify!($field)][0], $parameters))
     };
@@ -217,6 +226,11 @@ pub trait NoModel: Sized {
 }
 
 impl<T, M: ?Sized> NoModel for Field<'_, T, M> {}
+
+/// Stands for a field in a literal that never runs.
+pub fn any<X>() -> X {
+    unreachable!("the literal is only checked")
+}
 
 /// Views with their names.
 pub type Named<V> = Vec<(String, V)>;

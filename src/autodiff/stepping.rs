@@ -1,10 +1,11 @@
 //! What happens to gradients between `backward` and an optimiser's step.
 
+use alloc::{sync::Arc, vec::Vec};
+
 use super::Gradients;
-use super::model::spoken;
+use super::gradients::{Claimant, Share};
 use crate::element::cast;
 use crate::error::{Result, error};
-use crate::exec::training::checksum;
 use crate::{DynView, DynViewMut, Float};
 
 /// # Before a step
@@ -45,7 +46,8 @@ impl<T: Float> Gradients<T> {
     }
 
     /// Adds the gradients of another pass over the same tensors, as for a batch that is too large to take at once.
-    /// [`get`](Self::get) and an optimiser then see the sums.
+    /// [`get`](Self::get) and an optimiser then see the sums. So does [`of`](Self::of), for the variables of the first
+    /// pass's tape: where both passes reach a tensor, each of its variables has that tensor's whole sum.
     ///
     /// # Errors
     /// If a tensor changed between the two passes. Nothing is changed then.
@@ -70,30 +72,33 @@ impl<T: Float> Gradients<T> {
             }
             places[theirs] = (Some(loan), own);
         }
+        let variables = if Arc::ptr_eq(&self.tape, &other.tape) { other.variables } else { Vec::new() };
+        for theirs in &variables {
+            if let Ok(own) = self.variables.binary_search_by_key(&theirs.index, |own| own.index) {
+                places[theirs.tensor].1 = Some(self.variables[own].tensor);
+            }
+        }
+
+        let (mut homes, mut is_summed) = (Vec::new(), std::vec![false; self.totals.len() + places.len()]);
         for ((mut total, checksum), (loan, own)) in other.totals.into_iter().zip(other.checksums).zip(places) {
+            homes.push(own.unwrap_or(self.totals.len()));
             if let Some(own) = own {
                 vector(&mut self.totals[own])?.try_add_assign(vector(&mut total)?)?;
+                is_summed[own] = true;
             } else {
                 self.loans.extend(loan.map(|loan| (loan, self.totals.len())));
                 self.totals.push(total);
                 self.checksums.push(checksum);
             }
         }
+        self.variables.extend(variables.into_iter().map(|theirs| Claimant { tensor: homes[theirs.tensor], ..theirs }));
+        self.variables.sort_by_key(|variable| variable.index);
+        self.variables.dedup_by_key(|variable| variable.index);
+        for variable in self.variables.iter_mut().filter(|variable| is_summed[variable.tensor]) {
+            variable.share = Share::All;
+        }
         self.loans.sort_unstable();
         Ok(())
-    }
-
-    /// The gradient of a model's parameter, if it has one.
-    pub(super) fn of_parameter(&self, op: &'static str, name: &str, elements: &[T]) -> Result<Option<&[T]>> {
-        let Some(tensor) = self.position(op, elements)? else { return Ok(None) };
-        if self.checksums[tensor] != checksum(elements) {
-            let (name, advice) = (spoken(name), "run the forward and backward passes again");
-            return Err(error!(
-                Argument,
-                op, "{name} has changed since `backward`, so its gradient is stale: {advice}"
-            ));
-        }
-        Ok(Some(&self.totals[tensor]))
     }
 }
 

@@ -26,7 +26,7 @@ impl Tape {
     /// ```
     #[doc(alias = "no_grad")]
     pub fn inference() -> Self {
-        let mut tape = Self::new();
+        let mut tape = Self::without_dropout();
         tape.is_inference = true;
         tape
     }
@@ -103,8 +103,8 @@ impl fmt::Debug for Tape {
     }
 }
 
-/// What a [`scope`](Tape::scope) may return: a variable, or a tuple, array, `Vec`, `Option` or `Result` of them. This
-/// trait is sealed.
+/// What a [`scope`](Tape::scope) may return: a variable, or an array, `Vec`, `Option`, `Result` or tuple of up to four of
+/// them. This trait is sealed.
 ///
 /// ```
 /// # use shapebound::{autodiff::Tape, prelude::*};
@@ -115,7 +115,7 @@ impl fmt::Debug for Tape {
 /// ```
 #[diagnostic::on_unimplemented(
     message = "a scope cannot return `{Self}`",
-    label = "return a variable, or a tuple, array, `Vec`, `Option` or `Result` of them"
+    label = "return a variable, or an array, `Vec`, `Option`, `Result` or tuple of up to four"
 )]
 pub trait Vars {
     #[doc(hidden)]
@@ -150,4 +150,7 @@ vars! {
     [V: Vars, const N: usize] [V; N], |all, spared| all.iter().for_each(|each| each.spare(spared));
     [A: Vars, B: Vars] (A, B), |(a, b), spared| _ = (a.spare(spared), b.spare(spared));
     [A: Vars, B: Vars, C: Vars] (A, B, C), |(a, b, c), spared| _ = (a.spare(spared), b.spare(spared), c.spare(spared));
+    [A: Vars, B: Vars, C: Vars, D: Vars] (A, B, C, D), |(a, b, c, d), spared| {
+        _ = (a.spare(spared), b.spare(spared), c.spare(spared), d.spare(spared));
+    };
 }

@@ -87,6 +87,15 @@ fn a_tensor_has_the_sum_of_its_variables_gradients() {
 }
 
 #[test]
+fn a_tensor_in_the_place_of_another_does_not_get_its_gradient() {
+    let mut place = inline![1.0, 2.0];
+    let grads = Tape::new().var(&place).square().sum_all().backward();
+    assert_eq!(grads.get(&place).unwrap(), tensor![2.0, 4.0]);
+    place = inline![3.0, 4.0];
+    panics("has changed since `backward`", || grads.get(&place).is_some());
+}
+
+#[test]
 fn a_scope_changes_no_gradient_and_spares_its_results() {
     let tape = Tape::new();
     let x = tape.var(tensor![1.0, 2.0]);

@@ -121,6 +121,29 @@ fn gradients_of_several_passes_add_up() -> Result<()> {
 }
 
 #[test]
+fn passes_over_one_tape_add_up_for_each_variable() -> Result<()> {
+    let (tape, weight, other) = (Tape::new(), tensor![[1.0, 1.0]], tensor![[2.0, 3.0]]);
+    let (owned, lent, strided) = (tape.var(1.0), tape.var(&weight), tape.var(other.at(ix![.., ..;-1])));
+    let (late, both) = (tape.var(1.0), || owned + lent.sum_all() + strided.sum_all());
+    let mut grads = (both() * 3.0).backward();
+    grads.accumulate((both() * 4.0 + late * 14.0).backward())?;
+    assert_eq!([grads.of(owned).item(), grads.of(late).item()], [7.0, 14.0]);
+    assert_eq!([grads.of(lent), grads.of(strided)], [&weight * 7.0, &weight * 7.0]);
+    assert!((grads.clip_norm(100.0)? - 21.0).abs() < 1e-12);
+    Ok(())
+}
+
+#[test]
+fn a_step_needs_some_gradient() -> Result<()> {
+    let (tape, mut model) = (Tape::new(), tensor![1.0, 2.0]);
+    let grads = (tape.constant(3.0) * &model).sum_all().backward();
+    let mut optimizer = Sgd::new(1.0).build(&model)?;
+    assert_refused(optimizer.step(&mut model, &grads), ErrorKind::Argument, "`tape.var(&tensor)`");
+    assert_eq!(optimizer.steps(), 0);
+    Ok(())
+}
+
+#[test]
 fn a_moment_never_lingers_among_the_subnormal_numbers() -> Result<()> {
     let mut model = tensor![0.0f32].into_dyn();
     let mut optimizer = Sgd::new(1.0).momentum(0.9).build(&model)?;

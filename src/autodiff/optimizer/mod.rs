@@ -68,8 +68,8 @@ impl<T: Float> Optimizer<T> {
     /// others stay as they are, and so do their moments.
     ///
     /// # Errors
-    /// If a gradient belongs to no parameter of this model, a parameter has changed since `backward`, or the model has
-    /// other names or shapes than it had at `build`. Nothing is changed then.
+    /// If there is no gradient at all, one belongs to no parameter of this model, a parameter has changed since `backward`,
+    /// or the model has other names or shapes than it had at `build`. Nothing is changed then.
     ///
     /// ```
     /// # use shapebound::{autodiff::*, prelude::*};
@@ -119,13 +119,19 @@ impl<T: Float> Optimizer<T> {
                 op, "the model has {found} parameters, and the optimiser was built for {known}"
             ));
         }
+        if gradients.totals.is_empty() && parameters.iter().any(|(_, parameter)| !parameter.is_empty()) {
+            let advice = "lend each parameter with `tape.var(&tensor)`, since a plain tensor is a constant";
+            return Err(error!(Argument, op, "the loss depends on no variable: {advice}"));
+        }
         let mut updates = Vec::new();
         for (slot, (name, parameter)) in self.slots.iter_mut().zip(&mut parameters) {
             slot.check(op, name, parameter.dims())?;
             let Some(values) = parameter.as_mut_slice() else {
                 return Err(error!(Argument, op, "{} is a view whose elements are not row-major", spoken(name)));
             };
-            updates.extend(gradients.of_parameter(op, name, values)?.map(|gradient| (slot, values, gradient)));
+            let spoken = fmt::from_fn(|f| f.write_str(&spoken(name)));
+            let gradient = gradients.of_elements(op, spoken, "run the forward and backward passes again", values)?;
+            updates.extend(gradient.map(|gradient| (slot, values, gradient)));
         }
         let others = gradients.totals.iter().filter(|total| !total.is_empty()).count() - updates.len();
         if others > 0 && (!is_part || updates.is_empty()) {
