@@ -4,12 +4,13 @@
 
 use super::copy::with_slice;
 use super::job::{Job, try_job};
+use super::matmul::may_be_inline;
 use super::split;
 use crate::element::{DType, Float, Real, cast};
 use crate::error::{Result, error};
 use crate::kernel::resample::{self as kernel, Tap};
 use crate::layout::{PerAxis, per_axis, rules};
-use crate::storage::{Blank, Outcome, Strided, Written, with_buffer, write_into};
+use crate::storage::{Blank, INLINE_BYTES, Outcome, Strided, Written, with_buffer, write_into};
 
 const OP: &str = "interpolate";
 
@@ -75,6 +76,18 @@ impl Sizes {
         }
         Ok((sizes, dims))
     }
+
+    /// Whether these may be inline tensors, for which a table of an `X` for each position would need the heap.
+    fn skips_table<T, X>(self, src: &[T], out_len: usize) -> bool {
+        may_be_inline::<T>([src.len(), out_len, 0]) && self.cols[1] + self.rows[1] > INLINE_BYTES / size_of::<X>()
+    }
+
+    /// The first row of an element's image in the source, and the element's row and column in the result.
+    #[inline]
+    fn place(self, at: usize) -> [usize; 3] {
+        let row = at / self.cols[1];
+        [row / self.rows[1] * self.rows[0], row % self.rows[1], at % self.cols[1]]
+    }
 }
 
 pub(crate) fn interpolate<'a, T: Real>(
@@ -96,6 +109,12 @@ pub(crate) fn interpolate<'a, T: Real>(
 
 fn nearest<'o, T: Real>(out: Blank<'o, T>, src: &[T], sizes: Sizes) -> Outcome<'o> {
     let ([old, new], source) = (sizes.cols, |at, lens| Interpolation::Nearest.tap::<f32>(at, lens).at[0]);
+    if sizes.skips_table::<T, usize>(src, out.len()) {
+        return Ok(out.each(|at| {
+            let [top, row, col] = sizes.place(at);
+            src[(top + source(row, sizes.rows)) * old + source(col, sizes.cols)]
+        }));
+    }
     by_rows(out, sizes, (&source, new), &|out, columns, mut rows, kept: &mut [T]| {
         let mut held = None;
         out.chunks(new, |_, out| {
@@ -111,6 +130,17 @@ fn nearest<'o, T: Real>(out: Blank<'o, T>, src: &[T], sizes: Sizes) -> Outcome<'
 
 fn linear<'o, T: Real, W: Float>(out: Blank<'o, T>, src: &[T], sizes: Sizes, mode: Interpolation) -> Outcome<'o> {
     let ([old, new], blends_rows) = (sizes.cols, sizes.rows[0] != sizes.rows[1]);
+    if sizes.skips_table::<T, Tap<W>>(src, out.len()) {
+        return Ok(out.each(|at| {
+            let [top, row, col] = sizes.place(at);
+            let (down, across) = (mode.tap::<W>(row, sizes.rows), mode.tap::<W>(col, sizes.cols));
+            let [upper, lower] = down.at.map(|row| {
+                let [left, right] = across.at.map(|col| cast(src[(top + row) * old + col]));
+                if old == new { left } else { across.blend(left, right) }
+            });
+            kernel::narrowed(if blends_rows { down.blend(upper, lower) } else { upper })
+        }));
+    }
     by_rows(out, sizes, (&|at, lens| mode.tap::<W>(at, lens), 2 * new), &|out, columns, mut rows, kept: &mut [W]| {
         // Neighbours differ in their last bit, which so gives each its half of the room.
         let (mut held, half) = ([None; 2], |number: usize| number % 2 * new..(number % 2 + 1) * new);

@@ -4,6 +4,7 @@ use core::ops::Range;
 
 use super::copy::with_slice;
 use super::job::{Job, try_job};
+use super::matmul::may_be_inline;
 use super::split;
 use crate::element::Element;
 use crate::error::{Result, error};
@@ -138,7 +139,13 @@ impl Plan {
         let (front, middle) = if is_gathered { (row_len, 0) } else { (before[axis] * count(dims, axis + 1), src_len) };
         let constant = if let Padding::Constant(value) = padding { Some(value) } else { None };
         let is_filled = constant.is_some() && !is_gathered && row_len - middle >= WIDE_MARGINS;
-        with_buffer(if is_filled { 0 } else { row_len - middle }, |room| {
+        let table_len = if is_filled { 0 } else { row_len - middle };
+        // Inline tensors must not need the heap.
+        if table_len > INLINE_BYTES / size_of::<usize>() && may_be_inline::<T>([out.len(), 0, 0]) {
+            let source = |place| self.source(first..dims.len(), place, padding);
+            return Ok(out.each(|place| source(place).map_or(constant.unwrap_or_default(), |at| src[at])));
+        }
+        with_buffer(table_len, |room| {
             let source = |place| self.source(axis..dims.len(), place, padding).unwrap_or(usize::MAX);
             let table = write_into(room, |out| out.map((0..front).chain(front + middle..), source));
             let (table, value) = ((!is_filled).then_some(&*table), constant.unwrap_or_default());

@@ -13,7 +13,7 @@ pub(crate) struct Tap<W> {
 
 impl<W: Float> Tap<W> {
     #[inline(always)]
-    fn blend(self, first: W, second: W) -> W {
+    pub(crate) fn blend(self, first: W, second: W) -> W {
         first * (W::one() - self.share) + second * self.share
     }
 }
@@ -27,14 +27,19 @@ pub(crate) fn blend_along<T: Real, W: Float>(out: &mut [W], row: &[T], taps: &[T
     out.iter_mut().zip(taps).for_each(|(out, tap)| *out = tap.blend(cast(row[tap.at[0]]), cast(row[tap.at[1]])));
 }
 
-/// Blends two rows, or with no tap takes the first. Integers are rounded to the nearest.
+/// Integers are rounded to the nearest.
+#[inline(always)]
+pub(crate) fn narrowed<T: Real, W: Float>(x: W) -> T {
+    cast(if T::IS_INTEGER { x + W::lit(0.5).copysign(x) } else { x })
+}
+
+/// Blends two rows, or with no tap takes the first.
 #[inline]
 pub(crate) fn blend_rows<'a, T: Real, W: Float>(
     out: Blank<'a, T>,
     rows: [&[W]; 2],
     tap: Option<Tap<W>>,
 ) -> Written<'a> {
-    let narrowed = |x: W| cast(if T::IS_INTEGER { x + W::lit(0.5).copysign(x) } else { x });
     let Some(tap) = tap else { return out.map(rows[0], |&x| narrowed(x)) };
     vectorized_to_256!(_ => out.map(rows[0].iter().zip(rows[1]), #[inline(always)] |(&x, &y)| narrowed(tap.blend(x, y))))
 }

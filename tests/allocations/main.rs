@@ -118,3 +118,30 @@ fn the_filter_agrees_with_the_same_in_nalgebra() {
     check::<6, 3>();
     check::<9, 3>();
 }
+
+/// The heap tensors are too large to be inline, and so take the path with a table.
+#[test]
+fn long_axes_are_resampled_and_padded_with_no_table() {
+    use shapebound::{Interpolation::*, Padding};
+
+    let image = inline![[[0.3f32, 7.0, -2.0], [1.0, 0.1, 5.0]], [[4.0, 0.7, 9.0], [-3.0, 6.0, 0.9]]];
+    let bytes = inline![[1u8, 200, 3], [40, 5, 60]];
+    let (images, many) = (image.to_tensor().repeat::<shape![2, 1, 1]>(), bytes.to_tensor().repeat::<shape![4, 1]>());
+    for mode in [Nearest, Bilinear, BilinearAlignCorners] {
+        let (mut wide, mut tall, mut long) = (None, None, None);
+        let count = allocations(|| {
+            wide = Some(image.interpolate::<shape![2, 700]>(mode));
+            tall = Some(image.interpolate::<shape![680, 3]>(mode));
+            long = Some(bytes.interpolate::<shape![4096]>(mode));
+        });
+        assert_eq!(count, 0);
+        assert!(images.interpolate::<shape![2, 700]>(mode).iter().zip(wide.unwrap().iter()).all(|(a, b)| a == b));
+        assert!(images.interpolate::<shape![680, 3]>(mode).iter().zip(tall.unwrap().iter()).all(|(a, b)| a == b));
+        assert!(many.interpolate::<shape![4096]>(mode).iter().zip(long.unwrap().iter()).all(|(a, b)| a == b));
+    }
+    let mut padded = None;
+    let count =
+        allocations(|| padded = Some(bytes.pad_axes_as::<(shape![1500, 1500],), shape![2, 3003]>(Padding::Wrap)));
+    assert_eq!(count, 0);
+    assert!(padded.unwrap() == bytes.repeat_as::<shape![1, 1001], shape![2, 3003]>());
+}
