@@ -113,6 +113,45 @@ fn squares_may_leave_the_range() {
     assert_eq!([inline![f64::MAX; 3].mean_all(), inline![f64::MAX, f64::MIN].std_all()], [f64::MAX; 2]);
 }
 
+/// With no `eps`, scaling a norm's input divides that input's gradient, and leaves the others as they are.
+#[test]
+#[cfg(feature = "autodiff")]
+fn gradients_of_norms_scale_with_their_input() -> Result<()> {
+    fn gradients<T: Float>(norm: usize, scale: f64) -> Result<Vec<f64>> {
+        let x = (tensor![[[7.0, -7.0], [1.0, -2.0]]] * scale).cast::<T>().into_dyn();
+        let (weight, bias) = (tensor![2.0, 0.5].cast::<T>().into_dyn(), DynTensor::<T>::zeros(&[2])?);
+        let tape = shapebound::autodiff::Tape::new();
+        let (x, weight, bias) = (tape.var(&x), tape.var(&weight), tape.var(&bias));
+        let y = match norm {
+            0 => x.layer_norm(weight, bias, 0.0),
+            1 => x.rms_norm(weight, 0.0),
+            _ => x.group_norm(1, weight, bias, 0.0),
+        }?;
+        let found = (y * tensor![[[1.0, 3.0], [-2.0, 5.0]]].cast::<T>().into_dyn()).sum_all().backward()?;
+        let each = [(x, scale), (weight, 1.0), (bias, 1.0)].map(|(of, scale)| found.of(of).cast::<f64>() * scale);
+        Ok(each.iter().flat_map(|gradient| gradient.to_vec()).collect())
+    }
+    for norm in 0..3 {
+        let want = gradients::<f64>(norm, 1.0)?;
+        for (single, double) in [(1e20, 1e200), (1e-25, 1e-200)] {
+            for got in [gradients::<f32>(norm, single)?, gradients::<f64>(norm, double)?] {
+                assert!(got.iter().zip(&want).all(|(got, want)| (got - want).abs() < 1e-5), "{got:?}, not {want:?}");
+            }
+        }
+    }
+    Ok(())
+}
+
+#[test]
+#[cfg(all(feature = "autodiff", feature = "half"))]
+fn a_masked_row_of_equal_halves_has_no_gradient() {
+    let (x, ones) = (Tensor::<half::f16, shape![1, 2]>::zeros(), Tensor::<half::f16, shape![2]>::ones());
+    let tape = shapebound::autodiff::Tape::new();
+    let row = tape.var(&x);
+    let masked = (row.layer_norm(&ones, &ones, 1e-12) + row.rms_norm(&ones, 1e-12)) * &x;
+    assert_eq!(masked.sum_all().backward().of(row), x);
+}
+
 #[test]
 fn elements_that_are_not_finite_still_show() {
     for len in [3, 5000] {

@@ -2,8 +2,10 @@
 
 use num_traits::Float as _;
 
-use super::{normalize::centred, total};
+use super::normalize::{centred, measured};
+use super::{slopes::rescaled, total};
 use crate::element::{Float, cast};
+use crate::kernel::reduce::rescale::{Centre, is_trusted};
 use crate::kernel::simd::{Isa, vectorized};
 
 /// Turns the gradient of one group's result into that of its input `x`, in place. `sums` gets each channel's gradients of
@@ -18,6 +20,11 @@ fn of_group<T: Float>(isa: impl Isa, gradient: &mut [T], sums: &mut [[T; 2]], (x
     const BLOCK: usize = 512;
 
     let ([pivot, shift, square], run, wide) = (centred(isa, x, eps), x.len() / weight.len(), cast::<T, T::Work>);
+    if !is_trusted(square)
+        && let Some(lane) = measured(x, Centre::Mean, eps)
+    {
+        return rescaled(gradient, (x, weight), (lane, Centre::Mean, eps), &mut |channel, own| sums[channel] = own);
+    }
     let scale = square.sqrt().recip();
     let normalized = |x: T| (wide(x) - pivot - shift) * scale;
     let (mut products, mut weighted) = ([pivot; BLOCK], [0.0; 2]);

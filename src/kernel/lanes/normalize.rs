@@ -199,9 +199,17 @@ fn redo_column<T: Float>(
 /// Measures a row again, unless the trouble is in the arguments and not in the range.
 #[cold]
 #[inline(never)]
-fn measured<T: Float>(row: &[T], centre: Centre, eps: f64) -> Option<Measured> {
+pub(super) fn measured<T: Float>(row: &[T], centre: Centre, eps: f64) -> Option<Measured> {
     let peak = rescale::peak(row);
     (peak.is_finite() && eps >= 0.0).then(|| rescale::measure(Plane::from_slice(row, 1, row.len()), peak, centre))
+}
+
+/// The root of the variance plus `eps`, in the unit of a lane of `len` elements.
+pub(super) fn deviation(lane: &Measured, len: usize, eps: f64) -> f64 {
+    let root = f64::sqrt_of::<false>;
+    // However small it is in this unit, an `eps` keeps a row of equal elements from 0 / 0.
+    let floor = if eps > 0.0 { (root(eps) / lane.unit).max(f64::MIN_POSITIVE) } else { 0.0 };
+    libm::hypot(root(lane.squares / len as f64), floor)
 }
 
 #[cold]
@@ -209,15 +217,11 @@ fn measured<T: Float>(row: &[T], centre: Centre, eps: f64) -> Option<Measured> {
 fn write_rescaled<'a, T: Float>(
     out: Blank<'a, T>,
     row: &[T],
-    Measured { unit, pivot, shift, squares }: Measured,
+    lane @ Measured { unit, pivot, shift, .. }: Measured,
     (weight, bias): (&[T], Option<&[T]>),
     eps: f64,
 ) -> Written<'a> {
-    let (root, wide) = (f64::sqrt_of::<false>, cast::<T, f64>);
-    // However small it is in this unit, an `eps` keeps a row of equal elements from 0 / 0.
-    let floor = if eps > 0.0 { (root(eps) / unit).max(f64::MIN_POSITIVE) } else { 0.0 };
-    let deviation = libm::hypot(root(squares / row.len() as f64), floor);
-    let run = row.len() / weight.len();
+    let (deviation, run, wide) = (deviation(&lane, row.len(), eps), row.len() / weight.len(), cast::<T, f64>);
     out.each(|at| {
         let scaled = (wide(row[at]) / unit - pivot - shift) / deviation * wide(weight[at / run]);
         cast(bias.map_or(scaled, |bias| scaled + wide(bias[at / run])))

@@ -2,9 +2,11 @@
 
 use num_traits::{Float as _, Zero};
 
+use super::normalize::{deviation, measured};
 use super::total;
 use crate::element::math::Math;
 use crate::element::{Float, cast};
+use crate::kernel::reduce::rescale::{Centre, Measured, is_trusted};
 use crate::kernel::simd::{Isa, vectorized};
 
 /// `results` are those of `softmax`, or with `LOG` of `log_softmax`, in rows of `len`.
@@ -58,9 +60,18 @@ fn normalize_row<I: Isa, T: Float>(
     } else {
         (T::Work::zero(), T::Work::zero())
     };
-    let square = total(isa, x, |x| (x - pivot - shift) * (x - pivot - shift)) * per_element + eps;
-    let scale = cast::<f64, T::Work>(square).sqrt().recip();
-    let normalized = |x: T| cast::<T::Work, T>((cast::<T, T::Work>(x) - pivot - shift) * scale);
+    let square: T::Work = cast(total(isa, x, |x| (x - pivot - shift) * (x - pivot - shift)) * per_element + eps);
+    let centre = if is_centred { Centre::Mean } else { Centre::Zero };
+    if !is_trusted(square)
+        && let Some(lane) = measured(x, centre, eps)
+    {
+        return rescaled(gradient, (x, weight), (lane, centre, eps), &mut |at, sums| {
+            of_weight[at] += sums[0];
+            of_bias[at] += sums[1];
+        });
+    }
+    let (scale, wide) = (square.sqrt().recip(), cast::<T, T::Work>);
+    let normalized = |x: T| cast::<T::Work, T>((wide(x) - pivot - shift) * scale);
 
     for (((of_weight, of_bias), &dy), &x) in of_weight.iter_mut().zip(of_bias).zip(&*gradient).zip(x) {
         *of_weight += dy * normalized(x);
@@ -70,9 +81,35 @@ fn normalize_row<I: Isa, T: Float>(
         *dy *= weight;
         *product = *dy * normalized(x);
     }
-    let mean: T = if is_centred { cast(total(isa, gradient, |term| term) * per_element) } else { T::zero() };
-    let (overlap, scale): (T, T) = (cast(total(isa, room, |term| term) * per_element), cast(scale));
+    let mean: T::Work = cast(if is_centred { total(isa, gradient, |term| term) * per_element } else { 0.0 });
+    let overlap: T::Work = cast(total(isa, room, |term| term) * per_element);
+    // The scale of nearly equal elements may be too large for an `f16`.
     for (dy, &x) in gradient.iter_mut().zip(x) {
-        *dy = (*dy - mean - normalized(x) * overlap) * scale;
+        *dy = cast((wide(*dy) - mean - wide(normalized(x)) * overlap) * scale);
+    }
+}
+
+/// The gradient of a row whose squares left the range, and which is a run of elements for each weight. `put` gets each
+/// weight's number, and the gradients of it and of its bias.
+#[cold]
+#[inline(never)]
+pub(super) fn rescaled<T: Float>(
+    gradient: &mut [T],
+    (x, weight): (&[T], &[T]),
+    (lane, centre, eps): (Measured, Centre, f64),
+    put: &mut dyn FnMut(usize, [T; 2]),
+) {
+    let (deviation, run, wide) = (deviation(&lane, x.len(), eps), x.len() / weight.len(), cast::<T, f64>);
+    let normalized = |at: usize| (wide(x[at]) / lane.unit - lane.pivot - lane.shift) / deviation;
+    let mut weighted = [0.0; 2];
+    for (number, &weight) in weight.iter().enumerate() {
+        let own = (number * run..(number + 1) * run)
+            .fold([0.0; 2], |sums, at| [sums[0] + wide(gradient[at]) * normalized(at), sums[1] + wide(gradient[at])]);
+        put(number, own.map(cast));
+        weighted = [0, 1].map(|at| weighted[at] + own[at] * wide(weight) / x.len() as f64);
+    }
+    let (overlap, mean) = (weighted[0], if centre == Centre::Mean { weighted[1] } else { 0.0 });
+    for (at, dy) in gradient.iter_mut().enumerate() {
+        *dy = cast((wide(*dy) * wide(weight[at / run]) - mean - normalized(at) * overlap) / deviation / lane.unit);
     }
 }
