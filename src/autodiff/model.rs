@@ -132,7 +132,7 @@ pub trait Model<T> {
     }
 }
 
-/// Implements [`Model`](crate::autodiff::Model) for a struct, from the list of its fields.
+/// Implements [`Model`](crate::autodiff::Model) for a struct with named fields, from the list of those.
 ///
 /// The list must be whole, so that no field is forgotten, or end in `..`. `field as "name"` gives a field another name.
 ///
@@ -160,25 +160,19 @@ macro_rules! model {
 }
 
 /// Moves tokens into the brackets until only the generic parameters are there. A field stays the user's own token, so that
-/// an error points at it.
+/// an error points at it, and the last may be `..`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __model {
-    ($generics:tt Model<$element:ty> for $model:ty { $($field:ident $(as $name:literal)?,)+ .. $(,)? }) => {
-        $crate::__model! { @impl $generics $element, $model, $($field [$($name)?])+ {} }
-    };
-    ($generics:tt Model<$element:ty> for $model:ty { $($field:ident $(as $name:literal)?),+ $(,)? }) => {
-        // Of a field that is not listed, a literal gives the name. A pattern would only advise `..`, which loses the field.
-        $crate::__model! { @impl $generics $element, $model, $($field [$($name)?])+ {
-            let _ = || Self { $($field: $crate::__private::any()),+ };
-        } }
-    };
-    (@impl [$($generics:tt)*] $element:ty, $model:ty, $($field:ident [$($name:literal)?])+ { $($check:tt)* }) => {
+    ([$($generics:tt)*] Model<$element:ty> for $model:ty { $($field:tt $(as $name:literal)?),+ $(,)? }) => {
         impl $($generics)* $crate::autodiff::Model<$element> for $model {
             fn parameters(&self) -> $crate::__private::Named<$crate::DynView<'_, $element>> {
-                $($check)*
-                let (Self { $($field,)+ .. }, mut all) = (self, $crate::__private::Named::new());
-                $($crate::__model!(@add all $field [$($name)?] $crate::autodiff::Model::<$element>::parameters($field));)+
+                $crate::__model!(@whole $($field)+);
+                let mut all = $crate::__private::Named::new();
+                $($crate::__model!(@add all $field [$($name)?] {
+                    let Self { $field, .. } = self;
+                    $crate::autodiff::Model::<$element>::parameters($field)
+                });)+
                 all
             }
 
@@ -191,6 +185,10 @@ macro_rules! __model {
             }
         }
     };
+    // Of a field that is not listed, a literal gives the name. A pattern would only advise `..`, which loses the field.
+    (@whole $($field:ident)+) => { let _ = || Self { $($field: $crate::__private::any()),+ }; };
+    (@whole $($ignored:tt)+) => {};
+    (@add $all:ident .. $($ignored:tt)*) => {};
     (@add $all:ident $field:tt [$($name:literal)?] $parameters:expr) => {
         $all.extend($crate::__private::nested([$($name,)? ::core::stringify!($field)][0], $parameters))
     };

@@ -13,7 +13,7 @@ use crate::{Real, TensorBase};
 /// # Resampling
 impl<T: Real, S: Shape, K: Storage<T, S>> TensorBase<T, S, K> {
     /// Resamples the last one or two axes to the lengths `Size`, as `F.interpolate(x, size)` does. Shrinking does not smooth
-    /// first. Blended integers are rounded to the nearest.
+    /// first. Integers are blended as floats, and rounded to the nearest.
     ///
     /// # Panics
     /// If a resampled axis is empty and the result is not, or the result does not fit in memory.
