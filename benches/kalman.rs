@@ -1,5 +1,7 @@
 //! A Kalman step and small linear algebra, beside nalgebra: `cargo bench --bench kalman --features nalgebra`.
 
+#![allow(missing_docs, reason = "criterion's macros make public functions")]
+
 #[allow(dead_code)]
 #[path = "../examples/kalman.rs"]
 mod example;
