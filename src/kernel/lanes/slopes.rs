@@ -2,7 +2,7 @@
 
 use num_traits::{Float as _, Zero};
 
-use super::normalize::{deviation, measured};
+use super::normalize::{centred, deviation, measured};
 use super::total;
 use crate::element::math::Math;
 use crate::element::{Float, cast};
@@ -54,14 +54,11 @@ fn normalize_row<I: Isa, T: Float>(
     (is_centred, eps): (bool, f64),
 ) {
     let per_element = 1.0 / x.len() as f64;
-    let (pivot, shift) = if is_centred {
-        let pivot: T::Work = cast(x[0]);
-        (pivot, cast(total(isa, x, |x| x - pivot) * per_element))
+    let (centre, [pivot, shift, square]) = if is_centred {
+        (Centre::Mean, centred(isa, x, eps))
     } else {
-        (T::Work::zero(), T::Work::zero())
+        (Centre::Zero, [T::Work::zero(), T::Work::zero(), cast(total(isa, x, |x| x * x) * per_element + eps)])
     };
-    let square: T::Work = cast(total(isa, x, |x| (x - pivot - shift) * (x - pivot - shift)) * per_element + eps);
-    let centre = if is_centred { Centre::Mean } else { Centre::Zero };
     if !is_trusted(square)
         && let Some(lane) = measured(x, centre, eps)
     {
